@@ -1,0 +1,115 @@
+#pragma once
+
+#include <iskra/export.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace iskra {
+
+/// The families of SQL types. The numeric kinds up to `float64` are in widening order.
+enum class Kind : std::uint8_t {
+  null,
+  boolean,
+  int8,
+  int16,
+  int32,
+  int64,
+  float32,
+  float64,
+  decimal,
+  string,
+  binary,
+  date,
+  timestamp,
+  timestamp_ntz,
+  year_month,
+  day_time,
+  interval,
+  array,
+  map,
+  structure,
+};
+
+/// The units that bound a year-month or day-time interval type.
+enum class IntervalUnit : std::uint8_t { year, month, day, hour, minute, second };
+
+struct Field;
+
+/// A SQL type: an immutable value that is cheap to copy.
+class ISKRA_API Type {
+ public:
+  /// A type without parameters, or Spark's default for its kind: DECIMAL(10,0), YEAR TO MONTH, DAY TO SECOND.
+  Type(Kind kind = Kind::null);
+
+  static Type decimal(int precision, int scale);
+  static Type interval(IntervalUnit first, IntervalUnit last);
+  /// CHAR(length) if `padded`, otherwise VARCHAR(length). The kind is `string`; only table columns keep the length.
+  static Type bounded_string(int length, bool padded);
+  static Type array(Type element);
+  static Type map(Type key, Type value);
+  static Type structure(std::vector<Field> fields);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
+  [[nodiscard]] bool is_integral() const { return kind_ >= Kind::int8 && kind_ <= Kind::int64; }
+  [[nodiscard]] bool is_floating() const { return kind_ == Kind::float32 || kind_ == Kind::float64; }
+  [[nodiscard]] bool is_numeric() const { return kind_ >= Kind::int8 && kind_ <= Kind::decimal; }
+  [[nodiscard]] bool is_datetime() const { return kind_ >= Kind::date && kind_ <= Kind::timestamp_ntz; }
+  [[nodiscard]] bool is_ansi_interval() const { return kind_ == Kind::year_month || kind_ == Kind::day_time; }
+  [[nodiscard]] bool is_nested() const { return kind_ >= Kind::array; }
+  /// Whether `kind` occurs in this type at any depth.
+  [[nodiscard]] bool contains(Kind kind) const;
+  [[nodiscard]] bool is_orderable() const { return !contains(Kind::map) && !contains(Kind::interval); }
+
+  [[nodiscard]] int precision() const { return first_; }
+  [[nodiscard]] int scale() const { return second_; }
+  [[nodiscard]] IntervalUnit first_unit() const { return static_cast<IntervalUnit>(first_); }
+  [[nodiscard]] IntervalUnit last_unit() const { return static_cast<IntervalUnit>(second_); }
+  /// The length of a CHAR or VARCHAR, or -1 for STRING.
+  [[nodiscard]] int length() const { return first_ - 1; }
+  [[nodiscard]] bool is_padded() const { return second_ != 0; }
+
+  /// An array's element type, or a map's entry type `struct<key, value>`.
+  [[nodiscard]] const Type& element() const;
+  [[nodiscard]] const Type& key() const;
+  [[nodiscard]] const Type& value() const;
+  /// A struct's fields. An array or a map has one, its element; other types have none.
+  [[nodiscard]] std::span<const Field> fields() const;
+
+  /// Spark's spelling in schemas: `array<struct<idx:int>>`.
+  [[nodiscard]] std::string to_string() const;
+  /// Spark's spelling in SQL text: `ARRAY<STRUCT<idx: INT>>`.
+  [[nodiscard]] std::string to_sql() const;
+
+  /// Equal in everything, field names included.
+  [[nodiscard]] bool operator==(const Type& other) const;
+  /// Equal but for field names.
+  [[nodiscard]] bool same_shape(const Type& other) const;
+
+ private:
+  Kind kind_;
+  std::uint8_t second_ = 0;
+  std::int32_t first_ = 0;  // for a nested type, its fields at all depths
+  std::shared_ptr<const std::vector<Field>> fields_;
+};
+
+/// A struct's field or a table's column.
+struct Field {
+  std::string name;
+  Type type;
+
+  bool operator==(const Field&) const = default;
+};
+
+using Schema = std::vector<Field>;
+
+inline std::span<const Field> Type::fields() const { return fields_ ? *fields_ : std::span<const Field>(); }
+inline const Type& Type::element() const { return fields_->front().type; }
+inline const Type& Type::key() const { return element().fields()[0].type; }
+inline const Type& Type::value() const { return element().fields()[1].type; }
+
+}  // namespace iskra

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+namespace iskra {
+
+/// The memory that one statement may hold. Its threads share it.
+class Budget {
+ public:
+  explicit Budget(std::size_t limit) : limit_(limit) {}
+
+  /// Throws `LIMIT_EXCEEDED.MEMORY` where `bytes` more would not fit. `charge` also takes them.
+  void require(std::size_t bytes) const;
+  void charge(std::size_t bytes);
+  void refund(std::size_t bytes) noexcept { used_.fetch_sub(bytes, std::memory_order_relaxed); }
+  [[nodiscard]] std::size_t limit() const { return limit_; }
+
+ private:
+  std::size_t limit_;
+  std::atomic<std::size_t> used_ = 0;
+};
+
+/// A bump allocator for values without destructors. Everything in it is freed at once.
+class Arena {
+ public:
+  /// Kernels may write this many bytes past the end of a padded buffer.
+  static constexpr std::size_t padding = 256;
+
+  /// The budget, if any, must outlive the arena or be replaced by `reset`.
+  explicit Arena(Budget* budget = nullptr) : budget_(budget) {}
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  /// Room for `count` values, not initialised.
+  template <class T>
+  T* allocate(std::size_t count) {
+    const std::size_t bytes = (count * sizeof(T) + alignment - 1) & ~(alignment - 1);
+    if (bytes > static_cast<std::size_t>(end_ - next_)) [[unlikely]]
+      grow(bytes);
+    void* start = next_;
+    next_ += bytes;
+    return static_cast<T*>(start);
+  }
+
+  template <class T>
+  T* allocate_padded(std::size_t count) {
+    return allocate<T>(count + padding / sizeof(T));
+  }
+
+  template <class T>
+  T* allocate_zeroed(std::size_t count) {
+    return static_cast<T*>(std::memset(static_cast<void*>(allocate<T>(count)), 0, count * sizeof(T)));
+  }
+
+  /// Room for text, taken from the far end of the block so that it needs no alignment.
+  char* allocate_text(std::size_t size) {
+    if (size > static_cast<std::size_t>(end_ - next_)) [[unlikely]]
+      grow(size);
+    end_ -= size;
+    return end_;
+  }
+
+  std::string_view keep(std::string_view text) {
+    char* copy = allocate_text(text.size());
+    text.copy(copy, text.size());
+    return {copy, text.size()};
+  }
+
+  /// Frees every allocation, and keeps a moderate amount of memory for the next ones.
+  void reset() noexcept;
+  void reset(Budget* budget) noexcept;
+
+  /// Makes the next `bytes` of allocations come from one block of just that size.
+  void reserve(std::size_t bytes);
+
+  /// The bytes handed out since the last reset.
+  [[nodiscard]] std::size_t used() const { return opened_ - static_cast<std::size_t>(end_ - next_); }
+  [[nodiscard]] Budget* budget() const { return budget_; }
+
+ private:
+  static constexpr std::size_t alignment = 16;
+
+  struct Block {
+    char* start;
+    std::size_t size;
+  };
+
+  void grow(std::size_t bytes);
+  void open(std::size_t bytes, std::size_t size_if_new);
+
+  // An empty arena points somewhere, so that an allocation of nothing is not null.
+  alignas(alignment) static inline char nowhere = 0;
+
+  char* next_ = &nowhere;
+  char* end_ = &nowhere;
+  Budget* budget_;
+  std::vector<Block> blocks_;  // the open ones first
+  std::size_t open_blocks_ = 0;
+  std::size_t opened_ = 0;
+  std::size_t charged_ = 0;
+};
+
+}  // namespace iskra

@@ -1,0 +1,16 @@
+// Values that outlive the batch in which they were computed.
+#pragma once
+
+#include <cstddef>
+
+#include "column/vector.h"
+
+namespace iskra {
+
+/// A copy that lies wholly in `arena`: not constant, lists packed from 0, and nothing under a NULL.
+Vector deep_copy(Arena& arena, const Vector& vector);
+
+/// At least the bytes that `deep_copy` takes. Counting stops once they pass `limit`, since views can multiply.
+std::size_t expanded_size(const Vector& vector, std::size_t limit);
+
+}  // namespace iskra

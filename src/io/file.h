@@ -1,0 +1,49 @@
+// Files of rows, behind one interface for every format.
+#pragma once
+
+#include <iskra/type.h>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "column/batch.h"
+#include "eval/run.h"
+#include "types/settings.h"
+
+namespace iskra {
+
+struct FileSpec {
+  /// A file, or a folder of part files.
+  std::filesystem::path path;
+  /// "csv", "json" or "parquet".
+  std::string format;
+  /// Spark's reader options, with keys in lower case.
+  std::map<std::string, std::string> options;
+  /// The columns, where the user states them.
+  std::optional<Schema> columns;
+};
+
+/// A file whose columns are known. It can be read any number of times.
+class TableFile {
+ public:
+  TableFile() = default;
+  TableFile(const TableFile&) = delete;
+  TableFile& operator=(const TableFile&) = delete;
+  virtual ~TableFile() = default;
+
+  [[nodiscard]] virtual const Schema& schema() const = 0;
+  /// Streams the columns at these positions, which ascend and may be none.
+  [[nodiscard]] virtual std::unique_ptr<BatchStream> read(std::span<const Index> columns, Run& run) const = 0;
+};
+
+bool is_file_format(std::string_view format);
+
+/// Opens a file with Spark's defaults. Throws where the run's options allow no files.
+std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, Run& run);
+
+}  // namespace iskra

@@ -1,0 +1,23 @@
+// SQL text to syntax trees. Each function throws an Error for text that it cannot read.
+#pragma once
+
+#include <iskra/options.h>
+#include <iskra/type.h>
+
+#include <memory>
+#include <string_view>
+
+namespace iskra {
+
+namespace ast {
+struct Expression;
+struct Statement;
+}  // namespace ast
+
+std::shared_ptr<const ast::Expression> parse_expression(std::string_view text, const Limits& limits = {});
+std::shared_ptr<const ast::Statement> parse_statement(std::string_view text, const Limits& limits = {});
+
+/// A type such as `ARRAY<INT>`, or a list of columns such as `id INT, name STRING`, which gives a struct.
+Type parse_type(std::string_view text, const Limits& limits = {});
+
+}  // namespace iskra

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <iskra/options.h>
+#include <iskra/type.h>
+
+#include <memory>
+
+namespace iskra {
+
+class TimeZone;
+
+/// What `SET` can change about the meaning of an expression. It is fixed when the expression is bound.
+struct Settings {
+  Mode mode = Mode::standard;
+  std::shared_ptr<const TimeZone> zone;
+  /// `spark.sql.mapKeyDedupPolicy` is LAST_WIN.
+  bool last_key_wins = false;
+
+  [[nodiscard]] bool is_legacy() const { return mode == Mode::legacy; }
+};
+
+}  // namespace iskra
