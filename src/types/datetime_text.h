@@ -1,0 +1,39 @@
+// Dates and timestamps to and from text, as Spark's casts read and write them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "types/time_zone.h"
+
+namespace iskra {
+
+/// Room for any text that the `write_` functions make.
+inline constexpr std::size_t max_datetime_size = 40;
+
+/// Each writes at `out` and returns the end: `2024-02-29`, and `2024-02-29 13:05:00.25`.
+char* write_date(char* out, Date date);
+char* write_wall_clock(char* out, WallClock wall);
+
+/// `yyyy[-m[-d[ anything]]]`.
+std::optional<Date> parse_date(std::string_view text);
+
+/// What `yyyy[-m[-d[ h[:m[:s[.f]]][zone]]]]`, or a time alone, says.
+struct TimestampText {
+  WallClock wall;
+  bool has_date = true;
+  std::shared_ptr<const TimeZone> zone;  // null where the text has none
+};
+std::optional<TimestampText> parse_timestamp_text(std::string_view text);
+
+/// A time alone is on the day of `now`.
+std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& zone, Timestamp now);
+/// A zone in the text is ignored, or refused without `allow_zone`.
+std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allow_zone = true);
+
+/// `epoch`, `now`, `today`, `tomorrow` or `yesterday`, which Spark takes in constants only.
+std::optional<Timestamp> parse_special_timestamp(std::string_view text, const TimeZone& zone, Timestamp now);
+
+}  // namespace iskra
