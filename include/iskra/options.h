@@ -4,9 +4,11 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace iskra {
 
@@ -48,6 +50,8 @@ struct Options {
   bool allow_files = false;
   /// Fixes `current_timestamp()`, for tests.
   std::optional<std::chrono::sys_time<std::chrono::microseconds>> now = {};
+  /// Called now and then, from any thread, with a file that is being read and the share of it that is done.
+  std::function<void(std::string_view file, double share)> on_progress = {};
 };
 
 }  // namespace iskra

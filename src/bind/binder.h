@@ -81,6 +81,7 @@ class Binder {
   const Lookup& lookup_;
   ScopeId last_scope_ = row_scope;
   int depth_ = 0;
+  int expanded_ = 0;  // the parts of SQL functions' bodies that were bound
 };
 
 }  // namespace iskra

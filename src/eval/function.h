@@ -47,8 +47,8 @@ struct Function {
   /// Runs as a test. `expression` may also be a whole query, whose rows `result` separates by "; ".
   Function& example(std::string_view expression, std::string_view result);
   /// Names the parameters, for help, named arguments and formulas: "str, len, pad = ' '". An omitted argument takes
-  /// its default, and shows in the column name. "x?" may be omitted and has none; "x..." repeats. The number of
-  /// arguments is checked against this list.
+  /// its default, and shows in the column name. "x?" may be omitted and has none; "x..." stands for any number. The
+  /// number of arguments is checked against this list.
   Function& parameters(std::string_view list);
   /// The column name: "{0}" is the first argument, "{*}" all of them. The default is "name({*})".
   Function& display(std::string_view pattern);

@@ -50,6 +50,10 @@ struct Traits {
   /// `Call::fail` gives NULL instead of an error.
   bool lenient = false;
   Volatility volatility = Volatility::pure;
+
+  [[nodiscard]] bool takes_null(std::size_t argument) const {
+    return (accepts_null >> (argument < 31 ? argument : 31) & 1) != 0;
+  }
 };
 
 /// What a query's operator needs to run an aggregate, a window function or a generator.

@@ -1,0 +1,91 @@
+#include "column/arena.h"
+
+#include <fmt/format.h>
+#include <iskra/error.h>
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+namespace iskra {
+namespace {
+
+constexpr std::align_val_t cache_line{64};
+/// A first block of this size is free of charge, so that a single row never touches the shared budget.
+constexpr std::size_t small_block = std::size_t{16} << 10;
+constexpr std::size_t large_block = std::size_t{4} << 20;
+constexpr std::size_t retained = std::size_t{16} << 20;
+
+[[noreturn]] void refuse(std::size_t limit) {
+  throw Error(
+      "LIMIT_EXCEEDED.MEMORY",
+      fmt::format("This needs more than the memory limit of {} bytes (Limits::memory, --memory-limit).", limit));
+}
+
+}  // namespace
+
+void Budget::require(std::size_t bytes) const {
+  if (bytes > limit_ || used_.load(std::memory_order_relaxed) > limit_ - bytes) refuse(limit_);
+}
+
+void Budget::charge(std::size_t bytes) {
+  require(bytes);
+  used_.fetch_add(bytes, std::memory_order_relaxed);
+}
+
+Arena::~Arena() {
+  if (charged_ != 0) budget_->refund(charged_);
+  for (const Block& block : blocks_) ::operator delete(block.start, cache_line);
+}
+
+void Arena::reset(Budget* budget) noexcept {
+  reset();
+  budget_ = budget;
+}
+
+void Arena::reset() noexcept {
+  if (charged_ != 0) budget_->refund(std::exchange(charged_, 0));
+  if (opened_ > small_block) {
+    std::size_t kept = 0;
+    std::erase_if(blocks_, [&kept](const Block& block) {
+      if (kept + block.size > retained) {
+        ::operator delete(block.start, cache_line);
+        return true;
+      }
+      kept += block.size;
+      return false;
+    });
+  }
+  const bool reopens = !blocks_.empty() && blocks_.front().size == small_block;
+  open_blocks_ = reopens ? 1 : 0;
+  opened_ = reopens ? small_block : 0;
+  next_ = reopens ? blocks_.front().start : &nowhere;
+  end_ = next_ + opened_;
+}
+
+void Arena::reserve(std::size_t bytes) {
+  if (bytes > static_cast<std::size_t>(end_ - next_)) open(bytes, bytes);
+}
+
+void Arena::grow(std::size_t bytes) { open(bytes, std::max(bytes, std::clamp(2 * opened_, small_block, large_block))); }
+
+void Arena::open(std::size_t bytes, std::size_t size_if_new) {
+  const auto spares = blocks_.begin() + static_cast<std::ptrdiff_t>(open_blocks_);
+  const auto spare = std::find_if(spares, blocks_.end(), [bytes](const Block& block) { return block.size >= bytes; });
+  const auto position = static_cast<std::size_t>(spare - blocks_.begin());
+  const std::size_t size = spare == blocks_.end() ? size_if_new : spare->size;
+  if (budget_ != nullptr && (open_blocks_ > 0 || size != small_block)) {
+    budget_->charge(size);
+    charged_ += size;
+  }
+  if (position == blocks_.size()) {
+    if (blocks_.size() == blocks_.capacity()) blocks_.reserve(2 * blocks_.size() + 1);
+    blocks_.push_back({static_cast<char*>(::operator new(size, cache_line)), size});
+  }
+  std::swap(blocks_[position], blocks_[open_blocks_]);
+  opened_ = used() + size;
+  next_ = blocks_[open_blocks_++].start;
+  end_ = next_ + size;
+}
+
+}  // namespace iskra

@@ -1,0 +1,90 @@
+#include "column/bits.h"
+
+#include <array>
+#include <cstring>
+
+#include "column/simd.h"
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+namespace iskra {
+namespace {
+
+using EightIndices = Index __attribute__((vector_size(32)));
+
+/// For each byte, the positions of its set bits.
+alignas(32) constexpr auto set_bits = [] {
+  std::array<std::array<Index, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned rest = byte, found = 0; rest != 0; rest &= rest - 1) table[byte][found++] = std::countr_zero(rest);
+  }
+  return table;
+}();
+
+std::uint64_t pack_few(Mask mask, Index size) {
+  std::uint64_t word = 0;
+  for (Index i = 0; i < size; ++i) word |= std::uint64_t{mask[i]} << i;
+  return word;
+}
+
+std::uint64_t pack_word(Mask mask) {
+#if defined(__SSE2__)
+  std::uint64_t word = 0;
+#pragma GCC unroll 4
+  for (int shift = 0; shift < 64; shift += 16) {
+    __m128i bytes;
+    std::memcpy(&bytes, mask + shift, sizeof bytes);
+    word |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_slli_epi16(bytes, 7))) << shift;
+  }
+  return word;
+#else
+  return pack_few(mask, 64);
+#endif
+}
+
+}  // namespace
+
+Bits::Bits(Arena& arena, Mask mask, Index size)
+    : words_(arena.allocate<std::uint64_t>(size / 64 + 1)), ranks_(arena.allocate<Index>(size / 64 + 1)), size_(size) {
+  count_ = vectorized(size, [words = words_, ranks = ranks_, mask, size] {
+    Index seen = 0;
+    for (Index first = 0, word = 0; first <= size; first += 64, ++word) {
+      words[word] = size - first >= 64 ? pack_word(mask + first) : pack_few(mask + first, size - first);
+      ranks[word] = seen;
+      seen += std::popcount(words[word]);
+    }
+    return seen;
+  });
+}
+
+std::span<Index> Bits::positions(Arena& arena) const {
+  auto* out = arena.allocate_padded<Index>(count_);
+  vectorized(size_, [words = words_, size = size_, out] {
+    Index* next = out;
+    if (size < 64) {
+      for (std::uint64_t rest = words[0]; rest != 0; rest &= rest - 1) *next++ = std::countr_zero(rest);
+      return;
+    }
+    EightIndices first = {};
+    for (Index word = 0; word <= size / 64; ++word) {
+      std::uint64_t rest = words[word];
+#pragma GCC unroll 8
+      for (int byte = 0; byte < 8; ++byte, rest >>= 8, first += 8) {
+        EightIndices found;
+        std::memcpy(&found, set_bits[rest & 0xFF].data(), sizeof found);
+        found += first;
+        std::memcpy(next, &found, sizeof found);
+        next += std::popcount(rest & 0xFF);
+      }
+    }
+  });
+  return {out, static_cast<std::size_t>(count_)};
+}
+
+Index* Bits::ranks(Arena& arena, const Index* positions, Index count) const {
+  return tabulate(arena.allocate<Index>(count), count, [*this, positions](Index i) { return rank(positions[i]); });
+}
+
+}  // namespace iskra

@@ -1,0 +1,154 @@
+#include "column/segments.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "column/bits.h"
+#include "column/gather.h"
+#include "column/lanes.h"
+#include "column/mask.h"
+
+namespace iskra {
+namespace {
+
+/// Writes each row's elements: `firsts[row]`, plus the position if `counting`. The stores run past the end of a row,
+/// where the next row overwrites them, so that most rows take the same number of stores whatever their length.
+template <class T, bool counting>
+T* fill_segments(Arena& arena, Segments segments, const T* firsts) {
+  T* out = arena.allocate_padded<T>(segments.total());
+  const Index blocks = usual_blocks<T>(segments.total(), segments.rows);
+  vectorized(segments.total(), [=] {
+    for (Index row = 0; row < segments.rows; ++row) {
+      const T first = counting && firsts == nullptr ? T{} : firsts[row];
+      Lanes<T> block = Lanes<T>{} + first;
+      if constexpr (counting) block += Lanes<T>{0, 1, 2, 3, 4, 5, 6, 7};
+      T* next = out + segments.offsets[row];
+      const T* end = out + segments.offsets[row + 1];
+      do {
+        for (Index i = 0; i < blocks; ++i, next += lane_count<T>) {
+          std::memcpy(next, &block, sizeof block);
+          if constexpr (counting) block += lane_count<T>;
+        }
+      } while (next < end);
+    }
+  });
+  return out;
+}
+
+template <class T>
+const T* spread_values(Arena& arena, const void* values, Segments segments) {
+  return values == nullptr ? nullptr : fill_segments<T, false>(arena, segments, static_cast<const T*>(values));
+}
+
+std::span<const Index> as_span(const Index* indices, Index size) { return {indices, static_cast<std::size_t>(size)}; }
+
+}  // namespace
+
+bool is_contiguous(const Vector& list, Mask rows) {
+  if (list.size > 1 && !list.is_packed()) return false;
+  const auto hides_elements = [starts = list.starts(), ends = list.ends, size = list.size](Mask mask) {
+    return mask != nullptr && vectorized(size, [=] {
+             Index hidden = 0;
+             for (Index row = 0; row < size; ++row) hidden |= (ends[row] - starts[row]) & (mask[row] - 1);
+             return hidden != 0;
+           });
+  };
+  return !hides_elements(rows) && (list.valid == rows || !hides_elements(list.valid));
+}
+
+Flattened flatten(Arena& arena, const Vector& list, Mask rows) {
+  const Index* starts = list.starts();
+  if (list.size > 0 && is_contiguous(list, rows)) {
+    const Index first = starts[0];
+    const Vector elements = slice(arena, list.elements(), first, list.ends[list.size - 1] - first);
+    if (first == 0 && list.is_packed()) return {{starts, list.size}, elements};
+    auto* offsets = arena.allocate<Index>(list.size + 1);
+    offsets[0] = 0;
+    tabulate(offsets + 1, list.size, [ends = list.ends, first](Index row) { return ends[row] - first; });
+    return {{offsets, list.size}, elements};
+  }
+  const Mask wanted = both(arena, rows, list.valid, list.size);
+  const Segments segments =
+      make_segments(arena, list.size, [&](Index row) { return list.length(row) * (is_set(wanted, row) ? 1 : 0); });
+  return {segments, gather(arena, list.elements(), as_span(count_up(arena, segments, starts), segments.total()))};
+}
+
+Vector fit_elements(Arena& arena, const Vector& list, Segments segments) {
+  const Index total = segments.total();
+  const bool fits = vectorized(list.size, [starts = list.starts(), ends = list.ends, segments] {
+    Index differences = 0;
+    for (Index row = 0; row < segments.rows; ++row) differences |= (ends[row] - starts[row]) ^ segments.length(row);
+    return differences == 0;
+  });
+  if (fits && total > 0 && (list.is_packed() || list.size == 1))
+    return slice(arena, list.elements(), list.starts()[0], total);
+  Index* sources = count_up(arena, segments, list.starts());
+  if (fits) return gather(arena, list.elements(), as_span(sources, total));
+  const auto* ends = spread_values<std::uint32_t>(arena, list.ends, segments);
+  const auto is_inside = [=](Index i) { return static_cast<std::uint32_t>(sources[i]) < ends[i]; };
+  const Mask present = tabulate(arena.allocate<std::uint8_t>(total), total, is_inside);
+  tabulate(sources, total, [=](Index i) { return is_inside(i) ? sources[i] : 0; });
+  return gather(arena, list.elements(), as_span(sources, total), present);
+}
+
+Vector keep_elements(Arena& arena, const Flattened& lists, Mask keep) {
+  if (keep == nullptr) return list_of(arena, lists.segments, lists.elements);
+  const Bits bits(arena, keep, lists.elements.size);
+  const Index* offsets = bits.ranks(arena, lists.segments.offsets, lists.segments.rows + 1);
+  return packed_list(arena, offsets, lists.segments.rows, gather(arena, lists.elements, bits.positions(arena)));
+}
+
+Vector spread(Arena& arena, const Vector& by_row, Segments segments) {
+  Vector result = by_row;
+  result.size = segments.total();
+  result.constant = by_row.constant || by_row.size == 1;
+  if (result.constant) return result;
+  const std::size_t width = is_flat(by_row.storage) ? width_of(by_row.storage) : sizeof(Index);
+  if (width > sizeof(std::uint64_t) || by_row.storage == Storage::record) {
+    return gather(arena, by_row, as_span(owners(arena, segments), result.size));
+  }
+  // A row without elements is often NULL, as its maximum is, and that NULL reaches no element.
+  const bool spreads_null = by_row.valid != nullptr && vectorized(by_row.size, [valid = by_row.valid, segments] {
+                              Index lengths = 0;
+                              for (Index row = 0; row < segments.rows; ++row)
+                                lengths |= segments.length(row) & (valid[row] - 1);
+                              return lengths != 0;
+                            });
+  result.valid = spreads_null ? spread_values<std::uint8_t>(arena, by_row.valid, segments) : nullptr;
+  with_unsigned(width, [&](auto word) { result.data = spread_values<decltype(word)>(arena, by_row.data, segments); });
+  if (by_row.storage == Storage::list) {
+    result.ends = reinterpret_cast<const Index*>(spread_values<std::uint32_t>(arena, by_row.ends, segments));
+  }
+  return result;
+}
+
+Index* count_up(Arena& arena, Segments segments, const Index* firsts) {
+  return reinterpret_cast<Index*>(
+      fill_segments<std::uint32_t, true>(arena, segments, reinterpret_cast<const std::uint32_t*>(firsts)));
+}
+
+const Index* owners(Arena& arena, Segments segments) {
+  const Index* rows = rows_in(arena, nullptr, segments.rows).data();
+  return reinterpret_cast<const Index*>(spread_values<std::uint32_t>(arena, rows, segments));
+}
+
+std::span<Index> rows_by_length(Arena& arena, Segments segments) {
+  const Index longest = vectorized(segments.rows, [=] {
+    Index most = 0;
+    for (Index row = 0; row < segments.rows; ++row) most = std::max(most, segments.length(row));
+    return most;
+  });
+  const std::span<Index> rows = rows_in(arena, nullptr, segments.rows);
+  if (longest / 8 >= segments.rows || segments.rows == 1) {
+    std::ranges::sort(rows, {}, [&](Index row) { return std::pair(-segments.length(row), row); });
+    return rows;
+  }
+  auto* places = arena.allocate_zeroed<Index>(longest + 2);
+  for (Index row = 0; row < segments.rows; ++row) ++places[longest - segments.length(row) + 1];
+  std::partial_sum(places, places + longest + 1, places);
+  for (Index row = 0; row < segments.rows; ++row) rows[places[longest - segments.length(row)]++] = row;
+  return rows;
+}
+
+}  // namespace iskra

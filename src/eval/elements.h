@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+
+#include "column/segments.h"
+#include "eval/enclosure.h"
+
+namespace iskra {
+
+/// The frame of all the elements in a call's batch, over which a lambda or a cast runs once.
+class Elements {
+ public:
+  /// `segments` usually comes from `flatten(arena, list, call.live())`. The variables have a row for each element,
+  /// and must outlive this object.
+  Elements(Call& call, Segments segments, std::span<const Vector> variables)
+      : call_(call),
+        segments_(segments),
+        enclosure_(call.frame(), segments),
+        frame_{call.run(), call.arena(), segments.total(), variables.data(), &enclosure_} {}
+  Elements(const Elements&) = delete;
+  Elements& operator=(const Elements&) = delete;
+  ~Elements() = default;
+
+  /// Computes a lambda, or a tree whose columns are the variables, for every element. The result is not constant.
+  Vector evaluate(const Node& node);
+
+  /// Fails each row with the first failure among its elements. None counts after the first element in `stops`.
+  void lift_failures(Mask stops = nullptr);
+
+  Frame& frame() { return frame_; }
+
+ private:
+  Call& call_;
+  Segments segments_;
+  Enclosure enclosure_;
+  Frame frame_;
+  const Node* node_ = nullptr;
+};
+
+/// A copy of a failure in `arena` that also says for which values of a lambda's variables it arose.
+const Failure* with_variables(Arena& arena, const Failure& failure, const Node& lambda, const Frame& frame, Index row,
+                              std::optional<Index> position);
+
+}  // namespace iskra

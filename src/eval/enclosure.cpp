@@ -1,0 +1,47 @@
+#include "eval/enclosure.h"
+
+#include "column/bits.h"
+#include "column/gather.h"
+
+namespace iskra {
+
+Enclosure::Enclosure(const Frame& outer, Mask live, const Node& lambda)
+    : outer_(outer), live_(live), kept_(outer.arena.allocate_zeroed<Computed>(lambda.slot)) {}
+
+Enclosure::Computed Enclosure::compute(const Node& node, Mask rows) const {
+  Frame frame = outer_;
+  frame.failures = nullptr;
+  const Vector value = evaluate(node, frame, rows);
+  return {value, frame.failures, true};
+}
+
+Mask Enclosure::outer_rows(Mask active) const {
+  if (segments_.offsets == nullptr) return active;
+  const Index* offsets = segments_.offsets;
+  if (active != nullptr)
+    offsets = Bits(outer_.arena, active, segments_.total()).ranks(outer_.arena, offsets, outer_.size + 1);
+  return tabulate(outer_.arena.allocate<std::uint8_t>(outer_.size), outer_.size,
+                  [offsets](Index row) { return offsets[row] != offsets[row + 1]; });
+}
+
+Vector Enclosure::import(const Node& hoisted, Frame& inner, Mask active) {
+  const Node& node = *hoisted.arguments.front();
+  const bool in_steps = kept_ != nullptr;
+  if (in_steps && !kept_[hoisted.slot].is_known) kept_[hoisted.slot] = compute(node, live_);
+  const Computed computed = in_steps ? kept_[hoisted.slot] : compute(node, node.cheap ? nullptr : outer_rows(active));
+
+  if (computed.failures != nullptr) {
+    const Index* outer_row = in_steps                       ? owners_.data()
+                             : segments_.offsets != nullptr ? owners(inner.arena, segments_)
+                                                            : rows_in(inner.arena, nullptr, inner.size).data();
+    for (Index row = 0; row < inner.size; ++row) {
+      const Failure* failure = computed.failures[outer_row[row]];
+      if (failure != nullptr && is_set(active, row)) inner.record(row, failure);
+    }
+  }
+  if (computed.value.constant) return slice(inner.arena, computed.value, 0, inner.size);
+  if (in_steps) return gather(inner.arena, computed.value, owners_);
+  return segments_.offsets != nullptr ? spread(inner.arena, computed.value, segments_) : computed.value;
+}
+
+}  // namespace iskra
