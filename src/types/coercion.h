@@ -12,6 +12,9 @@ namespace iskra {
 /// Whether `CAST(from AS to)` is allowed.
 bool can_cast(const Type& from, const Type& to, Mode mode);
 
+/// Whether Spark expects NULLs from this cast in the legacy mode, and so refuses it for a map's keys.
+bool cast_may_give_null(const Type& from, const Type& to);
+
 /// Whether a function that expects `to` takes an argument of type `from`.
 bool can_cast_implicitly(const Type& from, const Type& to, Mode mode);
 

@@ -27,4 +27,15 @@ std::optional<std::int64_t> parse_interval(std::string_view text, const Type& ty
 /// `[interval] 1 year -2 days 3.5 seconds`.
 std::optional<Interval> parse_interval(std::string_view text);
 
+/// The same with the greatest and least unit that it names. Weeks count as days, and parts of a second as seconds.
+struct IntervalText {
+  Interval interval{};
+  IntervalUnit first = IntervalUnit::second;
+  IntervalUnit last = IntervalUnit::year;
+};
+std::optional<IntervalText> parse_interval_text(std::string_view text);
+
+/// The unit of this name, in the singular and in lower case.
+std::optional<IntervalUnit> find_interval_unit(std::string_view name);
+
 }  // namespace iskra

@@ -15,6 +15,14 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::string_view trim_blanks(std::string_view text);
 std::string_view trim_controls(std::string_view text);
 
+/// `digits` times 10^`exponent`.
+struct ShortestDigits {
+  std::uint64_t digits;
+  int exponent;
+};
+/// The digits that Java prints for the magnitude of a finite number, without trailing zeros.
+ShortestDigits shortest_digits(double value);
+
 /// Room for any text that the `write_` functions make.
 inline constexpr std::size_t max_number_size = 32;
 
@@ -38,5 +46,54 @@ std::optional<float> parse_float(std::string_view text);
 
 /// `t`, `true`, `y`, `yes`, `1` and their opposites, in any case.
 std::optional<bool> parse_boolean(std::string_view text);
+
+/// Reads a text from left to right. A `take_` or `skip` that finds nothing consumes nothing.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+  bool skip(char c) {
+    const bool found = !done() && rest_.front() == c;
+    rest_.remove_prefix(found ? 1 : 0);
+    return found;
+  }
+  /// `word` is in lower case, and matches in any case.
+  bool skip_word(std::string_view word);
+  /// Whether there was any white space.
+  bool skip_blanks();
+  /// Skips a sign, and tells whether it is a minus.
+  bool take_minus() { return !skip('+') && skip('-'); }
+
+  std::string_view take(std::size_t size) {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+  std::string_view take_digits(std::size_t most = std::string_view::npos) {
+    std::size_t size = 0;
+    while (size < most && size < rest_.size() && is_digit(rest_[size])) ++size;
+    return take(size);
+  }
+  /// A number of `least` to `most` digits, which is at most 18. It leaves further digits.
+  std::optional<std::int64_t> take_number(std::size_t least, std::size_t most) {
+    std::int64_t value = 0;
+    std::size_t size = 0;
+    for (; size < most && size < rest_.size() && is_digit(rest_[size]); ++size) value = value * 10 + rest_[size] - '0';
+    if (size < least) return std::nullopt;
+    rest_.remove_prefix(size);
+    return value;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+/// The microseconds in the digits after a second's point. Further digits are dropped.
+std::int64_t fraction_to_micros(std::string_view digits);
+/// Writes `.25` for 250,000 microseconds, and nothing for none.
+char* write_fraction(char* out, std::int64_t micros);
 
 }  // namespace iskra

@@ -1,0 +1,212 @@
+#include "types/coercion.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "types/decimal.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+// For each kind of source, a letter for each kind of target:
+//   i  implicit in both modes      a  implicit under ANSI, explicit in the legacy mode
+//   x  explicit in both modes      l  explicit in the legacy mode only
+// The columns: NULL, BOOLEAN | the integers | FLOAT, DOUBLE, DECIMAL | STRING, BINARY | DATE, TIMESTAMP, TIMESTAMP_NTZ
+// | year-month, day-time and calendar intervals.
+constexpr std::array<std::string_view, 17> casts = {
+    "ii iiii iii ii iii iii",  // NULL
+    ".i xxxx xxx i. .l. ...",  // BOOLEAN
+    ".x iiii iii il .x. xx.",  // TINYINT
+    ".x iiii iii il .x. xx.",  // SMALLINT
+    ".x iiii iii il .x. xx.",  // INT
+    ".x iiii iii il .x. xx.",  // BIGINT
+    ".x iiii iii i. .x. ...",  // FLOAT
+    ".x iiii iii i. .x. ...",  // DOUBLE
+    ".x iiii iii i. .x. xx.",  // DECIMAL
+    ".a iiii iii ii iii aax",  // STRING
+    ".. .... ... ii ... ...",  // BINARY
+    ".l llll lll i. iii ...",  // DATE
+    ".l xxxx xxx i. iii ...",  // TIMESTAMP
+    ".. .... ... i. iii ...",  // TIMESTAMP_NTZ
+    ".. xxxx ..x i. ... i..",  // year-month
+    ".. xxxx ..x i. ... .i.",  // day-time
+    ".. .... ... a. ... ..i",  // calendar interval
+};
+
+char flat_cast(const Type& from, const Type& to) {
+  constexpr std::array<std::size_t, 17> columns = {0, 1, 3, 4, 5, 6, 8, 9, 10, 12, 13, 15, 16, 17, 19, 20, 21};
+  return casts[static_cast<std::size_t>(from.kind())][columns[static_cast<std::size_t>(to.kind())]];
+}
+
+bool is_atomic(const Type& type) { return type.kind() > Kind::null && type.kind() < Kind::interval; }
+
+int whole_digits(const Type& decimal) { return decimal.precision() - decimal.scale(); }
+
+bool holds(const Type& decimal, const Type& other) {
+  if (!other.is_integral() && !other.is(Kind::decimal) && !other.is(Kind::boolean)) return false;
+  const Type needed = decimal_type_for(other);
+  return whole_digits(decimal) >= whole_digits(needed) && decimal.scale() >= needed.scale();
+}
+
+/// Where there are too many digits, those after the point go.
+Type wider_decimal(const Type& left, const Type& right) {
+  const int whole = std::max(whole_digits(left), whole_digits(right));
+  const int scale = std::min(std::max(left.scale(), right.scale()), max_decimal_precision - whole);
+  return Type::decimal(whole + scale, scale);
+}
+
+template <class Rule>
+bool fields_agree(const Type& from, const Type& to, Rule rule) {
+  return from.is_nested() && from.is(to.kind()) &&
+         std::ranges::equal(from.fields(), to.fields(), rule, &Field::type, &Field::type);
+}
+
+/// The nested type whose parts are what `common` makes of the parts of both.
+template <class Common>
+std::optional<Type> common_nested(const Type& left, const Type& right, Common common) {
+  if (!left.is_nested() || !left.is(right.kind()) || left.fields().size() != right.fields().size()) return std::nullopt;
+  std::vector<Field> fields;
+  for (std::size_t i = 0; i < left.fields().size(); ++i) {
+    const Field& field = left.fields()[i];
+    const auto type = common(field.type, right.fields()[i].type);
+    if (!type || !same_name(field.name, right.fields()[i].name)) return std::nullopt;
+    fields.push_back({field.name, *type});
+  }
+  if (left.is(Kind::structure)) return Type::structure(std::move(fields));
+  const Type& element = fields.front().type;
+  if (left.is(Kind::array)) return Type::array(element);
+  const Type& key = element.fields()[0].type;
+  if (cast_may_give_null(left.key(), key) || cast_may_give_null(right.key(), key)) return std::nullopt;
+  return Type::map(key, element.fields()[1].type);
+}
+
+std::optional<Type> common_number(const Type& left, const Type& right, Mode mode) {
+  if (auto type = tightest_common_type(left, right, mode)) return type;
+  if (!left.is_numeric() || !right.is_numeric()) return std::nullopt;
+  if (left.is_floating() || right.is_floating()) return Kind::float64;
+  return wider_decimal(decimal_type_for(left), decimal_type_for(right));
+}
+
+/// The type that a string shares with a value that is not one.
+std::optional<Type> common_with_string(const Type& other, Mode mode) {
+  if (!is_atomic(other)) return std::nullopt;
+  if (mode == Mode::legacy) {
+    return other.is(Kind::binary) || other.is(Kind::boolean) ? std::nullopt : std::optional<Type>(Kind::string);
+  }
+  if (other.is_numeric()) return other.is_integral() ? Kind::int64 : Kind::float64;
+  return other.is_ansi_interval() ? std::nullopt : std::optional(other);
+}
+
+std::optional<Type> wider_of_two(const Type& left, const Type& right, Mode mode, bool promote_strings) {
+  if (left.is_nested() && right.is_nested()) {
+    if (left == right) return left;
+    return common_nested(left, right, [=](const Type& one, const Type& other) {
+      return wider_of_two(one, other, mode, promote_strings);
+    });
+  }
+  if (auto type = common_number(left, right, mode)) return type;
+  if (!promote_strings || left.is(Kind::string) == right.is(Kind::string)) return std::nullopt;
+  return common_with_string(left.is(Kind::string) ? right : left, mode);
+}
+
+bool has_strings(const Type& type) {
+  return type.is(Kind::array) ? has_strings(type.element()) : type.is(Kind::string);
+}
+
+}  // namespace
+
+bool cast_may_give_null(const Type& from, const Type& to) {
+  if (from.is(Kind::null) || from == to || to.is(Kind::string)) return false;
+  if (from.is(Kind::string)) return !to.is(Kind::binary);
+  if (from.is(Kind::date)) return !to.is(Kind::timestamp);
+  if (to.is(Kind::date)) return !from.is(Kind::timestamp);
+  if (to.is(Kind::decimal))
+    return !holds(to, from) && !(from.is(Kind::decimal) && whole_digits(to) > whole_digits(from));
+  if (to.is(Kind::timestamp)) return from.is_floating();
+  return to.is_integral() &&
+         (from.is_floating() || from.is(Kind::decimal) || (from.is(Kind::timestamp) && !to.is(Kind::int64)));
+}
+
+bool can_cast(const Type& from, const Type& to, Mode mode) {
+  if (from.is(Kind::null) || to.is(Kind::string)) return true;
+  if (!from.is_nested() && !to.is_nested()) {
+    return flat_cast(from, to) != '.' && (flat_cast(from, to) != 'l' || mode == Mode::legacy);
+  }
+  if (mode == Mode::legacy && from.is(Kind::map) && to.is(Kind::map) && cast_may_give_null(from.key(), to.key())) {
+    return false;
+  }
+  return fields_agree(from, to, [mode](const Type& one, const Type& other) { return can_cast(one, other, mode); });
+}
+
+bool can_cast_implicitly(const Type& from, const Type& to, Mode mode) {
+  if (from.is(Kind::null)) return true;
+  if (!from.is_nested() && !to.is_nested()) {
+    return flat_cast(from, to) == 'i' || (flat_cast(from, to) == 'a' && mode != Mode::legacy);
+  }
+  return fields_agree(from, to,
+                      [mode](const Type& one, const Type& other) { return can_cast_implicitly(one, other, mode); });
+}
+
+std::optional<Type> tightest_common_type(const Type& left, const Type& right, Mode mode) {
+  if (left == right || right.is(Kind::null)) return left;
+  if (left.is(Kind::null)) return right;
+  const Type& lower = left.kind() < right.kind() ? left : right;
+  const Type& upper = left.kind() < right.kind() ? right : left;
+  if (upper.is(Kind::decimal)) return lower.is_integral() && holds(upper, lower) ? std::optional(upper) : std::nullopt;
+  if (lower.is_numeric() && upper.is_numeric()) {
+    return upper.is(Kind::float32) && mode != Mode::legacy ? Kind::float64 : upper;
+  }
+  if (lower.is_datetime() && upper.is_datetime()) return lower.is(Kind::timestamp) ? lower : upper;
+  if (!left.is(right.kind())) return std::nullopt;
+  if (left.is(Kind::string)) return Kind::string;
+  if (left.is_ansi_interval()) {
+    return Type::interval(std::min(left.first_unit(), right.first_unit()),
+                          std::max(left.last_unit(), right.last_unit()));
+  }
+  return common_nested(left, right,
+                       [mode](const Type& one, const Type& other) { return tightest_common_type(one, other, mode); });
+}
+
+std::optional<Type> wider_type(std::span<const Type> types, Mode mode, bool promote_strings) {
+  // In the legacy mode strings come first, so that two types with nothing else in common meet in STRING.
+  std::optional<Type> common = Kind::null;
+  for (const bool strings : {true, false}) {
+    for (const Type& type : types) {
+      if (!common) return common;
+      if (strings == (mode == Mode::legacy && has_strings(type)))
+        common = wider_of_two(*common, type, mode, promote_strings);
+    }
+  }
+  return common;
+}
+
+std::optional<Type> comparison_type(const Type& left, const Type& right, Mode mode) {
+  if (auto type = common_number(left, right, mode)) return type;
+  if (left.same_shape(right)) return left;
+  if (left.is(Kind::string) == right.is(Kind::string)) return std::nullopt;
+  const Type& other = left.is(Kind::string) ? right : left;
+  if (mode != Mode::legacy) return common_with_string(other, mode);
+  if (other.is(Kind::decimal)) return Kind::float64;
+  return is_atomic(other) ? std::optional(other) : std::nullopt;
+}
+
+Type decimal_type_for(const Type& numeric) {
+  // clang-format off
+  switch (numeric.kind()) {
+    case Kind::boolean: return Type::decimal(1, 0);
+    case Kind::int8: return Type::decimal(3, 0);
+    case Kind::int16: return Type::decimal(5, 0);
+    case Kind::int32: return Type::decimal(10, 0);
+    case Kind::int64: return Type::decimal(20, 0);
+    case Kind::float32: return Type::decimal(14, 7);
+    case Kind::float64: return Type::decimal(30, 15);
+    case Kind::decimal: return numeric;
+    default: return Type::decimal(max_decimal_precision, 18);
+  }
+  // clang-format on
+}
+
+}  // namespace iskra

@@ -1,0 +1,118 @@
+#include "types/datetime_text.h"
+
+#include <array>
+#include <cstdlib>
+#include <utility>
+
+#include "types/number_text.h"
+
+namespace iskra {
+namespace {
+
+char* write_two_digits(char* out, char separator, std::uint32_t value) {
+  out[0] = separator;
+  out[1] = static_cast<char>('0' + value / 10);
+  out[2] = static_cast<char>('0' + value % 10);
+  return out + 3;
+}
+
+/// Only a date with all three fields may be followed by more text, after a space or a T.
+std::optional<Date> take_date(Scanner& scanner, std::size_t most_year_digits) {
+  const int sign = scanner.take_minus() ? -1 : 1;
+  const auto next = [&]() -> std::optional<std::int64_t> {
+    if (scanner.done()) return 1;
+    return scanner.skip('-') ? scanner.take_number(1, 2) : std::nullopt;
+  };
+  const auto year = scanner.take_number(4, most_year_digits);
+  const auto month = next();
+  const auto day = next();
+  if (!year || !month || !day) return std::nullopt;
+  if (!scanner.done() && !scanner.rest().starts_with(' ') && !scanner.rest().starts_with('T')) return std::nullopt;
+  return to_date(
+      {static_cast<std::int32_t>(sign * *year), static_cast<std::int32_t>(*month), static_cast<std::int32_t>(*day)});
+}
+
+/// Only a time with seconds may be followed by more text.
+std::optional<std::int64_t> take_time(Scanner& scanner) {
+  const auto next = [&]() -> std::optional<std::int64_t> {
+    if (scanner.done()) return 0;
+    return scanner.skip(':') ? scanner.take_number(1, 2) : std::nullopt;
+  };
+  const auto hour = scanner.take_number(1, 2);
+  const auto minute = next();
+  const auto second = next();
+  if (!hour || !minute || !second || *hour > 23 || *minute > 59 || *second > 59) return std::nullopt;
+  const std::int64_t micros = scanner.skip('.') ? fraction_to_micros(scanner.take_digits()) : 0;
+  return *hour * micros_per_hour + *minute * micros_per_minute + *second * micros_per_second + micros;
+}
+
+}  // namespace
+
+char* write_date(char* out, Date date) {
+  const auto [year, month, day] = to_civil(date);
+  if (year < 0 || year > 9999) *out++ = year < 0 ? '-' : '+';
+  out = write_padded(out, std::abs(year), 4);
+  return write_two_digits(write_two_digits(out, '-', month), '-', day);
+}
+
+char* write_wall_clock(char* out, WallClock wall) {
+  const auto seconds = static_cast<std::uint32_t>(wall.micros / micros_per_second);
+  out = write_two_digits(write_date(out, wall.date), ' ', seconds / 3600);
+  out = write_two_digits(write_two_digits(out, ':', seconds / 60 % 60), ':', seconds % 60);
+  return write_fraction(out, wall.micros % micros_per_second);
+}
+
+std::optional<Date> parse_date(std::string_view text) {
+  Scanner scanner(trim_controls(text));
+  return take_date(scanner, 7);
+}
+
+std::optional<TimestampText> parse_timestamp_text(std::string_view text) {
+  const std::string_view trimmed = trim_controls(text);
+  Scanner scanner(trimmed);
+  TimestampText parsed{.wall = {{0}}};
+  parsed.has_date =
+      !(text.starts_with('T') && scanner.skip('T')) && trimmed.substr(0, 3).find(':') == std::string::npos;
+  if (parsed.has_date) {
+    const auto date = take_date(scanner, 6);
+    if (!date) return std::nullopt;
+    parsed.wall.date = *date;
+    if (scanner.take(1).empty()) return parsed;
+  }
+  const auto time = take_time(scanner);
+  if (!time) return std::nullopt;
+  parsed.wall.micros = *time;
+  if (scanner.done()) return parsed;
+  parsed.zone = TimeZone::find(trim_blanks(scanner.rest()));
+  return parsed.zone ? std::optional(std::move(parsed)) : std::nullopt;
+}
+
+std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& zone, Timestamp now) {
+  const auto parsed = parse_timestamp_text(text);
+  if (!parsed) return std::nullopt;
+  const TimeZone& meant = parsed->zone ? *parsed->zone : zone;
+  return meant.to_instant({parsed->has_date ? parsed->wall.date : meant.to_wall_clock(now).date, parsed->wall.micros});
+}
+
+std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allow_zone) {
+  const auto parsed = parse_timestamp_text(text);
+  if (!parsed || !parsed->has_date || (parsed->zone && !allow_zone)) return std::nullopt;
+  const auto micros = to_micros(parsed->wall);
+  return micros ? std::optional(TimestampNtz{*micros}) : std::nullopt;
+}
+
+std::optional<Timestamp> parse_special_timestamp(std::string_view text, const TimeZone& zone, Timestamp now) {
+  constexpr std::array<std::pair<std::string_view, int>, 3> days = {{{"yesterday", -1}, {"today", 0}, {"tomorrow", 1}}};
+  Scanner scanner(trim_blanks(text));
+  // A zone may follow. It must exist, but changes nothing.
+  const auto ends_well = [&] { return scanner.done() || TimeZone::find(trim_blanks(scanner.rest())) != nullptr; };
+  if (scanner.skip_word("now")) return scanner.done() ? std::optional(now) : std::nullopt;
+  if (scanner.skip_word("epoch")) return ends_well() ? std::optional(Timestamp{0}) : std::nullopt;
+  for (const auto& [word, later] : days) {
+    if (!scanner.skip_word(word)) continue;
+    return ends_well() ? zone.to_instant({{zone.to_wall_clock(now).date.days + later}}) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+}  // namespace iskra

@@ -1,0 +1,223 @@
+#include "types/number_text.h"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "types/decimal.h"
+
+namespace iskra {
+namespace {
+
+bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+template <class Drops>
+std::string_view trim(std::string_view text, Drops drops) {
+  while (!text.empty() && drops(text.front())) text.remove_prefix(1);
+  while (!text.empty() && drops(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+bool is_word(std::string_view text, std::string_view word) {
+  return text.size() == word.size() && Scanner(text).skip_word(word);
+}
+
+constexpr auto digit_pairs = [] {
+  std::array<char, 200> pairs{};
+  for (std::size_t i = 0; i < 100; ++i) {
+    pairs[2 * i] = static_cast<char>('0' + i / 10);
+    pairs[2 * i + 1] = static_cast<char>('0' + i % 10);
+  }
+  return pairs;
+}();
+
+int count_digits(std::uint64_t value) {
+  const int estimate = static_cast<int>(std::bit_width(value | 1)) * 1233 >> 12;  // 1233 / 4096 is log10(2)
+  return estimate + ((value | 1) >= static_cast<std::uint64_t>(powers_of_ten[estimate]) ? 1 : 0);
+}
+
+char* write_text(char* out, std::string_view text) { return std::copy(text.begin(), text.end(), out); }
+
+ShortestDigits without_trailing_zeros(ShortestDigits number) {
+  for (; number.digits != 0 && number.digits % 10 == 0; number.digits /= 10) ++number.exponent;
+  return number;
+}
+
+template <class Float>
+ShortestDigits find_shortest(Float magnitude) {
+  // No two short decimals share a float, so one that converts back is the shortest. Most data is of this kind.
+  constexpr int places = sizeof(Float) == 8 ? 4 : 2;
+  constexpr auto factor = static_cast<Float>(powers_of_ten[places]);
+  if (magnitude < static_cast<Float>(powers_of_ten[std::numeric_limits<Float>::digits10 - places])) {
+    const auto scaled = static_cast<std::int64_t>(magnitude * factor + Float{0.25});
+    if (static_cast<Float>(scaled) / factor == magnitude) {
+      return without_trailing_zeros({static_cast<std::uint64_t>(scaled), scaled == 0 ? 0 : -places});
+    }
+  }
+  std::array<char, max_number_size> text{};
+  char* end = std::to_chars(text.begin(), text.end(), magnitude, std::chars_format::scientific).ptr;
+  // Java prints two digits at least, and takes the nearest two: 4.9E-324, not 5.0E-324.
+  if (text[1] == 'e') end = std::to_chars(text.begin(), text.end(), magnitude, std::chars_format::scientific, 1).ptr;
+  Scanner scanner({text.data() + 2, end});
+  const std::string_view fraction = scanner.take_digits();
+  ShortestDigits number{static_cast<std::uint64_t>(text[0] - '0'), -static_cast<int>(fraction.size())};
+  for (const char digit : fraction) number.digits = number.digits * 10 + (digit - '0');
+  scanner.skip('e');
+  const int sign = scanner.take_minus() ? -1 : 1;
+  number.exponent += sign * static_cast<int>(scanner.take_number(1, 3).value_or(0));
+  return without_trailing_zeros(number);
+}
+
+/// Writes `digits` / 10^`places`, with a digit on either side of the point.
+char* write_with_point(char* out, std::uint64_t digits, int places) {
+  if (places <= 0) {
+    return write_text(write_padded(out, digits * static_cast<std::uint64_t>(powers_of_ten[-places]), 1), ".0");
+  }
+  char* end = write_padded(out + 1, digits, places + 1);
+  for (; out + 1 < end - places; ++out) out[0] = out[1];
+  *out = '.';
+  return end;
+}
+
+template <class Float>
+char* write_float(char* out, Float value) {
+  if (std::isnan(value)) return write_text(out, "NaN");
+  if (std::signbit(value)) *out++ = '-';
+  if (std::isinf(value)) return write_text(out, "Infinity");
+  const auto [digits, exponent] = find_shortest(std::abs(value));
+  const int later_digits = count_digits(digits) - 1;
+  const int magnitude = exponent + later_digits;
+  if (magnitude >= -3 && magnitude < 7) return write_with_point(out, digits, -exponent);
+  return write_number(write_text(write_with_point(out, digits, later_digits), "E"), std::int64_t{magnitude});
+}
+
+template <class Number>
+void append(std::string& out, Number value) {
+  std::array<char, max_number_size> text{};
+  out.append(text.data(), write_number(text.data(), value));
+}
+
+template <class Float>
+std::optional<Float> parse_hexadecimal(std::string_view text) {
+  const std::size_t power = text.find_first_of("pP");
+  if (power == std::string_view::npos || text.front() == '-') return std::nullopt;
+  Float value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, std::chars_format::hex);
+  if (end != text.data() + text.size()) return std::nullopt;
+  if (error != std::errc::result_out_of_range) return value;
+  return text[power + 1] == '-' ? 0 : std::numeric_limits<Float>::infinity();
+}
+
+template <class Float>
+std::optional<Float> parse_magnitude(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  if (!is_digit(text.front()) && text.front() != '.') {
+    if (is_word(text, "inf") || is_word(text, "infinity")) return std::numeric_limits<Float>::infinity();
+    return std::nullopt;
+  }
+  if ((text.back() | ' ') == 'd' || (text.back() | ' ') == 'f') text.remove_suffix(1);
+  if (text.starts_with("0x") || text.starts_with("0X")) return parse_hexadecimal<Float>(text.substr(2));
+  Float value = 0;  // set also where it is out of range
+  const char* end = text.data() + text.size();
+  return fast_float::from_chars(text.data(), end, value).ptr == end ? std::optional(value) : std::nullopt;
+}
+
+template <class Float>
+std::optional<Float> parse_floating(std::string_view text) {
+  text = trim_blanks(text);
+  Scanner scanner(text);
+  const bool negative = scanner.take_minus();
+  if (const auto magnitude = parse_magnitude<Float>(scanner.rest())) return negative ? -*magnitude : *magnitude;
+  if (scanner.rest() == "NaN" || is_word(text, "nan")) return std::numeric_limits<Float>::quiet_NaN();
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view trim_blanks(std::string_view text) { return trim(text, is_blank); }
+
+std::string_view trim_controls(std::string_view text) {
+  return trim(text, [](char c) { return is_blank(c) || c == '\x7F'; });
+}
+
+ShortestDigits shortest_digits(double value) { return find_shortest(std::abs(value)); }
+
+char* write_padded(char* out, std::uint64_t value, int width) {
+  char* const end = out + std::max(width, count_digits(value));
+  char* at = end;
+  for (; at - out >= 2; value /= 100) std::memcpy(at -= 2, &digit_pairs[value % 100 * 2], 2);
+  if (at > out) *out = static_cast<char>('0' + value);
+  return end;
+}
+
+char* write_number(char* out, std::int64_t value) {
+  *out = '-';
+  const auto bits = static_cast<std::uint64_t>(value);
+  return write_padded(out + (value < 0 ? 1 : 0), value < 0 ? -bits : bits, 1);
+}
+
+char* write_number(char* out, double value) { return write_float(out, value); }
+char* write_number(char* out, float value) { return write_float(out, value); }
+
+void append_number(std::string& out, std::int64_t value) { append(out, value); }
+void append_number(std::string& out, double value) { append(out, value); }
+void append_number(std::string& out, float value) { append(out, value); }
+
+std::optional<std::int64_t> parse_integer(std::string_view text, bool drop_fraction) {
+  Scanner scanner(trim_controls(text));
+  const bool negative = scanner.take_minus();
+  if (scanner.done()) return std::nullopt;
+  Int128 value = scanner.take_number(0, 18).value_or(0);
+  if (!scanner.done()) [[unlikely]] {
+    for (const char digit : scanner.take_digits()) value = std::min(value * 10 + (digit - '0'), powers_of_ten[20]);
+    if (drop_fraction && scanner.skip('.')) scanner.take_digits();
+    if (!scanner.done()) return std::nullopt;
+  }
+  if (negative) value = -value;
+  return value == static_cast<std::int64_t>(value) ? std::optional(static_cast<std::int64_t>(value)) : std::nullopt;
+}
+
+std::optional<double> parse_double(std::string_view text) { return parse_floating<double>(text); }
+std::optional<float> parse_float(std::string_view text) { return parse_floating<float>(text); }
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  const auto is_one_of = [word = trim_controls(text)](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [word](std::string_view candidate) { return is_word(word, candidate); });
+  };
+  if (is_one_of({"true", "t", "yes", "y", "1"})) return true;
+  if (is_one_of({"false", "f", "no", "n", "0"})) return false;
+  return std::nullopt;
+}
+
+bool Scanner::skip_word(std::string_view word) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c; };
+  if (!std::ranges::equal(rest_.substr(0, word.size()), word, {}, lower)) return false;
+  rest_.remove_prefix(word.size());
+  return true;
+}
+
+bool Scanner::skip_blanks() {
+  return !take(static_cast<std::size_t>(std::ranges::find_if_not(rest_, is_blank) - rest_.begin())).empty();
+}
+
+std::int64_t fraction_to_micros(std::string_view digits) {
+  std::int64_t micros = 0;
+  for (std::size_t i = 0; i < 6; ++i) micros = micros * 10 + (i < digits.size() ? digits[i] - '0' : 0);
+  return micros;
+}
+
+char* write_fraction(char* out, std::int64_t micros) {
+  if (micros == 0) return out;
+  *out = '.';
+  out = write_padded(out + 1, static_cast<std::uint64_t>(micros), 6);
+  while (out[-1] == '0') --out;
+  return out;
+}
+
+}  // namespace iskra
