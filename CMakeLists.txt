@@ -14,3 +14,5 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-ftree-vectorize>)
 
 add_subdirectory(src)
+add_subdirectory(parquet)
+add_subdirectory(repl)

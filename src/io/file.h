@@ -26,6 +26,8 @@ struct FileSpec {
   std::map<std::string, std::string> options;
   /// The columns, where the user states them.
   std::optional<Schema> columns;
+  /// Instead of Spark's defaults: the format from the name, a header, its separator, and types that lose nothing.
+  bool friendly = false;
 };
 
 /// A file whose columns are known. It can be read any number of times.
@@ -42,8 +44,11 @@ class TableFile {
 };
 
 bool is_file_format(std::string_view format);
+/// The format that a path's last extension names, or an empty text.
+std::string_view format_of_extension(const std::filesystem::path& path);
 
-/// Opens a file with Spark's defaults. Throws where the run's options allow no files.
+/// Opens a file. A malformed record is an error unless an option says otherwise.
+/// Throws where the run's options allow no files.
 std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, Run& run);
 
 }  // namespace iskra

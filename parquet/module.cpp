@@ -1,0 +1,175 @@
+// The only code that sees Arrow C++.
+#include <arrow/c/bridge.h>
+#include <arrow/io/file.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/memory_pool.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/arrow/writer.h>
+
+#include <numeric>
+#include <span>
+#include <string>
+
+#include "io/parquet_module.h"
+
+namespace iskra {
+namespace {
+
+using parquet::arrow::FileReader;
+
+constexpr const char* spark_schema_key = "org.apache.spark.sql.parquet.row.metadata";
+constexpr std::int64_t rows_in_batch = 4096;
+/// The writer holds one row group in memory.
+constexpr std::int64_t bytes_in_row_group = 64 << 20;
+
+/// Arrow's own allocator holds on to far more memory than a streaming scan uses.
+arrow::MemoryPool* pool() { return arrow::system_memory_pool(); }
+
+/// No exception may cross the module's boundary.
+template <class Work>
+const char* guarded(Work work) noexcept {
+  thread_local std::string message;
+  try {
+    const arrow::Status status = work();
+    if (status.ok()) return nullptr;
+    message = status.message();
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  return message.c_str();
+}
+
+arrow::Result<std::unique_ptr<FileReader>> open_reader(const char* path) {
+  parquet::ReaderProperties pages(pool());
+  pages.enable_buffered_stream();
+  pages.set_buffer_size(1 << 16);
+  pages.set_page_checksum_verification(true);
+  parquet::ArrowReaderProperties batches(/*use_threads=*/false);
+  batches.set_pre_buffer(false);
+  batches.set_batch_size(rows_in_batch);
+  batches.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+
+  ARROW_ASSIGN_OR_RAISE(const auto file, arrow::io::ReadableFile::Open(path, pool()));
+  parquet::arrow::FileReaderBuilder builder;
+  ARROW_RETURN_NOT_OK(builder.Open(file, pages));
+  return builder.memory_pool(pool())->properties(batches)->Build();
+}
+
+void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
+  if (field.is_leaf()) leaves.push_back(field.column_index);
+  for (const auto& child : field.children) add_leaves(child, leaves);
+}
+
+/// Spark's INT96 timestamps are instants, but Arrow gives them no zone.
+void mark_instants(ArrowSchema& schema, const parquet::SchemaDescriptor& file, int& leaf) {
+  for (ArrowSchema* child : std::span(schema.children, schema.n_children)) mark_instants(*child, file, leaf);
+  if (schema.n_children > 0 || leaf >= file.num_columns()) return;
+  if (file.Column(leaf++)->physical_type() == parquet::Type::INT96) schema.format = "tsu:UTC";
+}
+
+const char* describe(const char* path, ArrowSchema* columns, const char** spark_schema) {
+  return guarded([&] {
+    ARROW_ASSIGN_OR_RAISE(const auto reader, open_reader(path));
+    std::shared_ptr<arrow::Schema> schema;
+    ARROW_RETURN_NOT_OK(reader->GetSchema(&schema));
+    ARROW_RETURN_NOT_OK(arrow::ExportSchema(*schema, columns));
+    const auto metadata = reader->parquet_reader()->metadata();
+    int leaf = 0;
+    mark_instants(*columns, *metadata->schema(), leaf);
+    thread_local std::string text;
+    text = metadata->key_value_metadata() ? metadata->key_value_metadata()->Get(spark_schema_key).ValueOr("") : "";
+    *spark_schema = text.c_str();
+    return arrow::Status::OK();
+  });
+}
+
+/// Arrow's batches, with the reader that they need.
+class Batches final : public arrow::RecordBatchReader {
+ public:
+  Batches(std::unique_ptr<FileReader> file, std::unique_ptr<arrow::RecordBatchReader> batches)
+      : file_(std::move(file)), batches_(std::move(batches)) {}
+
+  [[nodiscard]] std::shared_ptr<arrow::Schema> schema() const override { return batches_->schema(); }
+  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
+    const char* message = guarded([&] { return batches_->ReadNext(batch); });
+    return message == nullptr ? arrow::Status::OK() : arrow::Status::IOError(message);
+  }
+
+ private:
+  std::unique_ptr<FileReader> file_;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+};
+
+const char* read(const char* path, const std::int32_t* positions, std::size_t count, ArrowArrayStream* out,
+                 std::int64_t* rows) {
+  return guarded([&] {
+    ARROW_ASSIGN_OR_RAISE(auto reader, open_reader(path));
+    std::vector<int> leaves;
+    for (const int position : std::span(positions, count)) {
+      add_leaves(reader->manifest().schema_fields.at(position), leaves);
+    }
+    std::vector<int> groups(reader->num_row_groups());
+    std::iota(groups.begin(), groups.end(), 0);
+    *rows = reader->parquet_reader()->metadata()->num_rows();
+    ARROW_ASSIGN_OR_RAISE(auto batches, reader->GetRecordBatchReader(groups, leaves));
+    return arrow::ExportRecordBatchReader(std::make_shared<Batches>(std::move(reader), std::move(batches)), out);
+  });
+}
+
+class SinkStream final : public arrow::io::OutputStream {
+ public:
+  SinkStream(ParquetModule::Sink sink, void* context) : sink_(sink), context_(context) {}
+
+  using OutputStream::Write;
+  arrow::Status Write(const void* bytes, std::int64_t size) override {
+    position_ += size;
+    const bool taken = sink_(context_, static_cast<const char*>(bytes), static_cast<std::size_t>(size));
+    return taken ? arrow::Status::OK() : arrow::Status::IOError("the output failed");
+  }
+  arrow::Status Close() override {
+    closed_ = true;
+    return arrow::Status::OK();
+  }
+  [[nodiscard]] bool closed() const override { return closed_; }
+  [[nodiscard]] arrow::Result<std::int64_t> Tell() const override { return position_; }
+
+ private:
+  ParquetModule::Sink sink_;
+  void* context_;
+  std::int64_t position_ = 0;
+  bool closed_ = false;
+};
+
+const char* write(ArrowArrayStream* stream, const char* spark_schema, ParquetModule::Sink sink, void* context) {
+  return guarded([&] {
+    ARROW_ASSIGN_OR_RAISE(const auto batches, arrow::ImportRecordBatchReader(stream));
+    parquet::WriterProperties::Builder properties;
+    properties.memory_pool(pool())->compression(parquet::Compression::SNAPPY)->enable_store_decimal_as_integer();
+    ARROW_ASSIGN_OR_RAISE(const auto writer, parquet::arrow::FileWriter::Open(
+                                                 *batches->schema(), pool(),
+                                                 std::make_shared<SinkStream>(sink, context), properties.build()));
+    std::int64_t held = 0;
+    for (const auto& next : *batches) {
+      ARROW_ASSIGN_OR_RAISE(const auto batch, next);
+      if (held > bytes_in_row_group) {
+        ARROW_RETURN_NOT_OK(writer->NewBufferedRowGroup());
+        held = 0;
+      }
+      held += arrow::util::TotalBufferSize(*batch);
+      ARROW_RETURN_NOT_OK(writer->WriteRecordBatch(*batch));
+    }
+    if (*spark_schema != '\0') {
+      ARROW_RETURN_NOT_OK(writer->AddKeyValueMetadata(arrow::key_value_metadata({spark_schema_key}, {spark_schema})));
+    }
+    return writer->Close();
+  });
+}
+
+}  // namespace
+}  // namespace iskra
+
+const iskra::ParquetModule iskra_parquet_module{iskra::describe, iskra::read, iskra::write};

@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
+
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(iskra_program ${program_sources})
+target_include_directories(iskra_program PRIVATE .)
+target_compile_definitions(iskra_program PRIVATE ISKRA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(iskra_program PRIVATE iskra_engine CLI11::CLI11 ICU::uc PkgConfig::libedit)
+set_target_properties(iskra_program PROPERTIES OUTPUT_NAME iskra RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS iskra_program RUNTIME DESTINATION bin)

@@ -1,0 +1,71 @@
+#include "console.h"
+
+#include <fmt/format.h>
+#include <iskra/error.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "io/output_file.h"
+#include "io/screen_text.h"
+
+namespace iskra {
+namespace {
+
+std::string read_all(std::FILE* file, std::string_view name) {
+  std::string text;
+  std::array<char, 1 << 16> piece;
+  while (file != nullptr && std::feof(file) == 0 && std::ferror(file) == 0) {
+    text.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file));
+  }
+  if (file == nullptr || std::ferror(file) != 0) {
+    throw Error("FAILED_READ_FILE", fmt::format("Cannot read {}: {}.", name, std::generic_category().message(errno)));
+  }
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return text;
+}
+
+}  // namespace
+
+void say(std::string_view text) { write_fully(STDOUT_FILENO, text, "to standard output"); }
+
+void complain(std::string_view text) { std::fputs((printable_lines(text) + '\n').c_str(), stderr); }
+
+std::string printable_lines(std::string_view text) {
+  std::string out;
+  for (std::size_t end = 0; (end = text.find_first_of("\n\t")) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    append_printable(out, text.substr(0, end));
+    out += text[end];
+  }
+  append_printable(out, text);
+  return out;
+}
+
+bool is_terminal(int descriptor) { return isatty(descriptor) == 1; }
+
+bool wants_colour(int descriptor) {
+  const char* refusal = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return is_terminal(descriptor) && (refusal == nullptr || *refusal == '\0') && terminal != nullptr &&
+         std::string_view(terminal) != "dumb";
+}
+
+std::size_t terminal_width(int descriptor) {
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+std::string read_text(const std::filesystem::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  return read_all(file.get(), path.native());
+}
+
+std::string read_standard_input() { return read_all(stdin, "standard input"); }
+
+}  // namespace iskra

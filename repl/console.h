@@ -1,0 +1,29 @@
+// The program's standard streams, and the text files that it reads whole.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace iskra {
+
+/// Writes to standard output, and throws where that fails.
+void say(std::string_view text);
+
+/// Writes a line to standard error. Control characters in it, which may come from data, are escaped.
+void complain(std::string_view text);
+
+/// The lines of a text with their control characters escaped, except for tabs.
+std::string printable_lines(std::string_view text);
+
+bool is_terminal(int descriptor);
+bool wants_colour(int descriptor);
+/// The terminal's columns, or 0 where it does not tell.
+std::size_t terminal_width(int descriptor);
+
+/// Without a byte-order mark.
+std::string read_text(const std::filesystem::path& path);
+std::string read_standard_input();
+
+}  // namespace iskra

@@ -1,0 +1,57 @@
+#include <unistd.h>
+
+#include <exception>
+
+#include "arguments.h"
+#include "console.h"
+#include "reference.h"
+#include "repl.h"
+#include "shell.h"
+#include "test/runner.h"
+
+namespace iskra {
+namespace {
+
+int run(const Arguments& arguments) {
+  if (arguments.test) return run_tests(*arguments.test, arguments.options) ? 0 : exit_failed;
+  if (arguments.prints_reference) {
+    say(function_reference());
+    return 0;
+  }
+  const bool is_interactive = arguments.scripts.empty() && is_terminal(STDIN_FILENO);
+  if (is_interactive && !arguments.output.empty()) {
+    complain("--output needs statements from -e, -f or standard input.");
+    return exit_wrong_usage;
+  }
+
+  Shell shell(arguments);
+  for (const TableArgument& table : arguments.tables) shell.load(table);
+  for (const Arguments::Script& script : arguments.scripts) {
+    if (script.is_file) {
+      shell.run_file(script.text_or_path);
+    } else {
+      shell.run_script(script.text_or_path);
+    }
+  }
+  if (is_interactive) {
+    run_repl(shell);
+  } else if (arguments.scripts.empty()) {
+    shell.run_script(read_standard_input());
+  }
+  shell.finish();
+  return 0;
+}
+
+}  // namespace
+}  // namespace iskra
+
+int main(int count, char** words) {
+  try {
+    const auto parsed = iskra::parse_arguments(count, words);
+    const auto* arguments = std::get_if<iskra::Arguments>(&parsed);
+    return arguments != nullptr ? iskra::run(*arguments) : std::get<int>(parsed);
+  } catch (const std::exception& error) {
+    iskra::complain(error.what());
+    return iskra::exit_failed;
+  }
+}

@@ -1,0 +1,159 @@
+#include "shell.h"
+
+#include <fmt/format.h>
+#include <iskra/error.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "commands.h"
+#include "console.h"
+#include "eval/run.h"
+#include "interrupt.h"
+#include "io/file.h"
+#include "io/output_file.h"
+#include "syntax/parse.h"
+#include "syntax/script.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+Options reporting_to(Progress* progress, Options options) {
+  options.on_progress = [progress](std::string_view file, double share) { progress->report(file, share); };
+  return options;
+}
+
+/// The error of a statement in a script, with the script's line numbers.
+Error in_script(const Error& error, std::string_view statement, std::string_view script, std::string_view origin) {
+  const auto offset = static_cast<std::size_t>(statement.data() - script.data());
+  Span span = error.span();
+  const bool is_in_statement = span.source && *span.source == statement;
+  if (is_in_statement) span = {std::make_shared<const std::string>(script), offset + span.begin, offset + span.end};
+  if (origin.empty()) return {error.condition(), error.message(), span};
+  const auto line = std::ranges::count(script.substr(0, is_in_statement ? span.begin : offset), '\n') + 1;
+  return {error.condition(), fmt::format("{}:{}: {}", origin, line, error.message()), span};
+}
+
+}  // namespace
+
+Shell::Shell(const Arguments& arguments)
+    : session(reporting_to(&progress_, arguments.options)),
+      format(arguments.format),
+      timer(arguments.timer),
+      output_(arguments.output) {}
+
+void Shell::run_script(std::string_view script, std::string_view origin) {
+  const InterruptGuard guard(session.options().cancel);
+  std::size_t done = 0;
+  for (std::size_t start = 0, end = 0; start < script.size() && !has_quit; start = end + 1) {
+    end = std::min(script.find('\n', start), script.size());
+    const std::string_view line = script.substr(start, end - start);
+    if (!is_command(line)) continue;
+    // Inside a statement, such a line is a field or part of a string.
+    const std::string_view before = script.substr(done, start - done);
+    const Ending ending = ending_of(before);
+    if (ending != Ending::empty && ending != Ending::terminated) continue;
+    run_statements(before, script, origin);
+    done = end;
+    try {
+      run_command(*this, line);
+    } catch (const Error& error) {
+      throw in_script(error, line, script, origin);
+    }
+  }
+  if (!has_quit) run_statements(script.substr(done), script, origin);
+}
+
+void Shell::run_file(const std::filesystem::path& path) {
+  constexpr int most_open_files = 32;
+  if (open_files_ == most_open_files) {
+    throw Error("LIMIT_EXCEEDED.NESTING", fmt::format("Scripts read one another over {} deep.", most_open_files));
+  }
+  ++open_files_;
+  const std::unique_ptr<int, void (*)(int*)> closed(&open_files_, [](int* count) { --*count; });
+  run_script(read_text(path), path.native());
+}
+
+void Shell::load(const TableArgument& table) {
+  FileSpec spec{.path = table.path, .friendly = true};
+  for (const std::string& option : table.options) {
+    const std::size_t equals = option.find('=');
+    const std::string key = ascii_lower(option.substr(0, equals));
+    const std::string value = option.substr(equals + 1);
+    if (key == "format") {
+      spec.format = value;
+    } else if (key == "schema") {
+      const Type columns = parse_type(value);
+      if (!columns.is(Kind::structure)) throw Error("INVALID_SCHEMA", "A schema looks like `id INT, name STRING`.");
+      spec.columns.emplace(columns.fields().begin(), columns.fields().end());
+    } else {
+      spec.options[key] = value;
+    }
+  }
+  const std::jthread shown = progress_.show();
+  Run run(session.options());
+  session.add_table(table.name, open_file(spec, session.settings(), run));
+}
+
+void Shell::finish() {
+  if (output_.empty()) return;
+  if (!held_) throw Error("FAILED_WRITE_FILE", fmt::format("No statement gave a result to write to {}.", output_));
+  const InterruptGuard guard(session.options().cancel);
+  const std::jthread shown = progress_.show();
+  const auto start = Clock::now();
+  write_file(output_, *held_, session.settings());
+  print_time(held_time_ + (Clock::now() - start));
+}
+
+void Shell::print(BatchStream& rows) {
+  constexpr std::size_t rows_on_screen = 40;
+  TableStyle style;
+  if (is_terminal(STDOUT_FILENO)) {
+    style = {rows_on_screen, terminal_width(STDOUT_FILENO), is_interactive, wants_colour(STDOUT_FILENO)};
+  }
+  const TextSink sink = [this](std::string_view text) {
+    const auto hidden = progress_.hide();
+    say(text);
+  };
+  print_rows(rows, format, session.settings(), sink, style);
+}
+
+void Shell::run_statements(std::string_view statements, std::string_view script, std::string_view origin) {
+  for (const std::string_view statement : split_script(statements)) {
+    try {
+      run_statement(statement);
+    } catch (const Error& error) {
+      throw in_script(error, statement, script, origin);
+    }
+  }
+}
+
+void Shell::run_statement(std::string_view statement) {
+  const std::jthread shown = progress_.show();
+  Run(session.options()).check();
+  const auto start = Clock::now();
+  std::unique_ptr<Result> result = session.execute(statement, {}, used_table);
+  const auto taken = Clock::now() - start;
+  if (result->schema().empty()) return print_time(taken);
+  print_held();
+  held_ = std::move(result);
+  held_time_ = taken;
+  if (output_.empty()) print_held();
+}
+
+void Shell::print_held() {
+  const std::unique_ptr<Result> result = std::move(held_);
+  if (!result) return;
+  const auto start = Clock::now();
+  print(*result);
+  print_time(held_time_ + (Clock::now() - start));
+}
+
+void Shell::print_time(Clock::duration taken) {
+  const auto hidden = progress_.hide();
+  if (timer) complain(fmt::format("Time taken: {:.6f} seconds", std::chrono::duration<double>(taken).count()));
+}
+
+}  // namespace iskra

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "arguments.h"
+#include "progress.h"
+#include "query/session.h"
+
+namespace iskra {
+
+/// A session, and the way in which its results are shown. Scripts and the REPL both run on it.
+class Shell {
+ public:
+  explicit Shell(const Arguments& arguments);
+
+  /// Runs statements and dot commands up to the first error, which it throws. `origin` names a file for that error.
+  void run_script(std::string_view script, std::string_view origin = {});
+  void run_file(const std::filesystem::path& path);
+  void load(const TableArgument& table);
+  /// Writes the last result to the file of `-o`, if any.
+  void finish();
+
+  void print(BatchStream& rows);
+
+  Session session;
+  PrintFormat format;
+  bool timer;
+  bool is_interactive = false;
+  bool has_quit = false;
+  /// The table over which bare expressions run, if any.
+  std::string used_table;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void run_statements(std::string_view statements, std::string_view script, std::string_view origin);
+  void run_statement(std::string_view statement);
+  void print_held();
+  void print_time(Clock::duration taken);
+
+  Progress progress_;
+  std::string output_;
+  /// With `-o`, a result waits here until it is known whether it is the last.
+  std::unique_ptr<Result> held_;
+  Clock::duration held_time_{};
+  int open_files_ = 0;
+};
+
+}  // namespace iskra

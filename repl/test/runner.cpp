@@ -1,0 +1,162 @@
+#include "test/runner.h"
+
+#include <fmt/format.h>
+#include <iskra/error.h>
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+#include "column/simd.h"
+#include "console.h"
+#include "io/screen_text.h"
+#include "test/golden.h"
+#include "test/junit.h"
+#include "test/replay.h"
+#include "test/verdict.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// In a folder, a script stands for its answers too.
+std::vector<fs::path> test_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::set<fs::path> found;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+    const fs::path& file = entry.path();
+    const bool stands_alone = file.native().ends_with(".sql.out") && !fs::exists(fs::path(file).replace_extension());
+    if (entry.is_regular_file() && (file.extension() == ".sql" || stands_alone)) found.insert(file);
+  }
+  if (found.empty()) throw Error("PATH_NOT_FOUND", fmt::format("{} holds no .sql or .sql.out file.", path.native()));
+  return {found.begin(), found.end()};
+}
+
+Answer answer_to(Session& session, const TestCase& test) {
+  try {
+    const auto result = session.execute(test.query);
+    std::vector<std::string> rows;
+    while (const auto batch = result->next()) {
+      for (Index row = 0; row < batch->rows; ++row) {
+        append_golden_row(rows.emplace_back(), *batch, row, result->schema(), *session.settings().zone);
+      }
+    }
+    return Answer::of_rows(Type::structure(result->schema()).to_string(), std::move(rows), test.is_ordered());
+  } catch (const Error& error) {
+    return Answer::of_error(error.condition(), error.what());
+  }
+}
+
+/// Rows at the end of an output can look like a comment. Only the query's own answer tells them apart.
+void reclaim_rows(TestCase& test, const Answer& actual) {
+  if (test.comment.empty() || !test.answer) return;
+  const std::string whole = Answer::of_rows("", {test.answer->output + test.comment}, true).output;
+  if (whole != actual.output) return;
+  test.answer->output = whole;
+  test.comment.clear();
+}
+
+std::string indented(std::string_view text) {
+  std::string out;
+  for (const std::string_view line : split_text(text, '\n')) out += fmt::format("  {}\n", line);
+  return out;
+}
+
+void print_fault(const fs::path& path, const Replay& replay, const Outcome& outcome) {
+  const std::string_view query = outcome.query;
+  say(printable_lines(fmt::format("{}:{}: {}{}{}\n{}\n", path.native(), outcome.line,
+                                  replay.name == replays[0].name ? "" : fmt::format("[{}] ", replay.name),
+                                  cut_to_width(query.substr(0, query.find('\n')), 120),
+                                  query.find('\n') == std::string_view::npos ? "" : " …",
+                                  indented(outcome.fault.value_or("")))));
+}
+
+class Runner {
+ public:
+  Runner(const TestArguments& arguments, const Options& options) : arguments_(arguments), options_(options) {}
+
+  void run(const fs::path& path) {
+    TestFile file = TestFile::read(path);
+    if (file.cases.empty()) {
+      const Outcome outcome{.query = "no test", .line = 1, .fault = "the file holds no query"};
+      print_fault(path, replays[0], outcome);
+      reports_.push_back({path.native(), {outcome}});
+      return;
+    }
+    for (const Replay& replay : replays) {
+      const auto is_chosen = [&](const std::string& name) { return name == replay.name || name == "all"; };
+      if (std::ranges::any_of(arguments_.replays, is_chosen)) run(path, file, replay);
+    }
+    if (arguments_.update) file.write();
+  }
+
+  [[nodiscard]] bool finish() const {
+    std::size_t total = 0;
+    std::size_t failures = 0;
+    for (const Report& report : reports_) {
+      total += report.outcomes.size();
+      failures += report.failures();
+    }
+    if (!arguments_.junit.empty()) write_junit(arguments_.junit, reports_);
+    if (total == 0) {
+      complain("No query matches the filter.");
+    } else if (arguments_.update) {
+      say(fmt::format("{} answers written, {} of them new or changed\n", total - failures, changed_));
+    } else {
+      say(fmt::format("{} passed, {} failed\n", total - failures, failures));
+    }
+    return total > 0 && failures == 0;
+  }
+
+ private:
+  [[nodiscard]] bool matches(std::string_view text) const {
+    return ascii_lower(text).find(ascii_lower(arguments_.filter)) != std::string::npos;
+  }
+
+  void run(const fs::path& path, TestFile& file, const Replay& replay) {
+    Options options = options_;
+    if (replay.threads > 0) options.threads = replay.threads;
+    Session session(options);
+    session.tuning = replay.tuning;
+    use_avx2 = has_avx2_ && replay.simd;
+    Report report{&replay == replays.data() ? path.native() : fmt::format("{} [{}]", path.native(), replay.name)};
+    for (TestCase& test : file.cases) {
+      if (!matches(path.native()) && !matches(test.query)) {
+        if (test.is_setup()) answer_to(session, test);
+        continue;
+      }
+      const auto start = std::chrono::steady_clock::now();
+      Answer actual = answer_to(session, test);
+      const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+      reclaim_rows(test, actual);
+      Outcome& outcome = report.outcomes.emplace_back(Outcome{test.query, test.line, taken.count()});
+      if (arguments_.update) {
+        changed_ += find_fault(test, actual, true) ? 1 : 0;
+        test.answer = std::move(actual);
+      } else if ((outcome.fault = find_fault(test, actual, arguments_.compares_names))) {
+        print_fault(path, replay, outcome);
+      }
+    }
+    reports_.push_back(std::move(report));
+  }
+
+  const TestArguments& arguments_;
+  const Options& options_;
+  bool has_avx2_ = use_avx2;
+  std::vector<Report> reports_;
+  std::size_t changed_ = 0;
+};
+
+}  // namespace
+
+bool run_tests(const TestArguments& arguments, const Options& options) {
+  Runner runner(arguments, options);
+  for (const std::string& path : arguments.paths) {
+    for (const fs::path& file : test_files(path)) runner.run(file);
+  }
+  return runner.finish();
+}
+
+}  // namespace iskra

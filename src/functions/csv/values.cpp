@@ -1,0 +1,227 @@
+#include "functions/csv/values.h"
+
+#include <fmt/format.h>
+#include <iskra/error.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "functions/formats/append.h"
+#include "types/decimal.h"
+#include "types/names.h"
+#include "types/number_text.h"
+
+namespace iskra {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+/// `1,234.5` or `1.234,5` as `1234.5`. The result is empty where the marks stand in the wrong places.
+std::string without_marks(std::string_view text, char decimal_mark) {
+  const char thousands_mark = decimal_mark == '.' ? ',' : '.';
+  const std::size_t end = std::min(text.find(decimal_mark), text.size());
+  const bool is_grouped = text.find(thousands_mark) != npos;
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool parts_groups = is_grouped && at > 0 && at < end && (end - at) % 4 == 0 && is_digit(text[at - 1]);
+    if (parts_groups != (text[at] == thousands_mark) || (parts_groups && (plain == "0" || plain == "-0"))) return {};
+    if (!parts_groups) plain += at == end ? '.' : text[at];
+  }
+  return plain;
+}
+
+std::optional<bool> read_boolean(std::string_view text) {
+  if (text.size() == 4 && same_name(text, "true")) return true;
+  return text.size() == 5 && same_name(text, "false") ? std::optional(false) : std::nullopt;
+}
+
+bool starts_with_iso_date(std::string_view text) {
+  return text.size() >= 10 && text[4] == '-' && text[7] == '-' && is_digit(text[0]) && is_digit(text[9]);
+}
+
+Kind integer_kind(std::string_view text) {
+  const auto value = parse_bare_integer(text);
+  return !value ? Kind::decimal : std::in_range<std::int32_t>(*value) ? Kind::int32 : Kind::int64;
+}
+
+/// Whether the nearest DOUBLE prints as the same number.
+bool survives_as_double(std::string_view text, const DecimalText& number) {
+  const double nearest = parse_double(text).value_or(NAN);
+  if (!std::isfinite(nearest)) return false;
+  const Decimal printed = to_decimal(nearest);
+  const auto scale = static_cast<int>(std::clamp<std::int64_t>(number.scale(), -1000, 1000));
+  const auto digits = number.digits(max_decimal_precision, scale);
+  return digits && digits == rescale(printed, max_decimal_precision, scale) &&
+         rescale({*digits, scale}, max_decimal_precision, printed.scale) == printed.digits;
+}
+
+Kind common_kind(Kind left, Kind right) {
+  const auto is_number = [](Kind kind) { return kind >= Kind::int32 && kind <= Kind::decimal; };
+  const auto is_time = [](Kind kind) { return kind == Kind::date || kind == Kind::timestamp; };
+  if (left == right || left == Kind::null) return right;
+  if (is_time(left) && is_time(right)) return Kind::timestamp;
+  if (!is_number(left) || !is_number(right)) return Kind::string;
+  return left == Kind::float64 || right == Kind::float64 ? Kind::float64 : std::max(left, right);
+}
+
+/// Notes a text that is a number with one of the two decimal marks.
+bool note_comma(CsvGuess& guess, std::string_view text) {
+  if (text.find(',') == npos) return false;
+  const bool with_point = parse_decimal(without_marks(text, '.')).has_value();
+  if (!with_point && !parse_decimal(without_marks(text, ','))) return false;
+  if (guess.with_comma.empty()) guess.with_comma = text;
+  guess.comma_marks_decimals |= !with_point;
+  return true;
+}
+
+}  // namespace
+
+Type CsvGuess::type() const {
+  if (kind == Kind::null) return Kind::string;
+  if (kind != Kind::decimal && (kind != Kind::float64 || !double_rounds)) return kind;
+  if (whole + scale <= max_decimal_precision && !has_infinite) {
+    return Type::decimal(static_cast<int>(whole + scale), static_cast<int>(scale));
+  }
+  return double_loses ? Kind::string : Kind::float64;
+}
+
+CsvValues::CsvValues(const FormatOptions& options, const Settings& settings, Rules rules)
+    : rules_(rules),
+      times_(options, settings),
+      null_text_(options.text("nullValue", "")),
+      empty_text_(options.text("emptyValue", "")),
+      nan_text_(options.text("nanValue", "NaN")),
+      infinity_text_(options.text("positiveInf", "Inf")),
+      negative_infinity_text_(options.text("negativeInf", "-Inf")),
+      decimal_mark_(rules == Rules::lossless ? options.character("decimalMark", '\0') : '\0'),
+      prefers_date_(options.flag("preferDate", true)) {
+  if (rules == Rules::lossless) options.allow_only("decimalMark", {".", ","});
+}
+
+bool CsvValues::append(Builder& out, CsvField field, const Type& type) const {
+  if (field.is_quoted && field.text.empty()) field.text = out.arena().keep(empty_text_);
+  const bool is_text = type.is(Kind::string) || type.is(Kind::binary);
+  if (!is_text && rules_ == Rules::lossless) field = {trim_blanks(field.text)};
+  if (is_null(field) || type.is(Kind::null)) {
+    out.append_null();
+    return true;
+  }
+  if (is_text) {
+    out.append(field.text);
+    return true;
+  }
+  if (type.is_numeric()) {
+    return decimal_mark_ == '\0' ? append_number(out, field.text, type)
+                                 : append_number(out, without_marks(field.text, decimal_mark_), type);
+  }
+  switch (type.kind()) {
+    case Kind::boolean:
+      return append_if_any(out, read_boolean(field.text));
+    case Kind::date:
+      return append_if_any(out, times_.date(field.text));
+    case Kind::timestamp:
+      return append_if_any(out, times_.timestamp(field.text));
+    case Kind::timestamp_ntz:
+      return append_if_any(out, times_.timestamp_ntz(field.text));
+    default:
+      return append_interval(out, field.text, type);
+  }
+}
+
+bool CsvValues::append_number(Builder& out, std::string_view text, const Type& type) const {
+  if (type.is_integral()) return append_integer(out, text, type.kind());
+  if (type.is(Kind::float64)) return append_if_any(out, read_float<double>(text));
+  if (type.is(Kind::float32)) return append_if_any(out, read_float<float>(text));
+  if (text.find(',') == npos) return append_decimal(out, text, type);
+  std::string digits(text);
+  std::erase(digits, ',');
+  return append_decimal(out, digits, type);
+}
+
+template <class Float>
+std::optional<Float> CsvValues::read_float(std::string_view text) const {
+  if (text == nan_text_) return NAN;
+  if (text == infinity_text_) return HUGE_VALF;
+  if (text == negative_infinity_text_) return -HUGE_VALF;
+  std::optional<Float> value;
+  if constexpr (std::is_same_v<Float, float>) {
+    value = parse_float(text);
+  } else {
+    value = parse_double(text);
+  }
+  // Unlike a cast, Java's own parser knows only these spellings.
+  const bool is_other_spelling = value && !std::isfinite(*value) && std::ranges::none_of(text, is_digit) &&
+                                 text.find("NaN") == npos && text.find("Infinity") == npos;
+  return is_other_spelling ? std::nullopt : value;
+}
+
+void CsvValues::widen(CsvGuess& guess, CsvField field) const {
+  const bool is_lossless = rules_ == Rules::lossless;
+  const std::string_view text = is_lossless ? trim_blanks(field.text) : field.text;
+  if (guess.has_words || text.empty() || text == null_text_) return;
+  Kind kind = !is_lossless            ? number_kind(guess, text)
+              : decimal_mark_ == '\0' ? lossless_number_kind(guess, text)
+                                      : lossless_number_kind(guess, without_marks(text, decimal_mark_));
+  if (kind == Kind::null) kind = other_kind(text);
+  guess.kind = common_kind(guess.kind, kind);
+  if (guess.kind != Kind::string || (kind >= Kind::int32 && kind <= Kind::decimal)) return;
+  guess.has_words = !is_lossless || decimal_mark_ != '\0' || !note_comma(guess, text);
+}
+
+Kind CsvValues::number_kind(CsvGuess& guess, std::string_view text) const {
+  std::string digits(text);
+  if (rules_ == Rules::spark) std::erase(digits, ',');
+  const auto number = parse_decimal(digits);
+  if (number && number->scale() == 0 && number->precision() <= max_decimal_precision) {
+    guess.whole = std::max(guess.whole, number->precision());
+    return integer_kind(text);
+  }
+  return read_float<double>(text) ? Kind::float64 : Kind::null;
+}
+
+Kind CsvValues::lossless_number_kind(CsvGuess& guess, std::string_view text) const {
+  constexpr int digits_always_kept = 15;
+  constexpr int digits_ever_printed = 17;
+  const auto number = parse_decimal(text);
+  if (!number) {
+    const auto value = read_float<double>(text);
+    guess.has_infinite |= value && !std::isfinite(*value);
+    return value && !std::isfinite(*value) ? Kind::float64 : Kind::null;
+  }
+  // Postal codes and telephone numbers start with a zero or a plus sign, which a number would lose.
+  const std::string_view digits = text.substr(number->negative ? 1 : 0);
+  if (digits.starts_with('+') || (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]))) return Kind::null;
+
+  guess.whole = std::max(guess.whole, std::ssize(number->whole) + number->exponent);
+  guess.scale = std::max(guess.scale, number->scale());
+  const bool is_integer = digits.size() == number->whole.size() || digits == "0";
+  const bool is_extreme = std::abs(number->exponent) > 290;
+  if ((number->precision() > digits_always_kept || is_extreme) && !guess.double_loses &&
+      !survives_as_double(text, *number)) {
+    guess.double_rounds = true;
+    guess.double_loses = is_integer || is_extreme || number->precision() > digits_ever_printed;
+  }
+  return is_integer ? integer_kind(text) : Kind::float64;
+}
+
+Kind CsvValues::other_kind(std::string_view text) const {
+  const bool is_iso = starts_with_iso_date(text);
+  const bool may_be_date = times_.has_date_format() || (is_iso && text.size() == 10);
+  if (prefers_date_ && may_be_date && times_.date(text, false)) return Kind::date;
+  // Spark takes even `12:30` or `2024-01` for a timestamp.
+  const bool may_be_time = rules_ == Rules::spark || is_iso || times_.has_timestamp_format();
+  if (may_be_time && times_.timestamp(text, false)) return Kind::timestamp;
+  return rules_ != Rules::folder_names && read_boolean(text) ? Kind::boolean : Kind::string;
+}
+
+void expect_csv_types(const Schema& columns) {
+  for (const Field& column : columns) {
+    if (!column.type.is_nested() && !column.type.is(Kind::interval)) continue;
+    throw Error("UNSUPPORTED_DATATYPE", fmt::format("CSV cannot hold `{}` of type {}. Read it as a STRING, and apply "
+                                                    "from_json to that.",
+                                                    column.name, column.type.to_sql()));
+  }
+}
+
+}  // namespace iskra

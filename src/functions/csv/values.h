@@ -1,0 +1,80 @@
+// CSV fields as values, and the inference of their types.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "column/builder.h"
+#include "functions/formats/time_formats.h"
+
+namespace iskra {
+
+struct CsvField {
+  std::string_view text;
+  bool is_quoted = false;
+};
+
+/// The narrowest type for the values of a column so far.
+struct CsvGuess {
+  [[nodiscard]] Type type() const;
+
+  Kind kind = Kind::null;
+  /// The most digits before and after the point.
+  std::int64_t whole = 0;
+  std::int64_t scale = 0;
+  /// Whether a DOUBLE would print some number otherwise, and whether it would change more than its last digit.
+  bool double_rounds = false;
+  bool double_loses = false;
+  bool has_infinite = false;
+  /// Whether a text has been seen that no decimal mark makes a number.
+  bool has_words = false;
+  /// A number with a comma, of which it is not known whether it marks decimals or thousands.
+  std::string with_comma;
+  bool comma_marks_decimals = false;
+};
+
+class CsvValues {
+ public:
+  enum class Rules : std::uint8_t {
+    spark,
+    folder_names,  // Spark's for partitions, which are never BOOLEAN
+    lossless,      // `007` is text, digits are kept, and "" is not NULL. The option decimalMark applies
+  };
+
+  CsvValues(const FormatOptions& options, const Settings& settings, Rules rules = Rules::spark);
+
+  /// Appends the value, which shares the field's text. Where the field is not of the type, it appends nothing.
+  bool append(Builder& out, CsvField field, const Type& type) const;
+
+  void widen(CsvGuess& guess, CsvField field) const;
+
+  [[nodiscard]] bool is_null(CsvField field) const {
+    return field.text.empty() && (!field.is_quoted || rules_ == Rules::lossless) ? !field.is_quoted
+                                                                                 : field.text == null_text_;
+  }
+
+ private:
+  bool append_number(Builder& out, std::string_view text, const Type& type) const;
+  template <class Float>
+  [[nodiscard]] std::optional<Float> read_float(std::string_view text) const;
+  [[nodiscard]] Kind number_kind(CsvGuess& guess, std::string_view text) const;
+  [[nodiscard]] Kind lossless_number_kind(CsvGuess& guess, std::string_view text) const;
+  [[nodiscard]] Kind other_kind(std::string_view text) const;
+
+  Rules rules_;
+  TimeReader times_;
+  std::string null_text_;
+  std::string empty_text_;
+  std::string nan_text_;
+  std::string infinity_text_;
+  std::string negative_infinity_text_;
+  char decimal_mark_;
+  bool prefers_date_;
+};
+
+/// Throws where a column has a type that CSV cannot hold.
+void expect_csv_types(const Schema& columns);
+
+}  // namespace iskra

@@ -1,0 +1,26 @@
+// The last step of reading a value from CSV or JSON. Each function appends nothing where it returns false.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "column/builder.h"
+
+namespace iskra {
+
+template <class T>
+bool append_if_any(Builder& out, const std::optional<T>& value) {
+  if (value) out.append(*value);
+  return value.has_value();
+}
+
+/// Digits with an optional sign, and nothing else.
+std::optional<std::int64_t> parse_bare_integer(std::string_view text);
+
+bool append_integer(Builder& out, std::string_view text, Kind kind);
+/// Rounds half up to the type's scale.
+bool append_decimal(Builder& out, std::string_view text, const Type& type);
+bool append_interval(Builder& out, std::string_view text, const Type& type);
+
+}  // namespace iskra

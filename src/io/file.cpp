@@ -1,0 +1,175 @@
+#include "io/file.h"
+
+#include <fmt/format.h>
+#include <iskra/error.h>
+
+#include <algorithm>
+#include <array>
+
+#include "column/gather.h"
+#include "io/folder.h"
+#include "io/part_format.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+struct Format {
+  std::string_view name;
+  std::array<std::string_view, 3> extensions;
+  std::unique_ptr<PartFormat> (*open)(const PartRequest&);
+};
+
+constexpr auto formats = std::to_array<Format>({
+    {"parquet", {".parquet"}, open_parquet},
+});
+
+const Format* find_format(std::string_view name) {
+  const auto* found = std::ranges::find(formats, ascii_lower(name), &Format::name);
+  return found == formats.end() ? nullptr : found;
+}
+
+struct Source {
+  std::filesystem::path path;
+  std::vector<std::filesystem::path> parts;
+  std::unique_ptr<const PartFormat> format;
+  Partitions partitions;
+  Schema schema;
+};
+
+/// Reads the parts one after the other, and adds the columns that their folders give.
+class Scan final : public BatchStream {
+ public:
+  Scan(std::shared_ptr<const Source> source, std::span<const Index> columns, Run& run)
+      : source_(std::move(source)), run_(run), arena_(&run.budget()) {
+    const auto stored = static_cast<Index>(source_->format->columns.size());
+    for (const Index column : columns) {
+      schema_.push_back(source_->schema[column]);
+      if (column < stored) stored_.push_back(column);
+      if (column >= stored) from_folders_.push_back(column - stored);
+    }
+  }
+
+  [[nodiscard]] const Schema& schema() const override { return schema_; }
+
+  std::optional<Batch> next() override {
+    const auto& parts = source_->parts;
+    while (part_ < parts.size()) {
+      if (!reader_) reader_ = source_->format->read(parts[part_], stored_, run_);
+      arena_.reset();
+      std::optional<Batch> batch = reader_->next(arena_);
+      const double done = static_cast<double>(part_) + reader_->share_done();
+      report_progress(run_, source_->path, done / static_cast<double>(parts.size()));
+      if (batch && batch->rows > 0) return completed(std::move(*batch));
+      if (batch) continue;
+      reader_.reset();
+      ++part_;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Batch completed(Batch batch) {
+    for (const Index column : from_folders_) {
+      const Cell value{&source_->partitions.values.columns[column], static_cast<Index>(part_)};
+      batch.columns.push_back(expand(arena_, repeat(arena_, value, batch.rows)));
+    }
+    if (arena_.used() > 0) kept_ = std::move(batch.owner);
+    return batch;
+  }
+
+  std::shared_ptr<const Source> source_;
+  Run& run_;
+  Arena arena_;
+  Schema schema_;
+  std::vector<Index> stored_;
+  std::vector<Index> from_folders_;
+  std::size_t part_ = 0;
+  std::unique_ptr<PartReader> reader_;
+  std::shared_ptr<const void> kept_;  // the owner of the last batch, where it did not own all of it
+};
+
+class PartedFile final : public TableFile {
+ public:
+  explicit PartedFile(Source source) : source_(std::make_shared<const Source>(std::move(source))) {}
+
+  [[nodiscard]] const Schema& schema() const override { return source_->schema; }
+  [[nodiscard]] std::unique_ptr<BatchStream> read(std::span<const Index> columns, Run& run) const override {
+    return std::make_unique<Scan>(source_, columns, run);
+  }
+
+ private:
+  std::shared_ptr<const Source> source_;
+};
+
+const Format& format_for(const FileSpec& spec, const std::vector<std::filesystem::path>& parts) {
+  if (!spec.format.empty()) {
+    if (const Format* format = find_format(spec.format)) return *format;
+    throw Error("UNSUPPORTED_FEATURE.DATA_SOURCE", fmt::format("The file format `{}` is not supported.", spec.format));
+  }
+  std::filesystem::path name = parts.empty() ? spec.path : parts.front();
+  if (name.extension() == ".gz") name.replace_extension();
+  if (const Format* format = find_format(format_of_extension(name))) return *format;
+  throw Error("DATA_SOURCE_NOT_FOUND",
+              fmt::format("The name of {} does not tell its format. Add the option format=csv, json or parquet.",
+                          name.native()));
+}
+
+FormatOptions options_of(const FileSpec& spec) {
+  FormatOptions options{{"mode", "FAILFAST"}};
+  for (const auto& [key, value] : spec.options) options.set(key, value);
+  for (const auto* key : {"basePath", "pathGlobFilter", "modifiedAfter", "modifiedBefore"}) options.allow_only(key, {});
+  for (const auto* key : {"ignoreCorruptFiles", "ignoreMissingFiles"}) options.allow_only(key, {"false"});
+  return options;
+}
+
+bool has_column(const Schema& columns, std::string_view name) {
+  return std::ranges::any_of(columns, [name](const Field& column) { return same_name(column.name, name); });
+}
+
+}  // namespace
+
+bool is_file_format(std::string_view format) { return find_format(format) != nullptr; }
+
+std::string_view format_of_extension(const std::filesystem::path& path) {
+  const std::string extension = ascii_lower(path.extension().native());
+  for (const Format& format : formats) {
+    if (!extension.empty() && std::ranges::count(format.extensions, extension) > 0) return format.name;
+  }
+  return {};
+}
+
+std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, Run& run) {
+  if (!run.options().allow_files) {
+    throw Error("FILE_ACCESS_DENIED", "Reading files is not allowed. The host program can set `Options::allow_files`.");
+  }
+  Source source{.path = spec.path, .parts = list_parts(spec.path)};
+  PartRequest request{source.parts, options_of(spec), spec.columns, spec.friendly, settings, run};
+  if (source.parts.empty() && !spec.columns) {
+    throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("{} holds no data file.", spec.path.native()));
+  }
+  if (!request.options.flag("recursiveFileLookup", false)) {
+    source.partitions = read_partitions(spec.path, source.parts, spec.columns.value_or(Schema()), settings);
+  }
+  if (request.columns) {
+    std::erase_if(*request.columns,
+                  [&](const Field& field) { return has_column(source.partitions.columns, field.name); });
+  }
+  source.format = format_for(spec, source.parts).open(request);
+  source.schema = source.format->columns;
+  for (const Field& column : source.partitions.columns) {
+    if (has_column(source.schema, column.name)) {
+      throw Error("COLUMN_ALREADY_EXISTS", fmt::format("`{}` is a column of the files in {}, and of their folders too.",
+                                                       column.name, spec.path.native()));
+    }
+    source.schema.push_back(column);
+  }
+  return std::make_shared<PartedFile>(std::move(source));
+}
+
+void report_progress(Run& run, const std::filesystem::path& file, double share) {
+  run.check();
+  if (run.options().on_progress) run.options().on_progress(file.native(), share);
+}
+
+}  // namespace iskra

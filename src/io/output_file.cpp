@@ -1,0 +1,94 @@
+#include "io/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <iskra/error.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include "io/file.h"
+#include "io/parquet.h"
+#include "io/print.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+[[noreturn]] void refuse_write(std::string_view name) {
+  throw Error("FAILED_WRITE_FILE", fmt::format("Cannot write {}: {}.", name, std::generic_category().message(errno)));
+}
+
+/// A reader finds a column or a field by its name.
+void expect_distinct_names(std::span<const Field> fields) {
+  std::set<std::string> seen;
+  for (const Field& field : fields) {
+    if (!seen.insert(ascii_lower(field.name)).second) {
+      throw Error("COLUMN_ALREADY_EXISTS",
+                  fmt::format("A file cannot hold two columns named `{}`. Rename one with AS.", field.name));
+    }
+    expect_distinct_names(field.type.fields());
+  }
+}
+
+}  // namespace
+
+void write_fully(int descriptor, std::string_view bytes, std::string_view name) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) refuse_write(name);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
+  struct stat old {};
+  const bool exists = ::stat(path_.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (!exists || ::access(path_.c_str(), W_OK) == 0) {
+    if (exists) path_ = std::filesystem::canonical(path_);
+    draft_ = path_.parent_path() / fmt::format(".iskra-{:08x}.tmp", std::random_device()());
+    descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? old.st_mode & 0777 : 0666);
+  }
+  if (descriptor_ < 0) refuse_write(path_.native());
+  if (exists && !draft_.empty()) ::fchmod(descriptor_, old.st_mode & 0777);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+}
+
+void OutputFile::commit() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) refuse_write(path_.native());
+  if (!draft_.empty() && ::rename(draft_.c_str(), path_.c_str()) != 0) refuse_write(path_.native());
+  draft_.clear();
+}
+
+bool can_write(const std::filesystem::path& path) { return !format_of_extension(path).empty(); }
+
+void write_file(const std::filesystem::path& path, BatchStream& rows, const Settings& settings) {
+  const std::string_view format = format_of_extension(path);
+  if (format.empty()) {
+    throw Error("DATA_SOURCE_NOT_FOUND", fmt::format("{} does not end in {}.", path.native(), writable_extensions));
+  }
+  expect_distinct_names(rows.schema());
+  OutputFile file(path);
+  const TextSink sink = [&file](std::string_view bytes) { file.write(bytes); };
+  if (format == "parquet") {
+    write_parquet(rows, sink);
+  } else if (format == "json") {
+    print_rows(rows, PrintFormat::jsonl, settings, sink);
+  } else {
+    print_separated(rows, same_name(path.extension().native(), ".tsv") ? '\t' : ',', settings, sink);
+  }
+  file.commit();
+}
+
+}  // namespace iskra

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "column/batch.h"
+#include "types/settings.h"
+
+namespace iskra {
+
+/// Writes all of the bytes. Throws an error that calls the destination `name`.
+void write_fully(int descriptor, std::string_view bytes, std::string_view name);
+
+/// A file that takes its path only at `commit`, so that a failure leaves whatever was there.
+/// A device or a pipe cannot be replaced, and is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes) const { write_fully(descriptor_, bytes, path_.native()); }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+  int descriptor_ = -1;
+};
+
+/// The extensions that `write_file` knows, for messages.
+inline constexpr std::string_view writable_extensions = ".csv, .tsv, .json, .jsonl, .ndjson or .parquet";
+bool can_write(const std::filesystem::path& path);
+
+/// Writes rows in the format that the extension names.
+void write_file(const std::filesystem::path& path, BatchStream& rows, const Settings& settings);
+
+}  // namespace iskra

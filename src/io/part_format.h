@@ -1,0 +1,62 @@
+// What each file format provides. A table is one or more part files of one format.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "column/batch.h"
+#include "eval/run.h"
+#include "functions/formats/options.h"
+#include "types/settings.h"
+
+namespace iskra {
+
+/// Reads one part from its start to its end.
+class PartReader {
+ public:
+  PartReader() = default;
+  PartReader(const PartReader&) = delete;
+  PartReader& operator=(const PartReader&) = delete;
+  virtual ~PartReader() = default;
+
+  /// The next rows, or nothing at the end. They lie in the arena, their owner, or the reader until it is next called.
+  virtual std::optional<Batch> next(Arena& arena) = 0;
+  /// From 0 to 1.
+  [[nodiscard]] virtual double share_done() const = 0;
+};
+
+class PartFormat {
+ public:
+  PartFormat() = default;
+  PartFormat(const PartFormat&) = delete;
+  PartFormat& operator=(const PartFormat&) = delete;
+  virtual ~PartFormat() = default;
+
+  /// The reader gives the columns at these ascending positions, and must not outlive the format.
+  [[nodiscard]] virtual std::unique_ptr<PartReader> read(const std::filesystem::path& part,
+                                                         std::span<const Index> positions, Run& run) const = 0;
+
+  Schema columns;
+};
+
+/// What a format has to work out its columns from.
+struct PartRequest {
+  std::vector<std::filesystem::path> parts;
+  FormatOptions options;
+  std::optional<Schema> columns;
+  bool friendly;
+  const Settings& settings;
+  Run& run;
+};
+
+std::unique_ptr<PartFormat> open_csv(const PartRequest& request);
+std::unique_ptr<PartFormat> open_json(const PartRequest& request);
+std::unique_ptr<PartFormat> open_parquet(const PartRequest& request);
+
+/// Stops a cancelled run, and tells the host how far a file has been read.
+void report_progress(Run& run, const std::filesystem::path& file, double share);
+
+}  // namespace iskra
