@@ -88,4 +88,16 @@ void Arena::open(std::size_t bytes, std::size_t size_if_new) {
   end_ = next_ + size;
 }
 
+Scratch::Scratch(Arena& lender)
+    : lender_(lender), arena_(lender.spare_ ? std::move(lender.spare_) : std::make_unique<Arena>()) {
+  lender.spare_ = std::move(arena_->next_spare_);
+  arena_->budget_ = lender.budget_;
+}
+
+Scratch::~Scratch() {
+  arena_->reset(nullptr);
+  arena_->next_spare_ = std::move(lender_.spare_);
+  lender_.spare_ = std::move(arena_);
+}
+
 }  // namespace iskra

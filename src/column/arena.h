@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -83,6 +84,8 @@ class Arena {
   [[nodiscard]] Budget* budget() const { return budget_; }
 
  private:
+  friend class Scratch;
+
   static constexpr std::size_t alignment = 16;
 
   struct Block {
@@ -103,6 +106,24 @@ class Arena {
   std::size_t open_blocks_ = 0;
   std::size_t opened_ = 0;
   std::size_t charged_ = 0;
+  std::unique_ptr<Arena> spare_;  // the head of a list of arenas that were borrowed and given back
+  std::unique_ptr<Arena> next_spare_;
+};
+
+/// An empty arena on loan from another, which keeps its memory for the next loan.
+class Scratch {
+ public:
+  explicit Scratch(Arena& lender);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  Arena& operator*() const { return *arena_; }
+  Arena* operator->() const { return arena_.get(); }
+
+ private:
+  Arena& lender_;
+  std::unique_ptr<Arena> arena_;
 };
 
 }  // namespace iskra

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <cstring>
+#include <limits>
 
 #include "column/vector.h"
 
@@ -25,6 +28,42 @@ Index usual_blocks(Index elements, Index rows) {
   constexpr std::int64_t most = Arena::padding / 32;
   const std::int64_t twice_the_mean = 2 * std::int64_t{elements} / std::max(rows, 1);
   return static_cast<Index>(std::min(twice_the_mean / lane_count<T> + 1, most));
+}
+
+/// The signed integer as wide as T.
+template <class T>
+using KeyOf = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+/// Turns the bits of a number, or of a block of them, into integers in Spark's order.
+template <class T, class Keys>
+void to_order(Keys& keys) {
+  if constexpr (std::is_floating_point_v<T>) {
+    constexpr auto magnitude = std::numeric_limits<KeyOf<T>>::max();
+    constexpr auto infinity = std::bit_cast<KeyOf<T>>(std::numeric_limits<T>::infinity());
+    constexpr auto nan = std::bit_cast<KeyOf<T>>(std::numeric_limits<T>::quiet_NaN());
+    const Keys size = keys & magnitude;
+    keys = keys < 0 ? -size : size;
+    keys = size > infinity ? Keys{} + nan : keys;
+  }
+}
+
+/// Clears the lanes whose byte in a mask is 0. A lane is 4 or 8 bytes wide.
+template <class T>
+void clear_unset(Lanes<T>& lanes, Mask mask) {
+  // Each lane takes the word that holds its byte, and tests that byte.
+  if constexpr (sizeof(T) == 4) {
+    std::int64_t bytes = 0;
+    std::memcpy(&bytes, mask, sizeof bytes);
+    const auto words = reinterpret_cast<Lanes<T>>(Lanes<std::int64_t>{} + bytes);
+    const Lanes<T> spread = __builtin_shufflevector(words, words, 0, 0, 0, 0, 5, 5, 5, 5);
+    constexpr Lanes<T> bits = {1, 1 << 8, 1 << 16, 1 << 24, 1, 1 << 8, 1 << 16, 1 << 24};
+    lanes &= (spread & bits) == bits;
+  } else {
+    std::int32_t word = 0;
+    std::memcpy(&word, mask, sizeof word);
+    constexpr Lanes<T> bits = {1, 1 << 8, 1 << 16, 1 << 24};
+    lanes &= (bits & word) == bits;
+  }
 }
 
 /// Calls `work` with an unsigned integer of 1, 2, 4 or 8 bytes.

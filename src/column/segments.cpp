@@ -99,6 +99,19 @@ Vector keep_elements(Arena& arena, const Flattened& lists, Mask keep) {
   return packed_list(arena, offsets, lists.segments.rows, gather(arena, lists.elements, bits.positions(arena)));
 }
 
+Mask any_element(Arena& arena, Segments segments, Mask elements) {
+  const Index* counts = segments.offsets;
+  if (elements != nullptr) counts = Bits(arena, elements, segments.total()).ranks(arena, counts, segments.rows + 1);
+  return tabulate(arena.allocate<std::uint8_t>(segments.rows), segments.rows,
+                  [counts](Index row) { return counts[row] != counts[row + 1]; });
+}
+
+Mask rows_without_nulls(Arena& arena, const Flattened& lists) {
+  if (lists.elements.valid == nullptr) return nullptr;
+  const Mask nulls = without(arena, nullptr, lists.elements.valid, lists.elements.size);
+  return without(arena, nullptr, any_element(arena, lists.segments, nulls), lists.segments.rows);
+}
+
 Vector spread(Arena& arena, const Vector& by_row, Segments segments) {
   Vector result = by_row;
   result.size = segments.total();

@@ -52,6 +52,11 @@ Vector fit_elements(Arena& arena, const Vector& list, Segments segments);
 /// The lists with only the elements in `keep`.
 Vector keep_elements(Arena& arena, const Flattened& lists, Mask keep);
 
+/// The rows that have an element in the mask.
+Mask any_element(Arena& arena, Segments segments, Mask elements);
+
+Mask rows_without_nulls(Arena& arena, const Flattened& lists);
+
 /// Each row's value, once for each of its elements. The result may be constant.
 Vector spread(Arena& arena, const Vector& by_row, Segments segments);
 

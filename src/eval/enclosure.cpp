@@ -1,6 +1,5 @@
 #include "eval/enclosure.h"
 
-#include "column/bits.h"
 #include "column/gather.h"
 
 namespace iskra {
@@ -16,12 +15,7 @@ Enclosure::Computed Enclosure::compute(const Node& node, Mask rows) const {
 }
 
 Mask Enclosure::outer_rows(Mask active) const {
-  if (segments_.offsets == nullptr) return active;
-  const Index* offsets = segments_.offsets;
-  if (active != nullptr)
-    offsets = Bits(outer_.arena, active, segments_.total()).ranks(outer_.arena, offsets, outer_.size + 1);
-  return tabulate(outer_.arena.allocate<std::uint8_t>(outer_.size), outer_.size,
-                  [offsets](Index row) { return offsets[row] != offsets[row + 1]; });
+  return segments_.offsets == nullptr ? active : any_element(outer_.arena, segments_, active);
 }
 
 Vector Enclosure::import(const Node& hoisted, Frame& inner, Mask active) {

@@ -7,15 +7,6 @@
 namespace iskra {
 namespace {
 
-Vector evaluate_with(Call& call, const Node& lambda, const Vector* variables) {
-  Frame& outer = call.frame();
-  Enclosure enclosure(outer);
-  Frame inner{outer.run, outer.arena, outer.size, variables, &enclosure, outer.failures};
-  const Vector result = evaluate(lambda, inner, call.live());
-  outer.failures = inner.failures;
-  return result;
-}
-
 Vector run_let(Call& call) { return evaluate_with(call, *call.node().arguments.back(), call.arguments().data()); }
 
 Vector run_pipeline(Call& call) {
@@ -28,6 +19,15 @@ Vector run_pipeline(Call& call) {
 }
 
 }  // namespace
+
+Vector evaluate_with(Call& call, const Node& lambda, const Vector* variables) {
+  Frame& outer = call.frame();
+  Enclosure enclosure(outer);
+  Frame inner{outer.run, outer.arena, outer.size, variables, &enclosure, outer.failures};
+  const Vector result = evaluate(lambda, inner, call.live());
+  outer.failures = inner.failures;
+  return result;
+}
 
 NodePtr make_lambda(ScopeId scope, std::vector<Field> parameters, NodePtr body) {
   Node lambda{.role = Node::Role::lambda,

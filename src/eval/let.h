@@ -7,6 +7,9 @@
 
 namespace iskra {
 
+/// Computes a lambda once for each live row of a call.
+Vector evaluate_with(Call& call, const Node& lambda, const Vector* variables);
+
 NodePtr make_lambda(ScopeId scope, std::vector<Field> parameters, NodePtr body);
 
 /// `body`, in which variable i of `scope` is `values[i]`. A value that is read at most once is put in its place, so

@@ -7,10 +7,19 @@ namespace iskra {
 // aggregate
 
 // array
+void define_array_constructors(Library& library);
+void define_array_edits(Library& library);
+void define_array_orders(Library& library);
+void define_array_searches(Library& library);
+void define_array_sets(Library& library);
+void define_concat(Library& library);
+void define_lookups(Library& library);
+void define_sequence(Library& library);
 
 // bitwise
 
 // conditional
+void define_conditionals(Library& library);
 
 // conversion
 
@@ -19,24 +28,34 @@ namespace iskra {
 // datetime
 
 // generator
+void define_generators(Library& library);
 
 // hash
 
 // json
 
 // lambda
+void define_array_lambdas(Library& library);
+void define_fold(Library& library);
+void define_lambda_sort(Library& library);
+void define_map_lambdas(Library& library);
 
 // map
+void define_maps(Library& library);
 
 // math
 
 // misc
 
 // predicate
+void define_comparisons(Library& library);
+void define_in(Library& library);
+void define_logic(Library& library);
 
 // string
 
 // struct
+void define_structs(Library& library);
 
 // url
 
@@ -53,11 +72,12 @@ Library make_library() {
 
   add("aggregate", {});
 
-  add("array", {});
+  add("array", {define_array_constructors, define_array_edits, define_array_orders, define_array_searches,
+                define_array_sets, define_concat, define_lookups, define_sequence});
 
   add("bitwise", {});
 
-  add("conditional", {});
+  add("conditional", {define_conditionals});
 
   add("conversion", {});
 
@@ -65,25 +85,25 @@ Library make_library() {
 
   add("datetime", {});
 
-  add("generator", {});
+  add("generator", {define_generators});
 
   add("hash", {});
 
   add("json", {});
 
-  add("lambda", {});
+  add("lambda", {define_array_lambdas, define_fold, define_lambda_sort, define_map_lambdas});
 
-  add("map", {});
+  add("map", {define_maps});
 
   add("math", {});
 
   add("misc", {});
 
-  add("predicate", {});
+  add("predicate", {define_comparisons, define_in, define_logic});
 
   add("string", {});
 
-  add("struct", {});
+  add("struct", {define_structs});
 
   add("url", {});
 

@@ -1,0 +1,29 @@
+// Checks that the functions of arrays and maps share.
+#pragma once
+
+#include "eval/call.h"
+#include "eval/function.h"
+
+namespace iskra {
+
+/// The type of an argument that must be an array, or a map. An untyped NULL becomes one of NULLs.
+Type expect_collection(Binding& binding, std::size_t argument, Kind kind = Kind::array);
+
+/// Casts an INT or a narrower integer to INT, and refuses all else.
+void expect_position(Binding& binding, std::size_t argument);
+
+/// How far Spark widens an element and a value to compare them. It uses the legacy rules here in every mode.
+enum class Widening : std::uint8_t { lossless, any_number };
+
+std::optional<Type> common_element(const Type& left, const Type& right, Widening widening = Widening::lossless);
+
+/// Casts the array in argument 0 and a value to a common element type, which it gives.
+Type unify_with_element(Binding& binding, std::size_t value, Widening widening = Widening::lossless);
+
+/// Casts the arrays in arguments 0 and 1 to a common type whose elements can be compared, which it gives.
+Type unify_arrays(Binding& binding);
+
+/// The length of an array that a function is about to make, or 0 after failing the row where Spark allows none so long.
+std::int64_t allowed_length(Call& call, Int128 length);
+
+}  // namespace iskra

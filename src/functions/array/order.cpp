@@ -1,0 +1,172 @@
+// Elements are sorted by integer keys that never contradict their order. Only those with equal keys are compared.
+#include "functions/array/order.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "column/compare.h"
+#include "column/lanes.h"
+
+namespace iskra {
+namespace {
+
+/// Up to this length, counting the lesser keys for each element beats a sort, since it has no branch to miss.
+constexpr Index short_row = 64;
+
+std::int64_t text_key(std::string_view text) {
+  std::uint64_t prefix = 0;
+  if (text.size() >= sizeof prefix) {
+    std::memcpy(&prefix, text.data(), sizeof prefix);
+  } else {
+    text.copy(reinterpret_cast<char*>(&prefix), text.size());
+  }
+  return static_cast<std::int64_t>(__builtin_bswap64(prefix) ^ (std::uint64_t{1} << 63));
+}
+
+template <class Key, class T>
+Key key_of(T value) {
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    return static_cast<Key>(text_key(value));
+  } else if constexpr (std::is_same_v<T, Interval>) {
+    return 0;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    auto key = std::bit_cast<KeyOf<T>>(value);
+    to_order<T>(key);
+    return static_cast<Key>(key);
+  } else if constexpr (sizeof(T) > sizeof(Key)) {
+    return static_cast<Key>(std::clamp<T>(value, std::numeric_limits<Key>::min(), std::numeric_limits<Key>::max()));
+  } else {
+    return value;
+  }
+}
+
+template <class Key>
+void set_null_keys(Key* keys, const Vector& values, Key key) {
+  if (values.valid == nullptr) return;
+  tabulate(keys, values.size, [=, valid = values.valid](Index i) {
+    const Key own = keys[i];
+    return valid[i] != 0 ? own : key;
+  });
+}
+
+/// A record's key is that of its first field.
+template <class Key>
+Key* make_keys(Arena& arena, const Vector& values, Key null_key) {
+  Key* keys = nullptr;
+  if (values.storage == Storage::record && values.child_count > 0) {
+    keys = make_keys(arena, values.field(0), std::numeric_limits<Key>::min());
+  } else {
+    keys = arena.allocate_zeroed<Key>(values.size + lane_count<Key>);
+  }
+  if (is_flat(values.storage)) {
+    with_flat_type(values.storage, [&]<class T>(T) {
+      tabulate(keys, values.size, [all = values.values<T>()](Index i) { return key_of<Key>(all[i]); });
+    });
+  }
+  set_null_keys(keys, values, null_key);
+  return keys;
+}
+
+template <class Key>
+void rank_short_row(const Key* keys, Index first, Index length, Index* order) {
+  std::array<Key, short_row> lesser;
+  for (Index block = 0; block < length; block += lane_count<Key>) {
+    Lanes<Key> own;
+    std::memcpy(&own, keys + first + block, sizeof own);
+    Lanes<Key> count = {};
+    for (Index other = 0; other < length; ++other) count -= own > keys[first + other];
+    std::memcpy(&lesser[block], &count, sizeof count);
+  }
+  std::array<std::uint8_t, short_row> ties = {};
+  for (Index i = 0; i < length; ++i) order[first + lesser[i] + ties[lesser[i]]++] = first + i;
+}
+
+/// A stable radix sort, which skips the bytes in which all keys agree.
+template <class Key>
+void sort_long_row(Run& run, Arena& arena, const Key* keys, Index first, Index length, Index* order) {
+  using Unsigned = std::make_unsigned_t<Key>;
+  struct Item {
+    Unsigned key;
+    Index element;
+  };
+  const Scratch scratch(arena);
+  Item* items = scratch->allocate<Item>(length);
+  Item* moved = scratch->allocate<Item>(length);
+  Unsigned differing = 0;
+  for (Index i = 0; i < length; ++i) {
+    items[i] = {static_cast<Unsigned>(keys[first + i] ^ std::numeric_limits<Key>::min()), first + i};
+    differing |= items[i].key ^ items[0].key;
+  }
+  for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 8) {
+    if ((differing >> shift & 0xFF) == 0) continue;
+    run.check();
+    std::array<Index, 256> places = {};
+    for (Index i = 0; i < length; ++i) ++places[items[i].key >> shift & 0xFF];
+    Index next = 0;
+    for (Index& place : places) place = std::exchange(next, next + place);
+    for (Index i = 0; i < length; ++i) moved[places[items[i].key >> shift & 0xFF]++] = items[i];
+    std::swap(items, moved);
+  }
+  for (Index i = 0; i < length; ++i) order[first + i] = items[i].element;
+}
+
+template <class Key>
+void sort_ties(Run& run, const Flattened& lists, Direction direction, const Key* keys, Index* order) {
+  const Vector& elements = lists.elements;
+  std::uint16_t comparisons = 0;
+  const auto before = [&](Index a, Index b) {
+    if (++comparisons == 0) run.check();
+    int difference = compare({&elements, a}, {&elements, b});
+    if (!direction.nulls_least && elements.is_null(a) != elements.is_null(b)) difference = -difference;
+    return difference == 0 ? a < b : (difference > 0) == direction.descending;
+  };
+  for (Index row = 0; row < lists.segments.rows; ++row) {
+    Index* const end = order + lists.segments.offsets[row + 1];
+    for (Index* tie = order + lists.segments.offsets[row]; tie != end;) {
+      Index* const tie_end = std::find_if(tie + 1, end, [&](Index element) { return keys[element] != keys[*tie]; });
+      if (tie_end - tie > 1) std::sort(tie, tie_end, before);
+      tie = tie_end;
+    }
+  }
+}
+
+template <class Key>
+const Index* sort_by_keys(Run& run, Arena& arena, const Flattened& lists, Direction direction) {
+  const Vector& elements = lists.elements;
+  const Segments segments = lists.segments;
+  const Key null_key = direction.nulls_least ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max();
+  Key* keys = make_keys(arena, elements, null_key);
+  const bool ties_are_equal =
+      elements.storage < Storage::text && elements.storage != Storage::int128 &&
+      (elements.valid == nullptr || vectorized(elements.size, [=, valid = elements.valid, size = elements.size] {
+         Index clashes = 0;
+         for (Index i = 0; i < size; ++i) clashes |= valid[i] & (keys[i] == null_key);
+         return clashes == 0;
+       }));
+  if (direction.descending) tabulate(keys, elements.size, [keys](Index i) { return ~keys[i]; });
+
+  auto* order = arena.allocate<Index>(elements.size);
+  std::span<const Index> rows = rows_by_length(arena, segments);
+  for (; !rows.empty() && segments.length(rows.front()) > short_row; rows = rows.subspan(1)) {
+    sort_long_row(run, arena, keys, segments.offsets[rows.front()], segments.length(rows.front()), order);
+  }
+  vectorized(elements.size, [=] {
+    for (const Index row : rows) rank_short_row(keys, segments.offsets[row], segments.length(row), order);
+  });
+  if (!ties_are_equal) sort_ties(run, lists, direction, keys, order);
+  return order;
+}
+
+}  // namespace
+
+std::span<const Index> sorted_order(Run& run, Arena& arena, const Flattened& lists, Direction direction) {
+  const bool is_narrow = is_flat(lists.elements.storage) && width_of(lists.elements.storage) <= sizeof(std::int32_t);
+  const auto sort = is_narrow ? sort_by_keys<std::int32_t> : sort_by_keys<std::int64_t>;
+  return {sort(run, arena, lists, direction), static_cast<std::size_t>(lists.elements.size)};
+}
+
+}  // namespace iskra

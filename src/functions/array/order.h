@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "column/segments.h"
+#include "eval/run.h"
+
+namespace iskra {
+
+struct Direction {
+  bool descending = false;
+  /// NULLs count as the least value, or else as the greatest.
+  bool nulls_least = true;
+};
+
+/// The elements in order within each row. Equal ones stay as they were.
+std::span<const Index> sorted_order(Run& run, Arena& arena, const Flattened& lists, Direction direction);
+
+}  // namespace iskra

@@ -1,0 +1,79 @@
+// Functions that find something in an array.
+#include "column/bits.h"
+#include "column/segments.h"
+#include "functions/array/arguments.h"
+#include "functions/array/scan.h"
+
+namespace iskra {
+namespace {
+
+Function::Bind bind_extreme(bool greatest) {
+  return [greatest](Binding& binding) {
+    const Type element = expect_collection(binding, 0).element();
+    binding.expect_orderable(element);
+    return binding.make(element, [greatest](Call& call) { return extremes(call, call[0], greatest); });
+  };
+}
+
+void expect_sought(Binding& binding, Widening widening) {
+  if (binding.type(0).is(Kind::null) || binding.type(1).is(Kind::null)) {
+    binding.refuse("DATATYPE_MISMATCH.NULL_TYPE", fmt::format("`{}` takes no untyped NULL; cast it.", binding.name()));
+  }
+  binding.expect_orderable(unify_with_element(binding, 1, widening));
+}
+
+Vector position(Call& call) {
+  const Index* found = first_matches(call, call[0], call[1]);
+  auto* out = call.arena().allocate<std::int64_t>(call.size());
+  return flat_vector(tabulate(out, call.size(), [found](Index row) { return found[row] + 1; }), call.size());
+}
+
+Vector contains(Call& call) {
+  const Vector& lists = call[0];
+  const Index size = call.size();
+  const Index* found = first_matches(call, lists, call[1]);
+  const Mask has =
+      tabulate(call.arena().allocate<std::uint8_t>(size), size, [found](Index row) { return found[row] >= 0; });
+  if (lists.elements().valid == nullptr) return flat_vector(has, size);
+  // An array with a NULL might have held the value.
+  const bool is_ordered = lists.is_packed() || size == 1;
+  const Index first = is_ordered ? lists.starts()[0] : 0;
+  const Index last = is_ordered ? lists.ends[size - 1] : lists.elements().size;
+  const Bits present(call.arena(), lists.elements().valid + first, last - first);
+  const auto is_known = [=, starts = lists.starts(), ends = lists.ends](Index row) {
+    return has[row] | (present.rank(ends[row] - first) - present.rank(starts[row] - first) == ends[row] - starts[row]);
+  };
+  return flat_vector(has, size, tabulate(call.arena().allocate<std::uint8_t>(size), size, is_known));
+}
+
+}  // namespace
+
+void define_array_searches(Library& library) {
+  library.define("array_max", "The greatest element, leaving out NULLs. NaN is the greatest number.")
+      .parameters("array")
+      .example("array_max(array(3, NULL, 9, 4))", "9")
+      .bind(bind_extreme(true));
+
+  library.define("array_min", "The least element, leaving out NULLs.")
+      .parameters("array")
+      .example("array_min(array('pear', 'fig'))", "fig")
+      .bind(bind_extreme(false));
+
+  library.define("array_position", "Where the value first occurs, counted from 1; 0 if it does not.")
+      .parameters("array, value")
+      .example("array_position(array(5, 9, 9), 9)", "2")
+      .bind([](Binding& binding) {
+        expect_sought(binding, Widening::lossless);
+        return binding.make(Kind::int64, position);
+      });
+
+  library.define("array_contains", "Whether the value is an element; NULL if it is not but the array has a NULL.")
+      .parameters("array, value")
+      .example("array_contains(array(5, 9), 9)", "true")
+      .bind([](Binding& binding) {
+        expect_sought(binding, Widening::any_number);
+        return binding.make(Kind::boolean, contains);
+      });
+}
+
+}  // namespace iskra

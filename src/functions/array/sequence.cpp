@@ -1,0 +1,57 @@
+#include "column/segments.h"
+#include "functions/array/arguments.h"
+
+namespace iskra {
+namespace {
+
+template <class T>
+Vector count_by_steps(Call& call) {
+  const T* starts = call[0].values<T>();
+  const T* stops = call[1].values<T>();
+  const auto step_of = [&](Index row) -> std::int64_t {
+    if (call.count() > 2) return call[2].values<T>()[row];
+    return starts[row] <= stops[row] ? 1 : -1;
+  };
+  const Mask live = call.live();
+  const Segments segments = make_segments(call.arena(), call.size(), [&](Index row) -> std::int64_t {
+    if (!is_set(live, row)) return 0;
+    call.row = row;
+    const Int128 distance = Int128{stops[row]} - starts[row];
+    const std::int64_t step = step_of(row);
+    if (distance == 0) return 1;
+    if (step == 0 || (distance > 0) != (step > 0)) {
+      call.fail("_LEGACY_ERROR_TEMP_3243", "Steps of {} never lead from {} to {}.", step, +starts[row], +stops[row]);
+      return 0;
+    }
+    return allowed_length(call, (step == 1 ? distance : distance / step) + 1);
+  });
+  T* values = call.arena().allocate<T>(segments.total());
+  for (Index row = 0; row < call.size(); ++row) {
+    const auto first = static_cast<std::uint64_t>(starts[row]);
+    const auto step = static_cast<std::uint64_t>(step_of(row));
+    tabulate(values + segments.offsets[row], segments.length(row), [=](Index i) { return first + step * i; });
+  }
+  return list_of(call.arena(), segments, flat_vector(values, segments.total()));
+}
+
+NodePtr bind_sequence(Binding& binding) {
+  const Type type = binding.unify();
+  if (!type.is_integral()) {
+    binding.refuse("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES",
+                   fmt::format("`sequence` counts integers, dates or timestamps, not {}.", type.to_sql()));
+  }
+  const Kernel kernels[] = {count_by_steps<std::int8_t>, count_by_steps<std::int16_t>, count_by_steps<std::int32_t>,
+                            count_by_steps<std::int64_t>};
+  return binding.make(Type::array(type), kernels[static_cast<int>(type.kind()) - static_cast<int>(Kind::int8)]);
+}
+
+}  // namespace
+
+void define_sequence(Library& library) {
+  library.define("sequence", "The integers, dates or timestamps from `start` to `stop`, both included, `step` apart.")
+      .parameters("start, stop, step?")
+      .example("sequence(10, 1, -4)", "[10, 6, 2]")
+      .bind(bind_sequence);
+}
+
+}  // namespace iskra

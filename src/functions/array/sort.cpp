@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <mutex>
+
+#include "column/gather.h"
+#include "functions/array/arguments.h"
+#include "functions/array/order.h"
+#include "types/random.h"
+
+namespace iskra {
+namespace {
+
+NodePtr bind_sort(Binding& binding) {
+  const Type array = expect_collection(binding, 0);
+  binding.expect_orderable(array);
+  if (binding.type(1).is(Kind::null)) binding.cast_argument(1, Kind::boolean);
+  binding.expect_kind(1, Kind::boolean);
+  const Direction direction{.descending = !binding.expect_constant(1).as<bool>()};
+  return binding.make(array, [direction](Call& call) {
+    Arena& arena = call.arena();
+    const Flattened lists = flatten(arena, call[0], call.live());
+    return list_of(arena, lists.segments,
+                   gather(arena, lists.elements, sorted_order(call.run(), arena, lists, direction)));
+  });
+}
+
+struct Shuffler {
+  explicit Shuffler(std::int64_t seed) : random(seed) {}
+
+  std::mutex mutex;
+  MersenneTwister random;
+};
+
+NodePtr bind_shuffle(Binding& binding) {
+  const Type array = expect_collection(binding, 0);
+  std::int64_t seed = fresh_seed();
+  if (binding.count() == 2) {
+    if (!binding.type(1).is_integral()) binding.refuse_type(1, "an integer");
+    binding.cast_argument(1, Kind::int64);
+    seed = binding.expect_constant(1).as<std::int64_t>();
+  }
+  return binding.make(array, [shuffler = std::make_shared<Shuffler>(seed)](Call& call) {
+    const Flattened lists = flatten(call.arena(), call[0], call.live());
+    const std::span<Index> order = rows_in(call.arena(), nullptr, lists.elements.size);
+    const std::scoped_lock lock(shuffler->mutex);
+    for (Index row = 0; row < call.size(); ++row) {
+      Index* own = order.data() + lists.segments.offsets[row];
+      for (Index i = 1; i < lists.segments.length(row); ++i) std::swap(own[i], own[shuffler->random.next_int(i + 1)]);
+    }
+    return list_of(call.arena(), lists.segments, gather(call.arena(), lists.elements, order));
+  });
+}
+
+}  // namespace
+
+void define_array_orders(Library& library) {
+  library.define("sort_array", "The elements in ascending or descending order. NULL counts as the least value.")
+      .parameters("array, ascending = true")
+      .example("sort_array(array(3, NULL, 1))", "[NULL, 1, 3]")
+      .bind(bind_sort);
+
+  library.define("shuffle", "The elements in a random order.")
+      .parameters("array, seed?")
+      .example("sort_array(shuffle(array(1, 2, 3)))", "[1, 2, 3]")
+      .volatility(Volatility::per_call)
+      .bind(bind_shuffle);
+}
+
+}  // namespace iskra
