@@ -12,4 +12,4 @@ add_library(iskra_engine OBJECT ${engine_sources})
 target_include_directories(iskra_engine PUBLIC . ../include)
 target_link_libraries(iskra_engine
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ICU::uc ICU::i18n ICU::data OpenSSL::Crypto PkgConfig::pcre2 simdjson::simdjson ZLIB::ZLIB)
+  PRIVATE iskra_grammar ICU::uc ICU::i18n ICU::data OpenSSL::Crypto PkgConfig::pcre2 simdjson::simdjson ZLIB::ZLIB)

@@ -6,8 +6,18 @@
 
 namespace iskra {
 
-/// The statements, as views into `script` from their first token to their last: without the `;` and the comments
-/// around them. Empty ones are left out. An unclosed quote or comment takes the rest of the script.
+struct FirstStatement {
+  /// From its first token to its last: without the `;` and the comments around it. It may be empty.
+  std::string_view text;
+  /// What follows the `;`.
+  std::string_view rest;
+  bool terminated = false;
+};
+
+/// Reads no further than the first `;`. An unclosed quote or comment takes the rest of the script.
+FirstStatement first_statement(std::string_view script);
+
+/// The text of each statement that is not empty.
 std::vector<std::string_view> split_script(std::string_view script);
 
 /// How a text ends, which tells a REPL whether to read another line.

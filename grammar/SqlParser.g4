@@ -1,0 +1,234 @@
+// The part of Spark SQL that iskra runs.
+//
+// No decision looks past a nested expression, which keeps parsing linear. So some rules take more than Spark does,
+// and src/syntax refuses the rest. That code reads the labels: the parser builds no lists of children.
+parser grammar SqlParser;
+
+options { tokenVocab = SqlLexer; }
+
+wholeStatement  : body=statement ';'* EOF;
+wholeExpression : body=item ';'* EOF;
+wholeType       : (single=dataType | columns=fieldList) EOF;
+
+// Statements
+
+statement
+  : rows=query
+  | table=createTable
+  | function=createFunction
+  | insertion=insert
+  | removal=drop
+  | variable=declare
+  | setting=set
+  | inspection=inspect
+  ;
+
+createTable
+  : CREATE (OR replace=REPLACE)? (TEMP | TEMPORARY)? kind=(TABLE | VIEW) (IF NOT keep=EXISTS)? target=qualifiedName
+    (columnNames=nameList | '(' columns=fieldList ')')?
+    (USING format=qualifiedName)?
+    (OPTIONS '(' properties+=property (',' properties+=property)* ')' | LOCATION location=STRING | COMMENT STRING)*
+    (AS? rows=query)?
+  ;
+
+property : (key=qualifiedName | quotedKey=STRING) '='? content=(STRING | NUMBER | TRUE_ | FALSE_);
+
+createFunction
+  : CREATE (OR replace=REPLACE)? (TEMP | TEMPORARY)? FUNCTION (IF NOT keep=EXISTS)? target=qualifiedName
+    '(' (parameters+=parameter (',' parameters+=parameter)*)? ')' (RETURNS result=dataType)?
+    (LANGUAGE SQL | NOT? DETERMINISTIC | COMMENT STRING)* RETURN body=expression
+  ;
+
+parameter : label=word declared=dataType (DEFAULT fallback=expression)? (COMMENT STRING)?;
+
+insert : INSERT how=(INTO | OVERWRITE) TABLE? target=qualifiedName columnNames=nameList? rows=query;
+
+drop : DROP (TEMP | TEMPORARY)? kind=(TABLE | VIEW | FUNCTION | VAR | VARIABLE) (IF lenient=EXISTS)? target=qualifiedName PURGE?;
+
+declare
+  : DECLARE (OR replace=REPLACE)? (VAR | VARIABLE)? target=qualifiedName declared=dataType?
+    ((DEFAULT | '=') initial=expression)?
+  ;
+
+set
+  : SET TIME ZONE zone=expression
+  | SET (VAR | VARIABLE) targets+=qualifiedName '=' contents+=expression (',' targets+=qualifiedName '=' contents+=expression)*
+  | (SET | RESET) (first=~(TIME | VAR | VARIABLE | ';') ~';'*)?
+  ;
+
+inspect
+  : (DESC | DESCRIBE) FUNCTION EXTENDED? function=~';'
+  | (DESC | DESCRIBE) QUERY? rows=query
+  | (DESC | DESCRIBE) table=qualifiedName
+  | SHOW scope=WORD? objects=(FUNCTIONS | TABLES) (LIKE? pattern=(STRING | WORD))?
+  | EXPLAIN (EXTENDED | FORMATTED)? rows=query
+  ;
+
+// Queries
+
+query
+  : (WITH named+=namedQuery (',' named+=namedQuery)*)? body=queryBody
+    (ORDER BY order=sortKeys)? (WINDOW windows=namedWindows)? (LIMIT limit=expression)? (OFFSET offset=expression)?
+  ;
+
+namedQuery : label=name columnNames=nameList? AS? '(' rows=query ')';
+
+queryBody
+  : left=queryBody op=INTERSECT quantifier=(ALL | DISTINCT)? right=queryBody
+  | left=queryBody op=(UNION | EXCEPT | MINUS) quantifier=(ALL | DISTINCT)? right=queryBody
+  | selection=select
+  | TABLE table=qualifiedName
+  | rows=inlineRows as=tableAlias?
+  | '(' inner=query ')'
+  ;
+
+select
+  : SELECT quantifier=(ALL | DISTINCT)? items+=item (',' items+=item)*
+    (FROM source=relation views+=lateralView*)?
+    (WHERE where=expression)? (GROUP BY groups=expressionList)? (HAVING having=expression)?
+    (WINDOW windows=namedWindows)?
+  ;
+
+relation : (rows=inlineRows | function=tableFunction | table=qualifiedName | '(' inner=query ')') as=tableAlias?;
+
+inlineRows    : VALUES rows=expressionList;
+tableFunction : function=plainName '(' (arguments+=argument (',' arguments+=argument)*)? ')';
+tableAlias    : (AS label=word | bareLabel=plainName) columnNames=nameList?;
+
+lateralView
+  : LATERAL VIEW outer=OUTER? function=tableFunction label=plainName?
+    ((AS first=word | bareFirst=plainName) (',' rest+=word)*)?
+  | ',' LATERAL function=tableFunction as=tableAlias?
+  ;
+
+namedWindows : labels+=name AS definitions+=window (',' labels+=name AS definitions+=window)*;
+
+// Expressions. Within a rule, an earlier operator binds more tightly.
+
+item : content=expression as=alias?;
+
+alias : AS label=word | AS labels=nameList | bareLabel=plainName;
+
+expression
+  : op=(NOT | '!') right=expression
+  | left=expression op=AND right=expression
+  | left=expression op=OR right=expression
+  | (variables+=name | '(' variables+=name (',' variables+=name)+ ')') op='->' right=expression
+  | subject=value test=predicate?
+  ;
+
+predicate
+  : negation=NOT? kind=BETWEEN operand=value AND upper=value
+  | negation=NOT? kind=IN '(' list=expressionList ')'
+  | negation=NOT? kind=(LIKE | ILIKE) quantifier=(ANY | SOME | ALL) '(' list=expressionList ')'
+  | negation=NOT? kind=(LIKE | ILIKE) operand=value (ESCAPE escape=STRING)?
+  | negation=NOT? kind=(RLIKE | REGEXP) operand=value
+  | IS negation=NOT? kind=(NULL_ | UNKNOWN | TRUE_ | FALSE_)
+  | IS negation=NOT? kind=DISTINCT FROM operand=value
+  ;
+
+value
+  : op=('-' | '+' | '~') right=value
+  | left=value op=('*' | '/' | '%' | DIV) right=value
+  | left=value op=('+' | '-' | '||') right=value
+  | left=value (op='<<' | op='>' '>' '>'?) right=value  // `>>` is two tokens, since it also ends two types
+  | left=value op='&' right=value
+  | left=value op='^' right=value
+  | left=value op='|' right=value
+  | left=value op=('=' | '<' | '>' | '<>' | COMPARISON) right=value
+  | base=primary suffixes+=suffix*
+  ;
+
+suffix : '[' index=expression ']' | '.' member=word | '.' all=star | '::' target=dataType;
+
+primary
+  : constant=literal
+  | function=call
+  | column=name
+  | all=star
+  | choice=caseWhen
+  | (CAST | TRY_CAST) '(' operand=expression AS target=dataType ')'
+  | '(' items+=item (',' items+=item)* ')'
+  | ':' marker=word
+  ;
+
+literal
+  : NULL_ | TRUE_ | FALSE_ | NUMBER
+  | INTERVAL parts+=intervalPart+
+  | prefix=plainName? pieces+=STRING+
+  ;
+
+intervalPart : sign=('+' | '-')? amount=(NUMBER | STRING) unit=INTERVAL_UNIT (TO lastUnit=INTERVAL_UNIT)?;
+
+star : '*' (EXCEPT '(' excluded+=qualifiedName (',' excluded+=qualifiedName)* ')')?;
+
+caseWhen : CASE subject=expression? (WHEN branches+=expression THEN branches+=expression)+ (ELSE branches+=expression)? END;
+
+// The words between arguments are those of substring, overlay, extract, position and trim.
+call
+  : function=name '(' quantifier=(ALL | DISTINCT)? side=(BOTH | LEADING | TRAILING)? separators+=FROM?
+    (arguments+=argument (separators+=(',' | FROM | FOR | PLACING | BARE_IN) arguments+=argument)*)?
+    (nulls=(IGNORE | RESPECT) NULLS)? ')'
+    (WITHIN GROUP '(' ORDER BY order=sortKeys ')')? (FILTER '(' WHERE filter=expression ')')?
+    (nulls=(IGNORE | RESPECT) NULLS)? (OVER over=window)?
+  ;
+
+argument : (key=name '=>')? content=expression as=alias?;
+
+window
+  : reference=plainName
+  | '(' reference=plainName ')'
+  | '(' ((PARTITION | DISTRIBUTE) BY partition=expressionList)? ((ORDER | SORT) BY order=sortKeys)?
+    (unit=(ROWS | RANGE) (lower=frameBound | BETWEEN lower=frameBound AND upper=frameBound))? ')'
+  ;
+
+frameBound : CURRENT ROW | offset=value direction=(PRECEDING | FOLLOWING);
+
+sortKeys : keys+=sortKey (',' keys+=sortKey)*;
+sortKey  : content=expression direction=(ASC | DESC)? (NULLS nulls=(FIRST | LAST))?;
+
+expressionList : members+=expression (',' members+=expression)*;
+
+// Types
+
+dataType
+  : ARRAY '<' arguments+=dataType '>'
+  | MAP '<' arguments+=dataType ',' arguments+=dataType '>'
+  | STRUCT ('<' members=fieldList? '>' | '<>')
+  | INTERVAL unit=INTERVAL_UNIT (TO lastUnit=INTERVAL_UNIT)?
+  | plainName ('(' sizes+=NUMBER (',' sizes+=NUMBER)* ')' | zone=(WITH | WITHOUT) WORD? TIME ZONE)?
+  ;
+
+fieldList : members+=field (',' members+=field)*;
+field     : label=word ':'? declared=dataType (NOT NULL_)? (COMMENT STRING)?;
+
+// Names. Spark reserves no word, so keywords.cpp also turns a keyword into a WORD where its neighbours show a name.
+
+qualifiedName : first=name ('.' rest+=word)*;
+nameList      : '(' names+=word (',' names+=word)* ')';
+
+word : name | leadingKeyword;
+name : plainName | joiningKeyword;
+
+// What may be an alias without AS.
+plainName
+  : WORD | QUOTED_WORD
+  | ASC | BY | COMMENT | CREATE | CURRENT | DECLARE | DESC | DESCRIBE | DETERMINISTIC | DISTRIBUTE | DROP | ELSE | END
+  | EXISTS | EXPLAIN | EXTENDED | FIRST | FOLLOWING | FORMATTED | FUNCTION | FUNCTIONS | IF | INSERT | INTERVAL | INTO
+  | LANGUAGE | LAST | LOCATION | NULLS | OPTIONS | OVERWRITE | PARTITION | PRECEDING | PURGE | QUERY | RANGE | REPLACE
+  | RESET | RETURN | RETURNS | ROW | ROWS | SET | SHOW | SORT | SQL | TABLE | TABLES | TEMP | TEMPORARY | THEN | TIME
+  | TO | UNKNOWN | USING | VAR | VARIABLE | VIEW | WITH | WITHOUT | ZONE
+  ;
+
+// These go on from an operand, so they are names where an operand starts.
+joiningKeyword
+  : AND | ARRAY | AS | DEFAULT | DIV | ESCAPE | EXCEPT | FILTER | FOR | GROUP | HAVING | IGNORE | ILIKE | IN | BARE_IN
+  | INTERSECT | IS | LIKE | LIMIT | MAP | MINUS | OFFSET | OR | ORDER | OUTER | OVER | PLACING | REGEXP | RESPECT
+  | RLIKE | STRUCT | UNION | VALUES | WHERE | WINDOW | WITHIN
+  ;
+
+// These mean something where an operand starts.
+leadingKeyword
+  : ALL | ANY | BETWEEN | BOTH | CASE | CAST | DISTINCT | FALSE_ | FROM | LATERAL | LEADING | NOT | NULL_ | SELECT | SOME
+  | TRAILING | TRUE_ | TRY_CAST | WHEN
+  ;

@@ -1,0 +1,144 @@
+#include "syntax/syntax_error.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "types/names.h"
+
+namespace iskra::syntax {
+namespace {
+
+/// Tokens, separated by spaces, that show a feature of Spark's. Without a name, they are its name.
+struct Sign {
+  std::string_view words;
+  std::string_view feature = {};
+};
+
+// clang-format off
+constexpr auto statement_signs = std::to_array<Sign>({
+    {"ADD"}, {"ALTER"}, {"ANALYZE"}, {"BEGIN", "SQL scripting"}, {"CACHE"}, {"CALL"}, {"CLEAR CACHE"}, {"COMMENT ON"},
+    {"DELETE"}, {"EXECUTE IMMEDIATE"}, {"FROM", "queries that start with FROM"}, {"GRANT"}, {"LIST"}, {"LOAD DATA"},
+    {"MERGE"}, {"MSCK"}, {"REFRESH"}, {"REPAIR"}, {"REPLACE TABLE"}, {"REVOKE"}, {"TRUNCATE"}, {"UNCACHE"}, {"UPDATE"},
+    {"USE"}, {"WITH RECURSIVE"}, {"INSERT OVERWRITE DIRECTORY"}, {"INSERT OVERWRITE LOCAL"},
+    {"CREATE CATALOG"}, {"CREATE DATABASE"}, {"CREATE EXTERNAL"}, {"CREATE INDEX"}, {"CREATE MATERIALIZED"},
+    {"CREATE NAMESPACE"}, {"CREATE SCHEMA"}, {"CREATE STREAMING"},
+    {"DROP DATABASE"}, {"DROP INDEX"}, {"DROP NAMESPACE"}, {"DROP SCHEMA"},
+    {"SHOW", "this form of SHOW"}, {"DESC", "this form of DESCRIBE"}, {"DESCRIBE", "this form of DESCRIBE"},
+    {"EXPLAIN CODEGEN"}, {"EXPLAIN COST"}, {"EXPLAIN LOGICAL"}});
+
+constexpr auto clause_signs = std::to_array<Sign>({
+    {"JOIN", "joins"}, {"NATURAL", "joins"}, {"PIVOT"}, {"UNPIVOT"}, {"TABLESAMPLE"},
+    {"GROUPING SETS"}, {"WITH ROLLUP"}, {"WITH CUBE"}, {"CLUSTER BY"}, {"DISTRIBUTE BY"}, {"SORT BY"},
+    {"COLLATE", "collations"}, {"DEFAULT COLLATION", "collations"}, {"| >", "pipe syntax"},
+    {"( WITH", "subquery expressions"}, {"( TABLE", "subquery expressions"}, {"( FROM", "subquery expressions"},
+    {"LATERAL (", "lateral subqueries"}, {"AS OF", "time travel"}, {"GLOBAL TEMP"}, {"GLOBAL TEMPORARY"},
+    {"PARTITIONED BY"}, {"CLUSTERED BY"}, {"STORED AS"}, {"ROW FORMAT"}, {"TBLPROPERTIES"}, {"PARTITION ("},
+    {"BY NAME"}, {"REPLACE WHERE"}, {"GENERATED"}, {"PRIMARY KEY"}, {"CONSTRAINT"}, {"RETURNS TABLE"},
+    {"USING JAR"}, {"?", "positional parameters"}});
+// clang-format on
+
+class Diagnosis {
+ public:
+  Diagnosis(const std::shared_ptr<const std::string>& source, std::span<Token* const> tokens, std::size_t position)
+      : source_(source), tokens_(tokens), position_(position) {}
+
+  [[nodiscard]] std::optional<Error> unclosed() const {
+    const std::size_t last = tokens_.size() - std::min<std::size_t>(2, tokens_.size());
+    if (type(last) == SqlLexer::OPEN_COMMENT) {
+      return Error("UNCLOSED_BRACKETED_COMMENT", "This comment has no closing */.", span(last));
+    }
+    if (type(last) != SqlLexer::UNCLOSED_QUOTE) return std::nullopt;
+    return Error("PARSE_SYNTAX_ERROR", fmt::format("This {} is never closed.", text(last).front()), span(last));
+  }
+
+  [[nodiscard]] std::optional<Error> missing_feature() const {
+    for (const Sign& sign : statement_signs) {
+      if (shows(sign, 0)) return refusal(sign, 0);
+    }
+    // The parser may have taken a feature's first words for an alias and its columns.
+    for (std::size_t at = position_ - std::min<std::size_t>(3, position_); at <= position_ + 2; ++at) {
+      for (const Sign& sign : clause_signs) {
+        if (shows(sign, at)) return refusal(sign, at);
+      }
+    }
+    const bool after_comma = type(position_ - 1) == SqlLexer::COMMA;
+    if (type(position_) == SqlLexer::SELECT && type(position_ - 1) == SqlLexer::OPEN) {
+      return unsupported("subquery expressions", span(position_));
+    }
+    if (type(position_) == SqlLexer::COLON && type(position_ + 1) != Token::EOF) {
+      return unsupported("VARIANT paths", span(position_));
+    }
+    if ((type(position_) == SqlLexer::COMMA || after_comma) && type(position_) != Token::EOF && in_from_clause()) {
+      return unsupported("joins", span(position_));
+    }
+    if (type(position_) == SqlLexer::FROM && after_comma) {
+      return Error("TRAILING_COMMA_IN_SELECT", "Remove the comma before FROM.", span(position_ - 1));
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Error plain(std::span<const std::string> expected) const {
+    if (tokens_.size() == 1) return {"PARSE_EMPTY_STATEMENT", "There is nothing to read.", span(0)};
+    const std::string found =
+        type(position_) == Token::EOF ? "The text ends too early" : "Unexpected " + excerpt(text(position_));
+    const std::string wanted = expected.empty() ? "" : fmt::format("; expected {}", fmt::join(expected, " or "));
+    return {"PARSE_SYNTAX_ERROR", fmt::format("{}{}.", found, wanted), span(position_)};
+  }
+
+ private:
+  [[nodiscard]] std::size_t type(std::size_t at) const {
+    return at < tokens_.size() ? tokens_[at]->getType() : Token::EOF;
+  }
+  [[nodiscard]] std::string_view text(std::size_t at) const {
+    return type(at) == Token::EOF ? std::string_view() : spelling(*source_, tokens_[at]);
+  }
+  [[nodiscard]] Span span(std::size_t at) const { return {source_, tokens_[at]->getStartIndex(), end_of(tokens_[at])}; }
+
+  [[nodiscard]] bool shows(const Sign& sign, std::size_t at) const {
+    for (std::string_view rest = sign.words; !rest.empty(); ++at) {
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      if (!same_name(word, text(at))) return false;
+      rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+    }
+    return true;
+  }
+
+  [[nodiscard]] Error refusal(const Sign& sign, std::size_t at) const {
+    return unsupported(sign.feature.empty() ? sign.words : sign.feature, span(at));
+  }
+
+  [[nodiscard]] bool in_from_clause() const {
+    int depth = 0;
+    for (std::size_t at = position_; at-- > 0 && depth >= 0;) {
+      depth += static_cast<int>(type(at) == SqlLexer::CLOSE) - static_cast<int>(type(at) == SqlLexer::OPEN);
+      if (depth != 0) continue;
+      if (type(at) == SqlLexer::FROM) return true;
+      if (type(at) == SqlLexer::SELECT || type(at) == SqlLexer::WHERE || type(at) == SqlLexer::BY) return false;
+    }
+    return false;
+  }
+
+  const std::shared_ptr<const std::string>& source_;
+  std::span<Token* const> tokens_;
+  std::size_t position_;
+};
+
+}  // namespace
+
+Error syntax_error(const std::shared_ptr<const std::string>& source, std::span<Token* const> tokens,
+                   const Obstacle& obstacle) {
+  const Diagnosis diagnosis(source, tokens, obstacle.position);
+  if (auto error = diagnosis.unclosed()) return *error;
+  if (auto error = diagnosis.missing_feature()) return *error;
+  return diagnosis.plain(obstacle.expected);
+}
+
+Error unsupported(std::string_view feature, const Span& span) {
+  return {"UNSUPPORTED_FEATURE", fmt::format("iskra does not support {}.", feature), span};
+}
+
+}  // namespace iskra::syntax
