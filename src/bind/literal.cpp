@@ -99,10 +99,9 @@ NodePtr ansi_interval(const IntervalText& text) {
 NodePtr datetime_literal(Kind kind, std::string_view text, const TimeZone& zone, Timestamp now) {
   const auto constant = [](const auto& value) { return value ? make_literal(*value) : nullptr; };
   if (const auto special = parse_special_timestamp(text, zone, now)) {
-    // The epoch is midnight on every calendar and clock.
-    const WallClock wall = special->micros == 0 ? WallClock{} : zone.to_wall_clock(*special);
+    const WallClock wall = special_wall_clock(*special, zone);
     if (kind == Kind::date) return make_literal(wall.date);
-    return make_literal(kind == Kind::timestamp ? special->micros : to_micros(wall).value_or(0), kind);
+    return kind == Kind::timestamp ? constant(special) : constant(to_timestamp_ntz(wall));
   }
   if (kind == Kind::date) return constant(parse_date(text));
   if (kind == Kind::timestamp) return constant(parse_timestamp(text, zone, now));

@@ -22,6 +22,7 @@ void define_sequence(Library& library);
 void define_conditionals(Library& library);
 
 // conversion
+void define_cast_shorthands(Library& library);
 
 // csv
 
@@ -44,6 +45,7 @@ void define_map_lambdas(Library& library);
 void define_maps(Library& library);
 
 // math
+void define_arithmetic(Library& library);
 
 // misc
 
@@ -79,7 +81,7 @@ Library make_library() {
 
   add("conditional", {define_conditionals});
 
-  add("conversion", {});
+  add("conversion", {define_cast_shorthands});
 
   add("csv", {});
 
@@ -95,7 +97,7 @@ Library make_library() {
 
   add("map", {define_maps});
 
-  add("math", {});
+  add("math", {define_arithmetic});
 
   add("misc", {});
 

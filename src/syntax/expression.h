@@ -129,7 +129,7 @@ struct NamedArgument {
 
 /// A function call, and all syntax that means one:
 ///
-///     -x, +x, ~x, NOT x         negative(x), positive(x), ~(x), not(x)
+///     -x, +x, ~x, NOT x         -(x), positive(x), ~(x), not(x)
 ///     x IS NULL, IS NOT NULL    isnull(x), isnotnull(x); IS UNKNOWN likewise
 ///     x IS TRUE                 <=>(x, true); IS NOT DISTINCT FROM likewise; their negations are under not()
 ///     x IN (a, b), BETWEEN      in(x, a, b), between(x, low, high)

@@ -124,7 +124,7 @@ ExpressionPtr Reader::signed_value(SqlParser::ValueContext* value) {
   }
   const Level level(depth_);
   descend(value);
-  const std::string_view function = sign == SqlLexer::DASH ? "negative" : sign == SqlLexer::PLUS ? "positive" : "~";
+  const std::string_view function = sign == SqlLexer::DASH ? "-" : sign == SqlLexer::PLUS ? "positive" : "~";
   return call_of(function, {this->value(value->right)}, span(value));
 }
 

@@ -111,4 +111,9 @@ constexpr std::optional<std::int64_t> to_micros(WallClock wall, std::int32_t off
   return micros == static_cast<std::int64_t>(micros) ? std::optional(static_cast<std::int64_t>(micros)) : std::nullopt;
 }
 
+constexpr std::optional<TimestampNtz> to_timestamp_ntz(WallClock wall) {
+  const auto micros = to_micros(wall);
+  return micros ? std::optional(TimestampNtz{*micros}) : std::nullopt;
+}
+
 }  // namespace iskra

@@ -97,8 +97,7 @@ std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& 
 std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allow_zone) {
   const auto parsed = parse_timestamp_text(text);
   if (!parsed || !parsed->has_date || (parsed->zone && !allow_zone)) return std::nullopt;
-  const auto micros = to_micros(parsed->wall);
-  return micros ? std::optional(TimestampNtz{*micros}) : std::nullopt;
+  return to_timestamp_ntz(parsed->wall);
 }
 
 std::optional<Timestamp> parse_special_timestamp(std::string_view text, const TimeZone& zone, Timestamp now) {

@@ -36,4 +36,9 @@ std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allo
 /// `epoch`, `now`, `today`, `tomorrow` or `yesterday`, which Spark takes in constants only.
 std::optional<Timestamp> parse_special_timestamp(std::string_view text, const TimeZone& zone, Timestamp now);
 
+/// The wall clock that such a word means. The epoch is midnight in every zone.
+inline WallClock special_wall_clock(Timestamp special, const TimeZone& zone) {
+  return special.micros == 0 ? WallClock{} : zone.to_wall_clock(special);
+}
+
 }  // namespace iskra

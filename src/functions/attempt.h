@@ -1,0 +1,10 @@
+#pragma once
+
+#include "eval/node.h"
+
+namespace iskra {
+
+/// The same value, but NULL in the rows where it or any part of it fails.
+NodePtr null_on_failure(const NodePtr& value);
+
+}  // namespace iskra

@@ -1,0 +1,121 @@
+#include "eval/dense.h"
+#include "eval/scalar.h"
+#include "functions/cast/caster.h"
+#include "types/decimal.h"
+
+namespace iskra {
+namespace {
+
+template <class From, class To>
+Overload convert() {
+  return dense([](From value) { return static_cast<To>(value); });
+}
+
+/// The legacy mode keeps the body's value where the others fail.
+template <class Body, class Faulty>
+Overload checked(bool legacy, Body body, Faulty faulty) {
+  if (legacy) return dense(body);
+  return dense(body, faulty, [](Call& call, auto /*value*/) { fail_out_of_range(call); });
+}
+
+template <class To>
+Overload narrow_integer(bool legacy) {
+  return checked(
+      legacy, [](std::int64_t value) { return static_cast<To>(value); },
+      [](std::int64_t value) { return value != static_cast<To>(value); });
+}
+
+template <class To>
+Overload truncate_double(bool legacy) {
+  return checked(
+      legacy, [](double value) { return saturate<To>(value); },
+      [](double value) { return !whole_part_fits<To>(value); });
+}
+
+/// The value's bytes, the highest first.
+Overload integer_bytes(std::size_t width) {
+  return scalar([width](Call& call, std::int64_t value) {
+    char* bytes = call.arena().allocate_text(width);
+    for (std::size_t i = 0; i < width; ++i) bytes[i] = static_cast<char>(value >> (8 * (width - 1 - i)));
+    return Bytes{{bytes, width}};
+  });
+}
+
+std::optional<Int128> fit(Call& call, Decimal value) {
+  const auto digits = rescale(value, call.type());
+  return digits ? digits : fail_out_of_range(call);
+}
+
+/// Adds zeros to digits that have room for them.
+template <class From>
+Overload scale_up(int places) {
+  const auto factor = static_cast<UInt128>(powers_of_ten[places]);
+  return dense([factor](From digits) { return static_cast<Int128>(static_cast<UInt128>(digits) * factor); });
+}
+
+}  // namespace
+
+NodePtr Caster::from_integer(const NodePtr& value, const Type& type) const {
+  const Kind from = value->type.kind();
+  if (type.is(Kind::binary)) return step(cast(value, Kind::int64), type, integer_bytes(width_of(storage_of(from))));
+  if (type.is(Kind::decimal)) {
+    constexpr std::array<int, 4> digits = {3, 5, 10, 19};
+    const NodePtr wide = cast(value, Kind::int64);
+    if (type.precision() - type.scale() >= digits[static_cast<int>(from) - static_cast<int>(Kind::int8)]) {
+      return step(wide, type, scale_up<std::int64_t>(type.scale()));
+    }
+    return step(wide, type, scalar([](Call& call, std::int64_t number) { return fit(call, {number, 0}); }));
+  }
+  if (from < Kind::int32) {
+    if (!type.is(Kind::int32)) return through(Kind::int32, value, type);
+    return step(value, type,
+                from == Kind::int8 ? convert<std::int8_t, std::int32_t>() : convert<std::int16_t, std::int32_t>());
+  }
+  if (from == Kind::int32) {
+    if (type.is(Kind::int64)) return step(value, type, convert<std::int32_t, std::int64_t>());
+    if (type.is(Kind::float32)) return step(value, type, convert<std::int32_t, float>());
+    if (type.is(Kind::float64)) return step(value, type, convert<std::int32_t, double>());
+    return through(Kind::int64, value, type);
+  }
+  if (type.is(Kind::boolean)) return step(value, type, convert<std::int64_t, bool>());
+  if (type.is(Kind::float32)) return step(value, type, convert<std::int64_t, float>());
+  if (type.is(Kind::float64)) return step(value, type, convert<std::int64_t, double>());
+  return step(value, type,
+              with_integer_type(type.kind(), [this]<class To>(To) { return narrow_integer<To>(is_legacy()); }));
+}
+
+NodePtr Caster::from_double(const NodePtr& value, const Type& type) const {
+  if (value->type.is(Kind::float32)) return cast(step(value, Kind::float64, convert<float, double>()), type);
+  if (type.is(Kind::boolean)) return step(value, type, convert<double, bool>());
+  if (type.is(Kind::float32)) return step(value, type, convert<double, float>());
+  if (type.is(Kind::int64)) return step(value, type, truncate_double<std::int64_t>(is_legacy()));
+  if (type.is(Kind::int32)) return step(value, type, truncate_double<std::int32_t>(is_legacy()));
+  if (type.is_integral()) return through(Kind::int32, value, type);
+  return step(value, type, scalar([](Call& call, double number) {
+                return std::isfinite(number) ? fit(call, to_decimal(number)) : std::nullopt;
+              }));
+}
+
+NodePtr Caster::from_decimal(const NodePtr& value, const Type& type) const {
+  const Type& from = value->type;
+  const int scale = from.scale();
+  if (type.is(Kind::boolean)) return step(value, type, convert<Int128, bool>());
+  if (type.is(Kind::float32))
+    return step(value, type, scalar([scale](Int128 digits) { return to_float({digits, scale}); }));
+  if (type.is(Kind::float64))
+    return step(value, type, scalar([scale](Int128 digits) { return to_double({digits, scale}); }));
+  if (type.is(Kind::int64)) {
+    return step(value, type, scalar([scale, wraps = is_legacy()](Call& call, Int128 digits) {
+                  const Int128 whole = divide_rounded(digits, powers_of_ten[scale], Rounding::toward_zero);
+                  if (!wraps && whole != static_cast<std::int64_t>(whole)) fail_out_of_range(call);
+                  return static_cast<std::int64_t>(whole);
+                }));
+  }
+  if (type.is_integral()) return through(Kind::int64, value, type);
+  if (type.scale() >= scale && type.precision() - type.scale() >= from.precision() - scale) {
+    return type.scale() == scale ? retype(value, type) : step(value, type, scale_up<Int128>(type.scale() - scale));
+  }
+  return step(value, type, scalar([scale](Call& call, Int128 digits) { return fit(call, {digits, scale}); }));
+}
+
+}  // namespace iskra

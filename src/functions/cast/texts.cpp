@@ -1,0 +1,187 @@
+#include <array>
+
+#include "column/copy.h"
+#include "column/value_text.h"
+#include "eval/scalar.h"
+#include "functions/cast/caster.h"
+#include "types/datetime_text.h"
+#include "types/decimal.h"
+#include "types/interval_text.h"
+#include "types/names.h"
+#include "types/number_text.h"
+
+namespace iskra {
+namespace {
+
+/// `write(out, value)` makes a short text and returns its end.
+template <class From, class Write>
+Overload writer(Write write) {
+  return scalar([write](Call& call, From value) {
+    std::array<char, max_datetime_size> text;  // NOLINT(*-member-init)
+    return call.arena().keep({text.data(), write(text.data(), value)});
+  });
+}
+
+template <class Number>
+Overload number_writer() {
+  return writer<Number>([](char* out, Number value) { return write_number(out, value); });
+}
+
+Overload any_writer(TextStyle style, std::shared_ptr<const TimeZone> zone) {
+  Overload overload = scalar([style, zone = std::move(zone)](Call& call, Cell value) {
+    std::string text;
+    append_text(text, value, call.type(0), style, *zone);
+    return text;
+  });
+  overload.kernel = [write = std::move(overload.kernel)](Call& call) {
+    Budget& budget = call.run().budget();
+    if (call.type(0).is_nested()) budget.require(expanded_size(call[0], budget.limit()));
+    return write(call);
+  };
+  return overload;
+}
+
+std::nullopt_t fail_malformed(Call& call, std::string_view text, std::string_view condition = "CAST_INVALID_INPUT") {
+  if (call.node().traits.lenient) return call.give_null();
+  return call.fail(condition, "{} is not a valid {}. `try_cast` gives NULL instead.", excerpt(text),
+                   call.type().to_sql());
+}
+
+/// `parse(call, text)` gives nothing for a malformed text.
+template <class Parse>
+Overload parser(Parse parse, std::string_view condition = "CAST_INVALID_INPUT") {
+  return scalar([parse, condition](Call& call, std::string_view text) {
+    const auto value = parse(call, text);
+    return value ? value : fail_malformed(call, text, condition);
+  });
+}
+
+template <class Integer>
+Overload integer_parser(bool drop_fraction) {
+  return parser([drop_fraction](Call&, std::string_view text) {
+    const auto value = parse_integer(text, drop_fraction);
+    return value && *value == static_cast<Integer>(*value) ? std::optional(static_cast<Integer>(*value)) : std::nullopt;
+  });
+}
+
+Overload decimal_parser() {
+  return scalar([](Call& call, std::string_view text) -> std::optional<Int128> {
+    const auto number = parse_decimal(trim_blanks(text));
+    if (!number) return fail_malformed(call, text);
+    if (number->precision() - number->scale() > max_decimal_precision) {
+      return fail_malformed(call, text, "NUMERIC_OUT_OF_SUPPORTED_RANGE");
+    }
+    const auto digits = number->digits(call.type().precision(), call.type().scale());
+    return digits ? digits : fail_out_of_range(call);
+  });
+}
+
+template <class Count>
+Overload interval_parser() {
+  return parser(
+      [](Call& call, std::string_view text) {
+        const auto count = parse_interval(text, call.type());
+        return count ? std::optional(static_cast<Count>(*count)) : std::nullopt;
+      },
+      "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING");
+}
+
+/// Whether the text's meaning depends on the day or the time.
+bool reads_clock(std::string_view text, const TimeZone& zone) {
+  const auto parsed = parse_timestamp_text(text);
+  return parsed ? !parsed->has_date : parse_special_timestamp(text, zone, {0}).has_value();
+}
+
+/// `parse(text, call)`, and for a constant also the words such as `today`.
+template <class Parse, class FromSpecial>
+Overload datetime_parser(bool constant, std::shared_ptr<const TimeZone> zone, Parse parse, FromSpecial from_special) {
+  return parser([=](Call& call, std::string_view text) {
+    const auto value = parse(call, text);
+    if (value || !constant) return value;
+    const auto special = parse_special_timestamp(text, *zone, call.run().now());
+    return special ? from_special(*special) : std::nullopt;
+  });
+}
+
+}  // namespace
+
+NodePtr Caster::to_string(const NodePtr& value) const {
+  const auto text = [&](Overload overload) { return step(value, Kind::string, std::move(overload)); };
+  switch (value->type.kind()) {
+    case Kind::string:
+    case Kind::binary:
+      return retype(value, Kind::string);
+    case Kind::int8:
+    case Kind::int16:
+    case Kind::int32:
+      return through(Kind::int64, value, Kind::string);
+    case Kind::int64:
+      return text(number_writer<std::int64_t>());
+    case Kind::float32:
+      return text(number_writer<float>());
+    case Kind::float64:
+      return text(number_writer<double>());
+    case Kind::date:
+      return text(writer<Date>(write_date));
+    case Kind::timestamp:
+    case Kind::timestamp_ntz:
+      return text(writer<Timestamp>(
+          [zone = value->type.is(Kind::timestamp) ? settings_.zone : TimeZone::utc()](char* out, Timestamp time) {
+            return write_wall_clock(out, zone->to_wall_clock(time));
+          }));
+    default:
+      return text(any_writer(is_legacy() ? TextStyle::legacy_cast : TextStyle::cast, settings_.zone));
+  }
+}
+
+NodePtr Caster::from_string(const NodePtr& value, const Type& type) const {
+  if (type.is_datetime()) return parse_datetime(value, type);
+  switch (type.kind()) {
+    case Kind::binary:
+      return retype(value, type);
+    case Kind::boolean:
+      return step(value, type, parser([](Call&, std::string_view text) { return parse_boolean(text); }));
+    case Kind::float32:
+      return step(value, type, parser([](Call&, std::string_view text) { return parse_float(text); }));
+    case Kind::float64:
+      return step(value, type, parser([](Call&, std::string_view text) { return parse_double(text); }));
+    case Kind::decimal:
+      return step(value, type, decimal_parser());
+    case Kind::year_month:
+      return never_legacy().step(value, type, interval_parser<std::int32_t>());
+    case Kind::day_time:
+      return never_legacy().step(value, type, interval_parser<std::int64_t>());
+    case Kind::interval:
+      return step(value, type, scalar([](std::string_view text) { return parse_interval(text); }));
+    default:
+      return step(value, type,
+                  with_integer_type(type.kind(), [this]<class To>(To) { return integer_parser<To>(is_legacy()); }));
+  }
+}
+
+NodePtr Caster::parse_datetime(const NodePtr& value, const Type& type) const {
+  const auto zone = settings_.zone;
+  const bool constant = value->is_foldable();
+  Overload overload;
+  if (type.is(Kind::date)) {
+    overload = datetime_parser(
+        constant, zone, [](Call&, std::string_view text) { return parse_date(text); },
+        [zone](Timestamp special) { return std::optional(special_wall_clock(special, *zone).date); });
+  } else if (type.is(Kind::timestamp)) {
+    overload = datetime_parser(
+        constant, zone,
+        [zone](Call& call, std::string_view text) { return parse_timestamp(text, *zone, call.run().now()); },
+        [](Timestamp special) { return std::optional(special); });
+  } else {
+    overload = datetime_parser(
+        constant, zone, [](Call&, std::string_view text) { return parse_timestamp_ntz(text); },
+        [zone](Timestamp special) { return to_timestamp_ntz(special_wall_clock(special, *zone)); });
+  }
+  Node node = draft(value, type, std::move(overload));
+  if (value->is_constant() && reads_clock(value->constant().as<std::string_view>(), *zone)) {
+    node.traits.volatility = Volatility::per_run;
+  }
+  return finish(std::move(node));
+}
+
+}  // namespace iskra

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "eval/dense.h"
+#include "eval/scalar.h"
+#include "functions/math/arithmetic.h"
+#include "types/decimal.h"
+
+namespace iskra {
+namespace {
+
+/// The digits before and after the point that Spark wants for a result.
+struct Room {
+  int whole;
+  int scale;
+};
+
+Room room_for(Operator operation, const Type& left, const Type& right) {
+  const int left_whole = left.precision() - left.scale();
+  const int right_whole = right.precision() - right.scale();
+  const int scale = std::max(left.scale(), right.scale());
+  switch (operation) {
+    case Operator::add:
+    case Operator::subtract:
+      return {std::max(left_whole, right_whole) + 1, scale};
+    case Operator::multiply:
+      return {left_whole + right_whole + 1, left.scale() + right.scale()};
+    case Operator::divide:
+      return {left_whole + right.scale(), std::max(6, left.scale() + right.precision() + 1)};
+    case Operator::quotient:
+      return {std::max(1, left_whole + right.scale()), 0};
+    default:
+      return {std::min(left_whole, right_whole), scale};
+  }
+}
+
+/// Where there are too many digits, those after the point go first, but six of them stay.
+Type type_for(Room room) {
+  const int scale = std::min(room.scale, std::max(max_decimal_precision - room.whole, 6));
+  return Type::decimal(std::min(room.whole + room.scale, max_decimal_precision), scale);
+}
+
+/// A sum or a product whose type holds every result. It is unsigned since the slots under NULLs may hold anything.
+Overload exact_kernel(Operator operation, int left_places, int right_places) {
+  if (operation == Operator::multiply) {
+    return dense([](Int128 left, Int128 right) {
+      return static_cast<Int128>(static_cast<UInt128>(left) * static_cast<UInt128>(right));
+    });
+  }
+  const auto left_factor = static_cast<UInt128>(powers_of_ten[left_places]);
+  const auto right_factor = static_cast<UInt128>(powers_of_ten[right_places] * (operation == Operator::add ? 1 : -1));
+  return dense([=](Int128 left, Int128 right) {
+    return static_cast<Int128>(static_cast<UInt128>(left) * left_factor + static_cast<UInt128>(right) * right_factor);
+  });
+}
+
+std::optional<Int128> compute(Call& call, Operator operation, Decimal left, Decimal right, const Type& type) {
+  if (operation >= Operator::divide && right.digits == 0) return fail_zero_divisor(call, operation);
+  const auto digits = [&] {
+    // clang-format off
+    switch (operation) {
+      case Operator::add: return add(left, right, type);
+      case Operator::subtract: return add(left, {-right.digits, right.scale}, type);
+      case Operator::multiply: return multiply(left, right, type);
+      case Operator::divide: return divide(left, right, type);
+      case Operator::quotient: return divide(left, right, type, Rounding::toward_zero);
+      default: return remainder(left, right, type, operation == Operator::positive_remainder);
+    }
+    // clang-format on
+  }();
+  if (digits) return digits;
+  return call.fail("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION",
+                   "The result does not fit in DECIMAL({},{}). A `try_` function gives NULL instead.", type.precision(),
+                   type.scale());
+}
+
+}  // namespace
+
+NodePtr bind_decimal_arithmetic(Binding& binding, Operator operation) {
+  const int left_scale = binding.type(0).scale();
+  const int right_scale = binding.type(1).scale();
+  const Room room = room_for(operation, binding.type(0), binding.type(1));
+  const Type type = type_for(room);
+  if (operation <= Operator::multiply && room.whole + room.scale <= max_decimal_precision) {
+    return apply(binding, exact_kernel(operation, room.scale - left_scale, room.scale - right_scale), type);
+  }
+  const auto body = [=](Call& call, Int128 left, Int128 right) {
+    return compute(call, operation, {left, left_scale}, {right, right_scale}, type);
+  };
+  if (operation != Operator::quotient) return apply(binding, scalar(body), type);
+  // Spark keeps the low bits of a quotient that is too large for a BIGINT, in every mode.
+  return apply(binding, scalar([body](Call& call, Int128 left, Int128 right) {
+                 const auto digits = body(call, left, right);
+                 return digits ? std::optional(static_cast<std::int64_t>(*digits)) : std::nullopt;
+               }));
+}
+
+}  // namespace iskra

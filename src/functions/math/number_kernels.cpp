@@ -1,0 +1,180 @@
+// Arithmetic on integers and floats. The bodies are harmless for every input, and their tests vectorise.
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "eval/dense.h"
+#include "eval/scalar.h"
+#include "functions/cast/caster.h"
+#include "functions/math/arithmetic.h"
+
+namespace iskra {
+namespace {
+
+template <class Operation, class T>
+T wrapping(T left, T right) {
+  using Unsigned = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  return static_cast<T>(Operation()(static_cast<Unsigned>(left), static_cast<Unsigned>(right)));
+}
+
+void fail_overflow(Call& call, std::string_view condition, std::int64_t left, std::string_view sign,
+                   std::int64_t right) {
+  if (condition.empty()) return;
+  if (call.node().traits.lenient || !call.type().is_integral()) {
+    call.fail(condition, "The result does not fit in {}.", call.type().to_sql());
+  } else {
+    call.fail(condition, "{} {} {} does not fit in {}. Cast an operand to a wider type, or use a `try_` function.",
+              left, sign, right, call.type().to_sql());
+  }
+}
+
+/// `suspect` holds at least wherever the operation overflows.
+template <class T, class Operation, class Suspect>
+Overload overflowing(std::string_view condition, std::string_view sign, Suspect suspect) {
+  const auto body = [](T left, T right) { return wrapping<Operation>(left, right); };
+  const auto check = [=](Call& call, T left, T right) {
+    if (Operation()(Int128{left}, Int128{right}) != body(left, right))
+      fail_overflow(call, condition, left, sign, right);
+  };
+  if constexpr (sizeof(T) < 4) {
+    return scalar([=](Call& call, T left, T right) {
+      check(call, left, right);
+      return body(left, right);
+    });
+  } else {
+    return condition.empty() ? dense(body) : dense(body, suspect, check);
+  }
+}
+
+template <class T>
+bool product_may_overflow(T left, T right) {
+  if constexpr (sizeof(T) == 8) {
+    return __builtin_mul_overflow(left, right, &left);
+  } else {
+    return std::abs(static_cast<float>(left) * static_cast<float>(right)) > 2.147e9F;
+  }
+}
+
+/// With a divisor of 0 it gives any value.
+template <class T>
+T remainder_of(T left, T right) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::fmod(left, right);
+  } else if constexpr (sizeof(T) == 8) {
+    return right == 0 || right == -1 ? 0 : left % right;
+  } else {
+    // The reciprocal is a little too large, so that a multiple of the divisor never falls short of its quotient, and
+    // too little for anything else to reach the next one. For a constant it is computed once.
+    const std::int32_t divisor = (right == 0) | (right == -1) ? 1 : right;
+    const auto quotient = static_cast<std::int32_t>(left * ((1 + 0x1p-40) / divisor));
+    return static_cast<T>(left - quotient * divisor);
+  }
+}
+
+template <class T>
+T positive_remainder_of(T left, T right) {
+  const T rest = remainder_of(left, right);
+  if constexpr (std::is_floating_point_v<T>) {
+    return rest < 0 ? remainder_of(rest + right, right) : rest;
+  } else {
+    // Java adds the small types as INT.
+    using Sum = std::conditional_t<sizeof(T) == 8, T, std::int32_t>;
+    if (rest >= 0 || right > 0) return static_cast<T>(rest < 0 ? rest + right : rest);
+    return static_cast<T>(remainder_of<Sum>(wrapping<std::plus<>, Sum>(rest, right), right));
+  }
+}
+
+template <class T, class Body>
+Overload by_row_unless_zero(Operator operation, Body body) {
+  return scalar([=](Call& call, T left, T right) -> std::optional<T> {
+    if (right == 0) return fail_zero_divisor(call, operation);
+    return body(left, right);
+  });
+}
+
+template <class T, class Body>
+Overload dense_unless_zero(Operator operation, Body body) {
+  return dense(
+      body, [](T, T right) { return right == 0; },
+      [operation](Call& call, T, T) { fail_zero_divisor(call, operation); });
+}
+
+template <class T>
+Overload remainder_kernel(Operator operation) {
+  if (operation == Operator::positive_remainder) {
+    return by_row_unless_zero<T>(operation, [](T left, T right) { return positive_remainder_of(left, right); });
+  }
+  const auto body = [](T left, T right) { return remainder_of(left, right); };
+  if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
+    return dense_unless_zero<T>(operation, body);
+  } else {
+    return by_row_unless_zero<T>(operation, body);
+  }
+}
+
+Overload quotient_kernel(std::string_view condition) {
+  return scalar([condition](Call& call, std::int64_t left, std::int64_t right) -> std::optional<std::int64_t> {
+    if (right == 0) return fail_zero_divisor(call, Operator::quotient);
+    if (right != -1) return left / right;
+    if (left == std::numeric_limits<std::int64_t>::min()) fail_overflow(call, condition, left, "div", right);
+    return wrapping<std::minus<>, std::int64_t>(0, left);
+  });
+}
+
+template <class T>
+Overload integer_kernel(Operator operation, std::string_view condition) {
+  switch (operation) {
+    case Operator::add:
+      return overflowing<T, std::plus<>>(condition, "+", [](T left, T right) {
+        const T sum = wrapping<std::plus<>>(left, right);
+        return ((left ^ sum) & (right ^ sum)) < 0;
+      });
+    case Operator::subtract:
+      return overflowing<T, std::minus<>>(condition, "-", [](T left, T right) {
+        return ((left ^ right) & (left ^ wrapping<std::minus<>>(left, right))) < 0;
+      });
+    case Operator::multiply:
+      return overflowing<T, std::multiplies<>>(condition, "*",
+                                               [](T left, T right) { return product_may_overflow(left, right); });
+    default:
+      return remainder_kernel<T>(operation);
+  }
+}
+
+template <class T>
+Overload floating_kernel(Operator operation) {
+  if (operation == Operator::add) return dense([](T left, T right) { return left + right; });
+  if (operation == Operator::subtract) return dense([](T left, T right) { return left - right; });
+  if (operation == Operator::multiply) return dense([](T left, T right) { return left * right; });
+  return remainder_kernel<T>(operation);
+}
+
+}  // namespace
+
+std::nullopt_t fail_zero_divisor(Call& call, Operator operation) {
+  if (operation >= Operator::remainder)
+    return call.fail("REMAINDER_BY_ZERO", "The divisor is 0. `try_mod` gives NULL instead.");
+  return call.fail("DIVIDE_BY_ZERO", "The divisor is 0. `try_divide` gives NULL instead.");
+}
+
+Overload integer_arithmetic(Operator operation, Kind kind, std::string_view condition) {
+  if (operation == Operator::quotient) return quotient_kernel(condition);
+  return with_integer_type(kind, [=]<class T>(T) { return integer_kernel<T>(operation, condition); });
+}
+
+Overload floating_arithmetic(Operator operation, Kind kind) {
+  if (operation == Operator::divide) {
+    return dense_unless_zero<double>(operation, [](double left, double right) { return left / right; });
+  }
+  return kind == Kind::float32 ? floating_kernel<float>(operation) : floating_kernel<double>(operation);
+}
+
+Overload integer_negation(bool absolute, Kind kind, std::string_view condition) {
+  return with_integer_type(kind, [=]<class T>(T) {
+    return dense([absolute](T value) { return absolute & (value >= 0) ? value : wrapping<std::minus<>, T>(0, value); },
+                 [](T value) { return value == std::numeric_limits<T>::min(); },
+                 [condition](Call& call, T value) { fail_overflow(call, condition, 0, "-", value); });
+  });
+}
+
+}  // namespace iskra
