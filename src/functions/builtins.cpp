@@ -25,6 +25,7 @@ void define_conditionals(Library& library);
 void define_cast_shorthands(Library& library);
 
 // csv
+void define_csv_conversions(Library& library);
 
 // datetime
 
@@ -34,6 +35,8 @@ void define_generators(Library& library);
 // hash
 
 // json
+void define_json_conversions(Library& library);
+void define_json_extraction(Library& library);
 
 // lambda
 void define_array_lambdas(Library& library);
@@ -83,7 +86,7 @@ Library make_library() {
 
   add("conversion", {define_cast_shorthands});
 
-  add("csv", {});
+  add("csv", {define_csv_conversions});
 
   add("datetime", {});
 
@@ -91,7 +94,7 @@ Library make_library() {
 
   add("hash", {});
 
-  add("json", {});
+  add("json", {define_json_conversions, define_json_extraction});
 
   add("lambda", {define_array_lambdas, define_fold, define_lambda_sort, define_map_lambdas});
 

@@ -21,6 +21,8 @@ struct Format {
 };
 
 constexpr auto formats = std::to_array<Format>({
+    {"csv", {".csv", ".tsv"}, open_csv},
+    {"json", {".json", ".jsonl", ".ndjson"}, open_json},
     {"parquet", {".parquet"}, open_parquet},
 });
 
@@ -157,6 +159,9 @@ std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings&
   }
   source.format = format_for(spec, source.parts).open(request);
   source.schema = source.format->columns;
+  if (source.schema.empty() && source.partitions.columns.empty()) {
+    throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("{} has no columns.", spec.path.native()));
+  }
   for (const Field& column : source.partitions.columns) {
     if (has_column(source.schema, column.name)) {
       throw Error("COLUMN_ALREADY_EXISTS", fmt::format("`{}` is a column of the files in {}, and of their folders too.",
@@ -165,6 +170,12 @@ std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings&
     source.schema.push_back(column);
   }
   return std::make_shared<PartedFile>(std::move(source));
+}
+
+Schema PartFormat::columns_at(std::span<const Index> positions) const {
+  Schema chosen;
+  for (const Index position : positions) chosen.push_back(columns[position]);
+  return chosen;
 }
 
 void report_progress(Run& run, const std::filesystem::path& file, double share) {

@@ -127,9 +127,7 @@ class ParquetFormat final : public PartFormat {
  public:
   [[nodiscard]] std::unique_ptr<PartReader> read(const fs::path& part, std::span<const Index> positions,
                                                  Run& /*run*/) const override {
-    Schema wanted;
-    for (const Index position : positions) wanted.push_back(columns[position]);
-    return std::make_unique<ParquetReader>(part, std::move(wanted));
+    return std::make_unique<ParquetReader>(part, columns_at(positions));
   }
 };
 

@@ -39,6 +39,8 @@ class PartFormat {
   [[nodiscard]] virtual std::unique_ptr<PartReader> read(const std::filesystem::path& part,
                                                          std::span<const Index> positions, Run& run) const = 0;
 
+  [[nodiscard]] Schema columns_at(std::span<const Index> positions) const;
+
   Schema columns;
 };
 

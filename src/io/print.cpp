@@ -40,6 +40,12 @@ void append_field(std::string& out, std::string_view text, char separator) {
   out += '"';
 }
 
+/// A reader looks for the separator in the header, and in the rows where there is only one column.
+void append_telling_field(std::string& out, std::string_view text, char separator) {
+  const std::size_t doubtful = text.find_first_of(",;|");
+  append_field(out, text, doubtful == std::string_view::npos ? separator : text[doubtful]);
+}
+
 void print_json_lines(BatchStream& rows, const Settings& settings, const TextSink& sink) {
   const JsonWriter writer({{"ignoreNullFields", "false"}}, settings, true);
   const Type type = Type::structure(rows.schema());
@@ -55,9 +61,7 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
   const Schema& schema = rows.schema();
   std::string text;
   for (const Field& column : schema) {
-    // A reader tells the separator from the header, so a name with any of the usual ones is quoted.
-    const std::size_t doubtful = column.name.find_first_of(",;|");
-    append_field(text, column.name, doubtful == std::string::npos ? separator : column.name[doubtful]);
+    append_telling_field(text, column.name, separator);
     text += &column == &schema.back() ? '\n' : separator;
   }
   sink(text);
@@ -75,7 +79,7 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
         json.append(text, value, type);
         append_field(out, text, separator);
       } else if (type.is(Kind::string)) {
-        append_field(out, value.as<std::string_view>(), separator);
+        (schema.size() > 1 ? append_field : append_telling_field)(out, value.as<std::string_view>(), separator);
       } else if (type.is_datetime()) {
         times.append(out, value, type.kind());
       } else {

@@ -1,8 +1,5 @@
 #include "functions/csv/values.h"
 
-#include <fmt/format.h>
-#include <iskra/error.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -40,29 +37,10 @@ bool starts_with_iso_date(std::string_view text) {
   return text.size() >= 10 && text[4] == '-' && text[7] == '-' && is_digit(text[0]) && is_digit(text[9]);
 }
 
-Kind integer_kind(std::string_view text) {
-  const auto value = parse_bare_integer(text);
-  return !value ? Kind::decimal : std::in_range<std::int32_t>(*value) ? Kind::int32 : Kind::int64;
-}
-
-/// Whether the nearest DOUBLE prints as the same number.
-bool survives_as_double(std::string_view text, const DecimalText& number) {
-  const double nearest = parse_double(text).value_or(NAN);
-  if (!std::isfinite(nearest)) return false;
-  const Decimal printed = to_decimal(nearest);
-  const auto scale = static_cast<int>(std::clamp<std::int64_t>(number.scale(), -1000, 1000));
-  const auto digits = number.digits(max_decimal_precision, scale);
-  return digits && digits == rescale(printed, max_decimal_precision, scale) &&
-         rescale({*digits, scale}, max_decimal_precision, printed.scale) == printed.digits;
-}
-
 Kind common_kind(Kind left, Kind right) {
-  const auto is_number = [](Kind kind) { return kind >= Kind::int32 && kind <= Kind::decimal; };
   const auto is_time = [](Kind kind) { return kind == Kind::date || kind == Kind::timestamp; };
   if (left == right || left == Kind::null) return right;
-  if (is_time(left) && is_time(right)) return Kind::timestamp;
-  if (!is_number(left) || !is_number(right)) return Kind::string;
-  return left == Kind::float64 || right == Kind::float64 ? Kind::float64 : std::max(left, right);
+  return is_time(left) && is_time(right) ? Kind::timestamp : Kind::string;
 }
 
 /// Notes a text that is a number with one of the two decimal marks.
@@ -77,14 +55,7 @@ bool note_comma(CsvGuess& guess, std::string_view text) {
 
 }  // namespace
 
-Type CsvGuess::type() const {
-  if (kind == Kind::null) return Kind::string;
-  if (kind != Kind::decimal && (kind != Kind::float64 || !double_rounds)) return kind;
-  if (whole + scale <= max_decimal_precision && !has_infinite) {
-    return Type::decimal(static_cast<int>(whole + scale), static_cast<int>(scale));
-  }
-  return double_loses ? Kind::string : Kind::float64;
-}
+Type CsvGuess::type() const { return kind == Kind::null ? Kind::string : kind == Kind::float64 ? number.type() : kind; }
 
 CsvValues::CsvValues(const FormatOptions& options, const Settings& settings, Rules rules)
     : rules_(rules),
@@ -115,28 +86,15 @@ bool CsvValues::append(Builder& out, CsvField field, const Type& type) const {
     return decimal_mark_ == '\0' ? append_number(out, field.text, type)
                                  : append_number(out, without_marks(field.text, decimal_mark_), type);
   }
-  switch (type.kind()) {
-    case Kind::boolean:
-      return append_if_any(out, read_boolean(field.text));
-    case Kind::date:
-      return append_if_any(out, times_.date(field.text));
-    case Kind::timestamp:
-      return append_if_any(out, times_.timestamp(field.text));
-    case Kind::timestamp_ntz:
-      return append_if_any(out, times_.timestamp_ntz(field.text));
-    default:
-      return append_interval(out, field.text, type);
-  }
+  return type.is(Kind::boolean) ? append_if_any(out, read_boolean(field.text))
+                                : append_time(out, field.text, type, times_);
 }
 
 bool CsvValues::append_number(Builder& out, std::string_view text, const Type& type) const {
   if (type.is_integral()) return append_integer(out, text, type.kind());
   if (type.is(Kind::float64)) return append_if_any(out, read_float<double>(text));
   if (type.is(Kind::float32)) return append_if_any(out, read_float<float>(text));
-  if (text.find(',') == npos) return append_decimal(out, text, type);
-  std::string digits(text);
-  std::erase(digits, ',');
-  return append_decimal(out, digits, type);
+  return append_decimal(out, text, type);
 }
 
 template <class Float>
@@ -160,49 +118,31 @@ void CsvValues::widen(CsvGuess& guess, CsvField field) const {
   const bool is_lossless = rules_ == Rules::lossless;
   const std::string_view text = is_lossless ? trim_blanks(field.text) : field.text;
   if (guess.has_words || text.empty() || text == null_text_) return;
-  Kind kind = !is_lossless            ? number_kind(guess, text)
-              : decimal_mark_ == '\0' ? lossless_number_kind(guess, text)
-                                      : lossless_number_kind(guess, without_marks(text, decimal_mark_));
-  if (kind == Kind::null) kind = other_kind(text);
+  const Kind kind = add_number(guess.number, text) ? Kind::float64 : other_kind(text);
   guess.kind = common_kind(guess.kind, kind);
-  if (guess.kind != Kind::string || (kind >= Kind::int32 && kind <= Kind::decimal)) return;
+  if (guess.kind != Kind::string || kind == Kind::float64) return;
   guess.has_words = !is_lossless || decimal_mark_ != '\0' || !note_comma(guess, text);
 }
 
-Kind CsvValues::number_kind(CsvGuess& guess, std::string_view text) const {
+bool CsvValues::add_number(NumberGuess& guess, std::string_view text) const {
+  if (rules_ == Rules::lossless) {
+    // Postal codes and telephone numbers start with a zero or a plus sign, which a number would lose.
+    const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+    if (digits.starts_with('+') || (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]))) return false;
+    if (digits.empty() || (!is_digit(digits[0]) && !read_float<double>(text))) return false;
+    return decimal_mark_ == '\0' ? guess.add_exactly(text) : guess.add_exactly(without_marks(text, decimal_mark_));
+  }
+  if (parse_bare_integer(text)) {
+    guess.add_integer(text);
+    return true;
+  }
   std::string digits(text);
   if (rules_ == Rules::spark) std::erase(digits, ',');
   const auto number = parse_decimal(digits);
-  if (number && number->scale() == 0 && number->precision() <= max_decimal_precision) {
-    guess.whole = std::max(guess.whole, number->precision());
-    return integer_kind(text);
-  }
-  return read_float<double>(text) ? Kind::float64 : Kind::null;
-}
-
-Kind CsvValues::lossless_number_kind(CsvGuess& guess, std::string_view text) const {
-  constexpr int digits_always_kept = 15;
-  constexpr int digits_ever_printed = 17;
-  const auto number = parse_decimal(text);
-  if (!number) {
-    const auto value = read_float<double>(text);
-    guess.has_infinite |= value && !std::isfinite(*value);
-    return value && !std::isfinite(*value) ? Kind::float64 : Kind::null;
-  }
-  // Postal codes and telephone numbers start with a zero or a plus sign, which a number would lose.
-  const std::string_view digits = text.substr(number->negative ? 1 : 0);
-  if (digits.starts_with('+') || (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]))) return Kind::null;
-
-  guess.whole = std::max(guess.whole, std::ssize(number->whole) + number->exponent);
-  guess.scale = std::max(guess.scale, number->scale());
-  const bool is_integer = digits.size() == number->whole.size() || digits == "0";
-  const bool is_extreme = std::abs(number->exponent) > 290;
-  if ((number->precision() > digits_always_kept || is_extreme) && !guess.double_loses &&
-      !survives_as_double(text, *number)) {
-    guess.double_rounds = true;
-    guess.double_loses = is_integer || is_extreme || number->precision() > digits_ever_printed;
-  }
-  return is_integer ? integer_kind(text) : Kind::float64;
+  if (number && number->scale() == 0) return guess.add_decimal(digits);
+  if (!read_float<double>(text)) return false;
+  guess.add_double();
+  return true;
 }
 
 Kind CsvValues::other_kind(std::string_view text) const {
@@ -213,15 +153,6 @@ Kind CsvValues::other_kind(std::string_view text) const {
   const bool may_be_time = rules_ == Rules::spark || is_iso || times_.has_timestamp_format();
   if (may_be_time && times_.timestamp(text, false)) return Kind::timestamp;
   return rules_ != Rules::folder_names && read_boolean(text) ? Kind::boolean : Kind::string;
-}
-
-void expect_csv_types(const Schema& columns) {
-  for (const Field& column : columns) {
-    if (!column.type.is_nested() && !column.type.is(Kind::interval)) continue;
-    throw Error("UNSUPPORTED_DATATYPE", fmt::format("CSV cannot hold `{}` of type {}. Read it as a STRING, and apply "
-                                                    "from_json to that.",
-                                                    column.name, column.type.to_sql()));
-  }
 }
 
 }  // namespace iskra

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "column/builder.h"
+#include "functions/formats/number_guess.h"
 #include "functions/formats/time_formats.h"
 
 namespace iskra {
@@ -20,14 +21,9 @@ struct CsvField {
 struct CsvGuess {
   [[nodiscard]] Type type() const;
 
+  /// `float64` stands for any number.
   Kind kind = Kind::null;
-  /// The most digits before and after the point.
-  std::int64_t whole = 0;
-  std::int64_t scale = 0;
-  /// Whether a DOUBLE would print some number otherwise, and whether it would change more than its last digit.
-  bool double_rounds = false;
-  bool double_loses = false;
-  bool has_infinite = false;
+  NumberGuess number;
   /// Whether a text has been seen that no decimal mark makes a number.
   bool has_words = false;
   /// A number with a comma, of which it is not known whether it marks decimals or thousands.
@@ -59,8 +55,7 @@ class CsvValues {
   bool append_number(Builder& out, std::string_view text, const Type& type) const;
   template <class Float>
   [[nodiscard]] std::optional<Float> read_float(std::string_view text) const;
-  [[nodiscard]] Kind number_kind(CsvGuess& guess, std::string_view text) const;
-  [[nodiscard]] Kind lossless_number_kind(CsvGuess& guess, std::string_view text) const;
+  bool add_number(NumberGuess& guess, std::string_view text) const;
   [[nodiscard]] Kind other_kind(std::string_view text) const;
 
   Rules rules_;
@@ -73,8 +68,5 @@ class CsvValues {
   char decimal_mark_;
   bool prefers_date_;
 };
-
-/// Throws where a column has a type that CSV cannot hold.
-void expect_csv_types(const Schema& columns);
 
 }  // namespace iskra

@@ -33,11 +33,19 @@ bool append_integer(Builder& out, std::string_view text, Kind kind) {
 }
 
 bool append_decimal(Builder& out, std::string_view text, const Type& type) {
+  std::string without_commas;
+  if (text.find(',') != std::string_view::npos) {
+    std::erase(without_commas = text, ',');
+    text = without_commas;
+  }
   const auto number = parse_decimal(text);
   return number && append_if_any(out, number->digits(type.precision(), type.scale()));
 }
 
-bool append_interval(Builder& out, std::string_view text, const Type& type) {
+bool append_time(Builder& out, std::string_view text, const Type& type, const TimeReader& times) {
+  if (type.is(Kind::date)) return append_if_any(out, times.date(text));
+  if (type.is(Kind::timestamp)) return append_if_any(out, times.timestamp(text));
+  if (type.is(Kind::timestamp_ntz)) return append_if_any(out, times.timestamp_ntz(text));
   if (type.is(Kind::interval)) return append_if_any(out, parse_interval(text));
   const auto count = parse_interval(text, type);
   return type.is(Kind::day_time) ? append_if_any(out, count) : append_narrowed<std::int32_t>(out, count);

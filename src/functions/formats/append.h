@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "column/builder.h"
+#include "functions/formats/time_formats.h"
 
 namespace iskra {
 
@@ -19,8 +20,9 @@ bool append_if_any(Builder& out, const std::optional<T>& value) {
 std::optional<std::int64_t> parse_bare_integer(std::string_view text);
 
 bool append_integer(Builder& out, std::string_view text, Kind kind);
-/// Rounds half up to the type's scale.
+/// Rounds half up to the type's scale. Commas are ignored.
 bool append_decimal(Builder& out, std::string_view text, const Type& type);
-bool append_interval(Builder& out, std::string_view text, const Type& type);
+/// A date, a timestamp or an interval.
+bool append_time(Builder& out, std::string_view text, const Type& type, const TimeReader& times);
 
 }  // namespace iskra

@@ -15,6 +15,10 @@ FormatOptions::FormatOptions(std::initializer_list<std::pair<std::string_view, s
 
 void FormatOptions::set(std::string_view key, std::string_view value) { values_[ascii_lower(key)] = value; }
 
+void FormatOptions::set_default(std::string_view key, std::string_view value) {
+  values_.emplace(ascii_lower(key), value);
+}
+
 std::optional<std::string> FormatOptions::find(std::string_view key) const {
   const auto found = values_.find(ascii_lower(key));
   return found == values_.end() ? std::nullopt : std::optional(found->second);

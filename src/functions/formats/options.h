@@ -20,6 +20,7 @@ class FormatOptions {
   FormatOptions(std::initializer_list<std::pair<std::string_view, std::string_view>> options);
 
   void set(std::string_view key, std::string_view value);
+  void set_default(std::string_view key, std::string_view value);
 
   [[nodiscard]] std::optional<std::string> find(std::string_view key) const;
   [[nodiscard]] std::string text(std::string_view key, std::string_view fallback) const;

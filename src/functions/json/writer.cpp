@@ -45,6 +45,8 @@ void append_float(std::string& out, Float value) {
 
 }  // namespace
 
+void append_json_number(std::string& out, double value) { append_float(out, value); }
+
 void append_json_string(std::string& out, std::string_view text, bool ascii_only) {
   out += '"';
   if (ascii_only) {

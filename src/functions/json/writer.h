@@ -10,6 +10,7 @@ namespace iskra {
 
 /// Appends the text in double quotes, with JSON's escapes.
 void append_json_string(std::string& out, std::string_view text, bool ascii_only = false);
+void append_json_number(std::string& out, double value);
 
 class JsonWriter {
  public:

@@ -1,0 +1,134 @@
+#include "functions/csv/splitter.h"
+
+#include <iskra/error.h>
+
+#include <algorithm>
+
+namespace iskra {
+namespace {
+
+unsigned char byte(char c) { return static_cast<unsigned char>(c); }
+
+}  // namespace
+
+std::optional<std::string> find_separator(const FormatOptions& options) {
+  auto written = options.find("sep");
+  if (!written) written = options.find("delimiter");
+  if (!written) return std::nullopt;
+  constexpr std::string_view letters = "trbf\"'\\";
+  constexpr std::string_view meanings = "\t\r\b\f\"'\\";
+  std::string separator;
+  for (std::size_t at = 0; at < written->size(); ++at) {
+    const bool is_escape = (*written)[at] == '\\';
+    const std::size_t letter = is_escape ? letters.find((*written)[++at]) : 0;
+    if (letter == std::string_view::npos) {
+      throw Error("INVALID_DELIMITER_VALUE",
+                  R"(A backslash in the separator must start \t, \r, \b, \f, \", \' or \\.)");
+    }
+    separator += is_escape ? meanings[letter] : (*written)[at];
+  }
+  if (separator.empty()) throw Error("INVALID_DELIMITER_VALUE", "The separator is empty.");
+  return separator;
+}
+
+class CsvSplitter::Pass {
+ public:
+  Pass(const CsvSplitter& rules, std::string_view text, Arena& arena)
+      : rules_(rules), start_(text.data()), at_(start_), end_(start_ + text.size()), arena_(arena) {}
+
+  Record split(std::vector<CsvField>& fields) {
+    fields.clear();
+    while (true) {
+      if (rules_.trims_left_) at_ = after_blanks(at_);
+      const bool is_quoted = at_ != end_ && *at_ == rules_.quote_ && rules_.quote_ != '\0';
+      fields.push_back({is_quoted ? quoted() : bare(), is_quoted});
+      if (!is_separator(at_)) return {static_cast<std::size_t>(at_ - start_), stray_quote_};
+      at_ += rules_.separator_.size();
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_separator(const char* at) const {
+    const std::string& separator = rules_.separator_;
+    return at != end_ && *at == separator.front() &&
+           (separator.size() == 1 || std::string_view(at, end_).starts_with(separator));
+  }
+
+  [[nodiscard]] bool ends_field(const char* at) const {
+    return at == end_ || (rules_.ends_bare_[byte(*at)] && (*at != rules_.separator_.front() || is_separator(at)));
+  }
+
+  [[nodiscard]] const char* after_blanks(const char* at) const {
+    while (!ends_field(at) && byte(*at) <= ' ') ++at;
+    return at;
+  }
+
+  std::string_view bare() {
+    const char* first = at_;
+    const char* last = first;
+    while (!ends_field(last)) ++last;
+    at_ = last;
+    while (rules_.trims_right_ && last != first && byte(last[-1]) <= ' ') --last;
+    return {first, last};
+  }
+
+  std::string_view quoted() {
+    const char* opening = at_++;
+    unescaped_.clear();
+    for (const char* piece = at_;;) {
+      at_ = std::find_if(at_, end_, [this](char c) { return rules_.is_special_[byte(c)]; });
+      const bool is_open = at_ == end_ || (*at_ != rules_.quote_ && *at_ != rules_.escape_);
+      const char next = is_open || at_ + 1 == end_ ? '\0' : at_[1];
+      if (!is_open && *at_ == rules_.escape_ && next != '\0' && (next == rules_.quote_ || next == rules_.escape_)) {
+        unescaped_.append(piece, at_);
+        piece = at_ + 1;
+        at_ += 2;
+      } else if (is_open || *at_ == rules_.quote_) {
+        return closed(opening, {piece, at_}, is_open);
+      } else {
+        ++at_;
+      }
+    }
+  }
+
+  /// Where a field goes on after its closing quote, Spark keeps the quotes and reads on to the separator.
+  std::string_view closed(const char* opening, std::string_view last_piece, bool is_open) {
+    const char* after = is_open ? at_ : after_blanks(at_ + 1);
+    const bool goes_on = !ends_field(after);
+    if ((is_open || goes_on) && stray_quote_ == nullptr) stray_quote_ = opening;
+    if (goes_on) return arena_.keep(rules_.quote_ + unescaped_.append(last_piece).append(bare()));
+    at_ = after;
+    return last_piece.data() == opening + 1 ? last_piece : arena_.keep(unescaped_.append(last_piece));
+  }
+
+  const CsvSplitter& rules_;
+  const char* start_;
+  const char* at_;
+  const char* end_;
+  Arena& arena_;
+  const char* stray_quote_ = nullptr;
+  std::string unescaped_;
+};
+
+CsvSplitter::CsvSplitter(const FormatOptions& options, Breaks breaks)
+    : separator_(find_separator(options).value_or(",")),
+      quote_(options.character("quote", '"')),
+      escape_(options.character("escape", '\\')),
+      trims_left_(options.flag("ignoreLeadingWhiteSpace", false)),
+      trims_right_(options.flag("ignoreTrailingWhiteSpace", false)) {
+  options.allow_only("unescapedQuoteHandling", {"STOP_AT_DELIMITER"});
+  options.allow_only("charToEscapeQuoteEscaping", {{&escape_, 1}});
+  options.allow_only("singleVariantColumn", {});
+  if (escape_ == '\0') escape_ = quote_;
+  for (const char line_break : {'\n', '\r'}) {
+    ends_bare_[byte(line_break)] = breaks != Breaks::none;
+    is_special_[byte(line_break)] = breaks == Breaks::anywhere;
+  }
+  ends_bare_[byte(separator_.front())] = is_special_[byte(quote_)] = is_special_[byte(escape_)] = true;
+}
+
+CsvSplitter::Record CsvSplitter::split(std::string_view text, Arena& arena, std::vector<CsvField>& fields) const {
+  return Pass(*this, text, arena).split(fields);
+}
+
+}  // namespace iskra

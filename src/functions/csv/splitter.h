@@ -1,0 +1,51 @@
+// CSV text into fields.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "functions/csv/values.h"
+
+namespace iskra {
+
+/// The option `sep` or `delimiter`, in which `\t` stands for a tab.
+std::optional<std::string> find_separator(const FormatOptions& options);
+
+class CsvSplitter {
+ public:
+  enum class Breaks : std::uint8_t {
+    none,            // a line break is an ordinary character
+    anywhere,        // it ends the record
+    outside_quotes,  // it does so unless it is quoted
+  };
+
+  struct Record {
+    /// The record's bytes, without its line break.
+    std::size_t size = 0;
+    /// The opening quote of the first field that is not closed, or that goes on after its closing quote.
+    const char* stray_quote = nullptr;
+  };
+
+  CsvSplitter(const FormatOptions& options, Breaks breaks);
+
+  /// Splits the record at the start of a text. The fields lie in the text, or in the arena where they have escapes.
+  Record split(std::string_view text, Arena& arena, std::vector<CsvField>& fields) const;
+
+ private:
+  class Pass;
+
+  std::string separator_;
+  char quote_;
+  char escape_;
+  bool trims_left_;
+  bool trims_right_;
+  /// The bytes at which a bare field may end, and those that mean something in quotes.
+  std::array<bool, 256> ends_bare_{};
+  std::array<bool, 256> is_special_{};
+};
+
+}  // namespace iskra

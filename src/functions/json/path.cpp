@@ -1,0 +1,171 @@
+#include "functions/json/path.h"
+
+#include <algorithm>
+#include <span>
+
+#include "functions/formats/append.h"
+#include "functions/json/cursor.h"
+#include "types/number_text.h"
+
+namespace iskra {
+namespace {
+
+using Step = JsonPath::Step;
+using Steps = std::span<const Step>;
+
+/// Spark allows white space before each part of a path.
+bool take(std::string_view& path, std::string_view wanted) {
+  path.remove_prefix(std::min(path.find_first_not_of(" \t\n\v\f\r"), path.size()));
+  if (!path.starts_with(wanted)) return false;
+  path.remove_prefix(wanted.size());
+  return true;
+}
+
+std::string_view take_until(std::string_view& path, std::string_view stops) {
+  take(path, "");
+  const std::string_view taken = path.substr(0, path.find_first_of(stops));
+  path.remove_prefix(taken.size());
+  return taken;
+}
+
+std::optional<Step> take_step(std::string_view& path) {
+  const bool is_bare = take(path, ".");
+  if (is_bare || take(path, "['")) {
+    const std::string_view name = take_until(path, is_bare ? ".[" : "'?");
+    // Spark reads `.*`, but never finds anything by it.
+    const bool is_valid = !name.empty() && (is_bare ? name.front() != '*' : name != "*" && take(path, "']"));
+    return is_valid ? std::optional(Step{Step::Form::name, std::string(name)}) : std::nullopt;
+  }
+  if (!take(path, "[")) return std::nullopt;
+  const std::string_view inside = trim_blanks(take_until(path, "]"));
+  if (!take(path, "]") || inside.empty()) return std::nullopt;
+  if (inside == "*") return Step{Step::Form::every};
+  const auto index = is_digit(inside.front()) ? parse_bare_integer(inside) : std::nullopt;
+  return index ? std::optional(Step{Step::Form::index, {}, *index}) : std::nullopt;
+}
+
+/// Follows a path. Each function takes the whole of its value from the cursor, and tells whether it found anything.
+class Search {
+ public:
+  /// Where a match goes.
+  struct Place {
+    /// `alone`: a string loses its quotes. `flattened`: an array gives its elements.
+    enum class Style : std::uint8_t { alone, listed, flattened };
+    Style style = Style::alone;
+    /// Where the contents of the list around it start in the output.
+    std::size_t list = 0;
+  };
+  using Style = Place::Style;
+
+  Search(std::string_view text, std::string& out) : json(text, {}), out_(out) {}
+
+  bool follow(const JsonToken& token, Steps steps, Place place) {
+    if (steps.empty()) return write(token, place);
+    const Step::Form form = steps.front().form;
+    if (token.kind != (form == Step::Form::name ? JsonKind::object : JsonKind::array)) {
+      json.finish(token);
+      return false;
+    }
+    if (form == Step::Form::name) return follow_name(token, steps, place);
+    return form == Step::Form::index ? follow_index(token, steps, place) : follow_every(token, steps.subspan(1), place);
+  }
+
+  JsonCursor json;
+  /// The whole result, where it needs no copy.
+  std::optional<std::string_view> found;
+
+ private:
+  bool follow_name(const JsonToken& object, Steps steps, Place place) {
+    bool is_found = false;
+    for (bool more = json.enter(object); more; more = json.advance(object)) {
+      const bool matches = json.name().text(scratch_) == steps.front().name;
+      const JsonToken token = json.value();
+      if (matches && !is_found && token.kind != JsonKind::null) {
+        is_found = follow(token, steps.subspan(1), place);
+      } else {
+        json.finish(token);
+      }
+    }
+    return is_found;
+  }
+
+  bool follow_index(const JsonToken& array, Steps steps, Place place) {
+    if (steps.size() > 1 && steps[1].form == Step::Form::every) place.style = Style::listed;
+    bool is_found = false;
+    std::int64_t index = 0;
+    for (bool more = json.enter(array); more; more = json.advance(array)) {
+      const JsonToken token = json.value();
+      if (index++ == steps.front().index) {
+        is_found = follow(token, steps.subspan(1), place);
+      } else {
+        json.finish(token);
+      }
+    }
+    return is_found;
+  }
+
+  /// `[*][*]` flattens. The outermost single `[*]` gives a lone match without brackets.
+  bool follow_every(const JsonToken& array, Steps rest, Place place) {
+    const bool is_double = !rest.empty() && rest.front().form == Step::Form::every;
+    const std::size_t start = out_.size();
+    separate(place);
+    out_ += '[';
+    const Place inner{is_double || place.style == Style::flattened ? Style::flattened : Style::listed, out_.size()};
+    const std::size_t matches = follow_elements(array, rest.subspan(is_double ? 1 : 0), inner);
+    if (is_double || place.style == Style::listed || matches > 1) {
+      out_ += ']';
+    } else if (matches == 1) {
+      out_.erase(inner.list - 1, 1);
+    } else {
+      out_.resize(start);
+    }
+    return matches > 0;
+  }
+
+  std::size_t follow_elements(const JsonToken& array, Steps steps, Place place) {
+    std::size_t matches = 0;
+    for (bool more = json.enter(array); more; more = json.advance(array)) {
+      matches += follow(json.value(), steps, place) ? 1 : 0;
+    }
+    return matches;
+  }
+
+  bool write(const JsonToken& token, Place place) {
+    if (place.style == Style::flattened && token.kind == JsonKind::array) return follow_elements(token, {}, place) > 0;
+    if (place.style == Style::alone && token.kind == JsonKind::string) {
+      if (token.has_escapes) out_ = token.text(scratch_);
+      if (!token.has_escapes) found = token.raw;
+    } else {
+      separate(place);
+      copy_json(out_, json, token);
+    }
+    return true;
+  }
+
+  void separate(Place place) {
+    if (out_.size() > place.list) out_ += ',';
+  }
+
+  std::string& out_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+JsonPath::JsonPath(std::string_view path) : is_valid_(take(path, "$")) {
+  while (is_valid_ && !trim_blanks(path).empty()) {
+    auto step = take_step(path);
+    is_valid_ = step.has_value();
+    if (step) steps_.push_back(std::move(*step));
+  }
+}
+
+std::optional<std::string_view> JsonPath::find(std::string_view json, Arena& arena) const {
+  thread_local std::string out;
+  out.clear();
+  Search search(json, out);
+  if (!is_valid_ || !search.follow(search.json.value(), steps_, {}) || search.json.failed()) return std::nullopt;
+  return search.found ? search.found : arena.keep(out);
+}
+
+}  // namespace iskra

@@ -1,0 +1,220 @@
+// CSV files.
+#include <fmt/format.h>
+#include <iskra/error.h>
+
+#include <algorithm>
+#include <map>
+
+#include "functions/csv/reader.h"
+#include "io/csv_dialect.h"
+#include "io/csv_records.h"
+#include "io/record_reader.h"
+#include "types/names.h"
+#include "types/number_text.h"
+
+namespace iskra {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+constexpr std::string_view stray_quote_fault =
+    R"(a quoted field is not closed, or goes on after its closing quote. The option escape=\ reads \" as a quote, )"
+    "and quote= turns quoting off";
+
+/// How a table's files are read.
+struct CsvRules {
+  FormatOptions options;
+  Settings settings;
+  bool friendly;
+
+  [[nodiscard]] CsvValues values() const {
+    return {options, settings, friendly ? CsvValues::Rules::lossless : CsvValues::Rules::spark};
+  }
+
+  /// Takes the header from a part, if there is one, and gives its names.
+  Names start(CsvRecords& records) const {
+    Names names;
+    Arena arena;
+    if (!options.flag("header", false) || !records.first(arena)) return names;
+    for (const CsvField& field : records.fields) names.emplace_back(field.text);
+    records.keeps_empty_lines = friendly && names.size() == 1;
+    return names;
+  }
+};
+
+class CsvPartReader final : public RecordReader {
+ public:
+  CsvPartReader(const fs::path& path, const CsvRules& rules, CsvReader reader, Run& run)
+      : RecordReader(path, rules.options, reader.type(), run),
+        records_(input_, rules.options),
+        reader_(std::move(reader)),
+        friendly_(rules.friendly) {
+    rules.start(records_);
+  }
+
+ private:
+  bool read_record(Builder& out) override {
+    if (!records_.next(out.arena())) return false;
+    if (friendly_) records_.drop_empty_fields(reader_.width());
+    const auto fault = reader_.read(out, records_.fields, records_.text);
+    if (friendly_ && records_.stray_quote != nullptr) {
+      treat_malformed(out, records_.stray_quote, stray_quote_fault);
+    } else if (fault) {
+      treat_malformed(out, records_.place_of(fault->field), fault->message);
+    }
+    return true;
+  }
+
+  CsvRecords records_;
+  CsvReader reader_;
+  bool friendly_;
+};
+
+class CsvFormat final : public PartFormat {
+ public:
+  [[nodiscard]] std::unique_ptr<PartReader> read(const fs::path& part, std::span<const Index> positions,
+                                                 Run& run) const override {
+    return std::make_unique<CsvPartReader>(part, rules, CsvReader(columns, positions, rules.options, rules.values()),
+                                           run);
+  }
+
+  CsvRules rules;
+};
+
+/// A pass over the files that finds their columns.
+class Survey {
+ public:
+  Survey(const CsvRules& rules, const PartRequest& request)
+      : rules_(rules),
+        values_(rules.values()),
+        run_(request.run),
+        infers_(rules.options.flag("inferSchema", false)),
+        may_change_escape_(!request.options.find("escape") && rules.options.find("escape") == ""),
+        is_strict_(rules.friendly && rules.options.mode() == ParseMode::fail_fast) {
+    for (const fs::path& part : request.parts) {
+      if (needs_backslash || (!infers_ && !guesses_.empty())) break;
+      read(part);
+    }
+  }
+
+  /// A column of numbers with commas, which are text until the decimal mark is known.
+  [[nodiscard]] std::vector<const CsvGuess*> with_commas() const {
+    std::vector<const CsvGuess*> found;
+    for (const CsvGuess& guess : guesses_) {
+      if (!guess.has_words && !guess.with_comma.empty()) found.push_back(&guess);
+    }
+    return found;
+  }
+
+  /// As in Spark, a column with no name or a repeated one is told by its position.
+  [[nodiscard]] Schema columns() const {
+    std::map<std::string, int> uses;
+    for (const std::string& name : names_) ++uses[ascii_lower(name)];
+    Schema columns;
+    std::size_t used = 0;
+    for (std::size_t i = 0; i < guesses_.size(); ++i) {
+      const std::string name = i < names_.size() ? names_[i] : "";
+      const bool is_distinct = !name.empty() && uses[ascii_lower(name)] == 1;
+      columns.push_back({is_distinct ? name : fmt::format("{}{}", name.empty() ? "_c" : name, i), guesses_[i].type()});
+      if (!name.empty() || names_.empty() || guesses_[i].kind != Kind::null || !rules_.friendly || !infers_)
+        used = i + 1;
+    }
+    columns.resize(used);
+    return columns;
+  }
+
+  /// The file is not RFC 4180, but may be as Spark writes it.
+  bool needs_backslash = false;
+
+ private:
+  void read(const fs::path& part) {
+    TextInput input(part, rules_.options, run_);
+    CsvRecords records(input, rules_.options);
+    const Names names = rules_.start(records);
+    if (guesses_.empty()) guesses_.resize((names_ = names).size());
+    if (rules_.friendly && !names.empty() && names != names_) {
+      input.refuse(records.text.data(),
+                   "The header differs from the first file's. For files with none, set header=false.");
+    }
+    Arena arena(&run_.budget());
+    do {
+      while ((infers_ || guesses_.empty()) && !needs_backslash && records.next(arena)) add(records, input);
+      arena.reset();
+      report_progress(run_, part, input.share_done());
+    } while ((infers_ || guesses_.empty()) && !needs_backslash && input.extend());
+  }
+
+  void add(CsvRecords& records, const TextInput& input) {
+    if (guesses_.empty()) guesses_.resize(records.fields.size());
+    if (rules_.friendly && records.stray_quote != nullptr) {
+      needs_backslash = may_change_escape_ && records.text.find("\\\"") != std::string_view::npos;
+      if (is_strict_ && !needs_backslash) refuse_record(input, records.stray_quote, stray_quote_fault);
+    }
+    if (is_strict_ && !needs_backslash) check_width(records, input);
+    const std::size_t count = infers_ ? std::min(guesses_.size(), records.fields.size()) : 0;
+    for (std::size_t i = 0; i < count; ++i) values_.widen(guesses_[i], records.fields[i]);
+  }
+
+  void check_width(CsvRecords& records, const TextInput& input) const {
+    records.drop_empty_fields(guesses_.size());
+    const std::size_t found = records.fields.size();
+    const auto is_unnamed = [](const std::string& name) { return name.empty(); };
+    if (found == guesses_.size() ||
+        (found < names_.size() && std::all_of(names_.begin() + std::ssize(records.fields), names_.end(), is_unnamed)))
+      return;
+    refuse_record(input, records.place_of(guesses_.size()),
+                  fmt::format("the first line has {} fields, but this one has {}. If that is a title, the option "
+                              "skipRows=1 leaves it out",
+                              guesses_.size(), found));
+  }
+
+  const CsvRules& rules_;
+  CsvValues values_;
+  Run& run_;
+  bool infers_;
+  bool may_change_escape_;
+  bool is_strict_;
+  Names names_;
+  std::vector<CsvGuess> guesses_;
+};
+
+/// Surveys the files again wherever that shows that they are written another way, and notes that way in the rules.
+Schema find_columns(CsvRules& rules, const PartRequest& request) {
+  const Survey survey(rules, request);
+  if (survey.needs_backslash) {
+    rules.options.set("escape", "\\");
+    return find_columns(rules, request);
+  }
+  const auto doubtful = survey.with_commas();
+  if (doubtful.empty()) return survey.columns();
+  // Between commas, `1,5` may as well be a list.
+  if (find_separator(rules.options) != "," && std::ranges::any_of(doubtful, &CsvGuess::comma_marks_decimals)) {
+    rules.options.set("decimalMark", ",");
+    return find_columns(rules, request);
+  }
+  throw Error("AMBIGUOUS_NUMBER_FORMAT",
+              fmt::format("{} has numbers such as {}. Set the option decimalMark=, if their comma marks decimals, or "
+                          "decimalMark=. if it does not.",
+                          request.parts.front().native(), excerpt(doubtful[0]->with_comma)));
+}
+
+}  // namespace
+
+std::unique_ptr<PartFormat> open_csv(const PartRequest& request) {
+  request.options.allow_only("enforceSchema", {"true"});
+  auto format = std::make_unique<CsvFormat>();
+  CsvRules& rules = format->rules = {request.options, request.settings, request.friendly};
+  if (request.friendly && !request.parts.empty()) {
+    const auto largest = std::ranges::max_element(request.parts, {}, [](const fs::path& part) {
+      std::error_code ignored;
+      return fs::file_size(part, ignored);
+    });
+    rules.options = with_friendly_dialect(rules.options, *largest, request.run);
+    rules.options.set_default("escape", "");
+  }
+  format->columns = request.columns ? *request.columns : find_columns(rules, request);
+  return format;
+}
+
+}  // namespace iskra

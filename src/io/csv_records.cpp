@@ -1,0 +1,65 @@
+#include "io/csv_records.h"
+
+#include <iskra/error.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "functions/formats/append.h"
+#include "types/number_text.h"
+
+namespace iskra {
+
+CsvRecords::CsvRecords(TextInput& input, const FormatOptions& options)
+    : input_(input),
+      splitter_(options,
+                options.flag("multiLine", false) ? CsvSplitter::Breaks::outside_quotes : CsvSplitter::Breaks::anywhere),
+      comment_(options.character("comment", '\0')),
+      lines_to_skip_(parse_bare_integer(options.text("skipRows", "0")).value_or(-1)) {
+  if (lines_to_skip_ < 0) throw Error("INVALID_OPTIONS.VALUE", "The option `skipRows` is a number of lines.");
+}
+
+bool CsvRecords::next(Arena& arena) {
+  for (std::string_view window; !(window = input_.window()).empty();) {
+    const bool is_skipped = lines_to_skip_ > 0 || (comment_ != '\0' && window.front() == comment_);
+    const CsvSplitter::Record record = is_skipped
+                                           ? CsvSplitter::Record{std::min(window.find_first_of("\r\n"), window.size())}
+                                           : splitter_.split(window, arena, fields);
+    if (record.size + 1 >= window.size() && !input_.is_last()) return false;
+    text = window.substr(0, record.size);
+    stray_quote = record.stray_quote;
+    input_.consume(std::min(record.size + (window.substr(record.size).starts_with("\r\n") ? 2 : 1), window.size()));
+    if (lines_to_skip_ > 0) --lines_to_skip_;
+    if (!is_skipped && (fields.size() > 1 || keeps_empty_lines || !trim_blanks(text).empty())) return true;
+  }
+  return false;
+}
+
+bool CsvRecords::next_in_file(Arena& arena) {
+  while (!next(arena)) {
+    if (!input_.extend()) return false;
+  }
+  return true;
+}
+
+bool CsvRecords::first(Arena& arena) {
+  while (next_in_file(arena)) {
+    if (std::ranges::any_of(fields, [](const CsvField& field) { return !field.text.empty(); })) return true;
+  }
+  return false;
+}
+
+void CsvRecords::drop_empty_fields(std::size_t width) {
+  while (fields.size() > width && trim_blanks(fields.back().text).empty()) fields.pop_back();
+}
+
+const char* CsvRecords::place_of(std::size_t field) const {
+  const char* end = text.data() + text.size();
+  if (field >= fields.size()) return end;
+  const char* start = fields[field].text.data();
+  const bool is_in_place = std::less_equal()(text.data(), start) && std::less_equal()(start, end);
+  if (is_in_place) return start - (fields[field].is_quoted ? 1 : 0);
+  return field == 0 ? text.data() : place_of(field - 1);
+}
+
+}  // namespace iskra

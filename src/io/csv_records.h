@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "functions/csv/splitter.h"
+#include "io/text_input.h"
+
+namespace iskra {
+
+/// The records of a CSV file. Blank lines, comments and the lines of the option skipRows are left out.
+class CsvRecords {
+ public:
+  CsvRecords(TextInput& input, const FormatOptions& options);
+
+  /// Takes the next record. Returns false where the window holds no whole one.
+  bool next(Arena& arena);
+  /// The same, but moves the window on as needed.
+  bool next_in_file(Arena& arena);
+  /// Goes to the first record that has any text, such as the header.
+  bool first(Arena& arena);
+
+  /// Drops the empty fields past `width`, which a separator at the end of each line leaves.
+  void drop_empty_fields(std::size_t width);
+  /// Where a field starts, as near as that is known.
+  [[nodiscard]] const char* place_of(std::size_t field) const;
+
+  std::vector<CsvField> fields;
+  std::string_view text;
+  const char* stray_quote = nullptr;
+  /// Whether an empty line is a record, as it is in a file of one column.
+  bool keeps_empty_lines = false;
+
+ private:
+  TextInput& input_;
+  CsvSplitter splitter_;
+  char comment_;
+  std::int64_t lines_to_skip_;
+};
+
+}  // namespace iskra
