@@ -79,7 +79,8 @@ class Neighbours {
 };
 
 bool acts_as_keyword(std::size_t type, const Neighbours& around) {
-  if (around.has(-1, {SqlLexer::DOT}) || around.has(1, {SqlLexer::DOT})) return false;
+  if (around.has(-1, {SqlLexer::DOT})) return false;
+  if (around.has(1, {SqlLexer::DOT})) return type == SqlLexer::END || type == SqlLexer::SELECT;
   switch (type) {
     case SqlLexer::INTERVAL_UNIT:
       return around.in_interval();

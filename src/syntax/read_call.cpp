@@ -81,6 +81,15 @@ void resolve_unit(ast::Call& call) {
   }
 }
 
+/// count(*) counts rows, and is named count(1).
+void resolve_count(ast::Call& call) {
+  if (call.function != "count" || call.distinct || call.arguments.size() != 1) return;
+  const auto* star = call.arguments.front()->as<ast::Star>();
+  if (star == nullptr || !star->qualifier.empty() || !star->except.empty()) return;
+  call.arguments.front() = std::make_shared<const ast::Expression>(
+      ast::Expression{ast::Literal{ast::Literal::Form::number, "1"}, call.arguments.front()->span});
+}
+
 }  // namespace
 
 ExpressionPtr Reader::call(SqlParser::CallContext* call) {
@@ -126,6 +135,7 @@ void Reader::resolve_special_syntax(ast::Call& call, const SqlParser::CallContex
   const auto is_comma = [](const Token* token) { return token->getType() == SqlLexer::COMMA; };
   if (written->side == nullptr && std::ranges::all_of(written->separators, is_comma)) {
     resolve_unit(call);
+    resolve_count(call);
     // position(a IN (b)) was read as a test.
     const auto* test = call.arguments.size() == 1 ? call.arguments.front()->as<ast::Call>() : nullptr;
     if (call.function == "position" && test != nullptr && test->function == "in" && test->arguments.size() == 2) {

@@ -101,8 +101,10 @@ Reader::Form Reader::declare(SqlParser::DeclareContext* declare) {
 
 Reader::Form Reader::set(SqlParser::SetContext* set) {
   if (set->zone != nullptr) {
-    if (lower(set->zone->start) == "local") throw unsupported("SET TIME ZONE LOCAL", span(set->zone));
-    return ast::Set{.key = "spark.sql.session.timeZone", .zone = expression(set->zone)};
+    const std::string key = "spark.sql.session.timeZone";
+    // The zone of the options stands for the machine's.
+    if (set->zone->start == set->zone->stop && lower(set->zone->start) == "local") return ast::Reset{key};
+    return ast::Set{.key = key, .zone = expression(set->zone)};
   }
   if (!set->targets.empty()) {
     ast::SetVariables result;
