@@ -1,0 +1,61 @@
+#pragma once
+
+#include <iskra/error.h>
+#include <iskra/export.h>
+#include <iskra/table.h>
+#include <iskra/type.h>
+#include <iskra/value.h>
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace iskra {
+
+struct RowError {
+  std::size_t row;
+  Error error;
+};
+
+/// A value for each row, which is NULL for those in `errors`.
+struct PartialColumn {
+  Column values;
+  std::vector<RowError> errors;
+};
+
+struct CompiledExpression;
+
+/// A compiled expression. It is immutable, outlives its Context, and is shared freely by threads.
+class ISKRA_API Expression {
+ public:
+  Expression(const Expression&) = default;
+  Expression& operator=(const Expression&) = default;
+  ~Expression() = default;
+
+  [[nodiscard]] const Type& type() const;
+  /// The columns that it was compiled against, and those of them that it reads.
+  [[nodiscard]] const Schema& schema() const;
+  [[nodiscard]] Schema inputs() const;
+
+  /// The value for one row, which has a value for each column of the schema.
+  [[nodiscard]] Value evaluate(std::initializer_list<Value> row = {}) const { return evaluate(std::span(row)); }
+  [[nodiscard]] Value evaluate(std::span<const Value> row) const;
+  /// The same for a row that names its values. It needs only the inputs.
+  [[nodiscard]] Value evaluate_by_name(const NamedValues& row) const;
+
+  /// The value for each row of a table that has the inputs, by name. Throws the first failing row's error.
+  [[nodiscard]] Column evaluate(const Table& table) const;
+  /// The same, but goes on after a failing row. Limits and cancellation still throw.
+  [[nodiscard]] PartialColumn try_evaluate(const Table& table) const;
+
+ private:
+  friend class Context;
+
+  explicit Expression(std::shared_ptr<const CompiledExpression> compiled) : compiled_(std::move(compiled)) {}
+
+  std::shared_ptr<const CompiledExpression> compiled_;
+};
+
+}  // namespace iskra

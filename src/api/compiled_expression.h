@@ -1,0 +1,34 @@
+#pragma once
+
+#include <iskra/expression.h>
+#include <iskra/options.h>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "eval/program.h"
+
+namespace iskra {
+
+class TimeZone;
+
+struct CompiledExpression {
+  struct Input {
+    std::size_t position;
+    Storage storage;
+  };
+
+  CompiledExpression(const NodePtr& root, Schema columns, Options run_options, std::shared_ptr<const TimeZone> zone);
+
+  Program program;
+  Schema schema;
+  /// The columns that it reads, in order.
+  std::vector<Input> inputs;
+  Options options;
+  std::shared_ptr<const TimeZone> zone;
+  /// Unlike its address, this is never another expression's.
+  std::uint64_t serial;
+};
+
+}  // namespace iskra

@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+#include <iskra/context.h>
+
+#include <algorithm>
+
+#include "api/compiled_expression.h"
+#include "api/host_function.h"
+#include "api/stored_rows.h"
+#include "api/value_access.h"
+#include "api/workspace.h"
+#include "bind/binder.h"
+#include "column/arrow_export.h"
+#include "query/session.h"
+#include "syntax/parse.h"
+#include "syntax/script.h"
+#include "types/names.h"
+#include "types/time_zone.h"
+
+namespace iskra {
+namespace {
+
+Parameters constants_of(const NamedValues& parameters) {
+  Parameters constants;
+  for (const auto& [name, value] : parameters) {
+    const Workspace arena;
+    const Type type = value.type();
+    const Vector vector = to_vector(*arena, value, type, *TimeZone::utc());
+    constants[ascii_lower(name)] = make_constant(type, {&vector, 0});
+  }
+  return constants;
+}
+
+class WithParameters final : public Lookup {
+ public:
+  WithParameters(const Lookup& catalog, Parameters parameters)
+      : catalog_(catalog), parameters_(std::move(parameters)) {}
+
+  [[nodiscard]] const Function* find_function(std::string_view name) const override {
+    return catalog_.find_function(name);
+  }
+  [[nodiscard]] const ast::CreateFunction* find_sql_function(std::string_view name) const override {
+    return catalog_.find_sql_function(name);
+  }
+  [[nodiscard]] NodePtr find_variable(std::string_view name) const override { return catalog_.find_variable(name); }
+  [[nodiscard]] NodePtr find_parameter(std::string_view name) const override {
+    const auto found = parameters_.find(std::string(name));
+    return found == parameters_.end() ? nullptr : found->second;
+  }
+
+ private:
+  const Lookup& catalog_;
+  Parameters parameters_;
+};
+
+/// Runs all but the last statement to their ends.
+std::unique_ptr<Result> last_result(Session& session, std::string_view script, const NamedValues& parameters) {
+  const Parameters constants = constants_of(parameters);
+  std::unique_ptr<Result> result;
+  for (const std::string_view statement : split_script(script)) {
+    while (result && result->next()) continue;
+    result = session.execute(statement, constants);
+  }
+  if (!result) throw Error("PARSE_EMPTY_STATEMENT", "There is no statement to run.");
+  return result;
+}
+
+}  // namespace
+
+Context::Context(Options options) : session_(std::make_unique<Session>(std::move(options))) {}
+Context::Context(Context&& other) noexcept = default;
+Context& Context::operator=(Context&& other) noexcept = default;
+Context::~Context() = default;
+
+Session& Context::session() const {
+  if (!session_) throw Error("INVALID_HANDLE", "This Context was moved from.");
+  return *session_;
+}
+
+Expression Context::compile(std::string_view expression, std::string_view schema, const NamedValues& parameters) const {
+  return compile(expression, schema_from_sql(schema), parameters);
+}
+
+Expression Context::compile(std::string_view expression, Schema schema, const NamedValues& parameters) const {
+  const Options& options = session().options();
+  Run run(options);
+  const WithParameters lookup(session_->lookup(), constants_of(parameters));
+  ast::ExpressionPtr syntax = parse_expression(expression, options.limits);
+  if (const auto* alias = syntax->as<ast::Alias>()) syntax = ast::ExpressionPtr(alias->value);
+  const NodePtr root = Binder(session_->settings(), run, lookup).bind(*syntax, scope_of(schema));
+  if (root->relational) {
+    throw Error("UNSUPPORTED_GENERATOR", "A generator gives rows, so it needs a query: use Context::sql.",
+                syntax->span);
+  }
+  return Expression(
+      std::make_shared<const CompiledExpression>(root, std::move(schema), options, session_->settings().zone));
+}
+
+Table Context::sql(std::string_view statements, const NamedValues& parameters) {
+  const std::unique_ptr<Result> result = last_result(session(), statements, parameters);
+  auto rows = std::make_shared<StoredRows>(StoredRows{result->schema()});
+  Budget budget(session_->options().limits.memory);
+  while (const std::optional<Batch> batch = result->next()) rows->add_copy(*batch, budget);
+  return Table(std::move(rows));
+}
+
+ArrowArrayStream Context::stream(std::string_view statements, const NamedValues& parameters) {
+  return export_stream(last_result(session(), statements, parameters));
+}
+
+void Context::add_table(std::string_view name, const Table& table) {
+  session().add_table(name, table.schema(), table.rows()->batches);
+}
+
+void Context::define(std::string_view name, HostFunction function) {
+  session().add_function(declare_host_function(name, std::move(function)));
+}
+
+HostFunction Context::with_types(HostFunction function, const Signature& signature) {
+  const Schema parameters = schema_from_sql(signature.parameters);
+  if (parameters.size() != function.parameters.size()) {
+    throw Error("WRONG_NUM_ARGS", fmt::format("The signature has {} parameters, and the body has {}.",
+                                              parameters.size(), function.parameters.size()));
+  }
+  for (std::size_t i = 0; i < parameters.size(); ++i) function.parameters[i].type = parameters[i].type;
+  function.result = type_from_sql(signature.result);
+  return function;
+}
+
+Value evaluate(std::string_view expression, const NamedValues& row, Options options) {
+  Schema schema;
+  std::vector<Value> values;
+  for (const auto& [name, value] : row) {
+    schema.push_back({name, value.type()});
+    values.push_back(value);
+  }
+  return Context(std::move(options)).compile(expression, std::move(schema)).evaluate(values);
+}
+
+}  // namespace iskra

@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "api/compiled_expression.h"
+#include "api/pack.h"
+#include "api/stored_rows.h"
+#include "api/value_access.h"
+#include "api/workspace.h"
+#include "column/gather.h"
+#include "column/mask.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+/// The result type, under a reference count of this thread's own: threads would queue for a shared one.
+const std::shared_ptr<const Type>& local_type(const CompiledExpression& compiled) {
+  struct Entry {
+    std::uint64_t serial = 0;
+    std::shared_ptr<const Type> type;
+  };
+  thread_local std::array<Entry, 64> entries;
+  Entry& entry = entries[compiled.serial % entries.size()];
+  if (entry.serial != compiled.serial) entry = {compiled.serial, std::make_shared<const Type>(compiled.program.type())};
+  return entry.type;
+}
+
+[[gnu::noinline]] Vector converted(Arena& arena, const Value& value, const Field& column, const TimeZone& zone) {
+  try {
+    return to_vector(arena, value, column.type, zone);
+  } catch (const Error& error) {
+    throw in_column(error, column);
+  }
+}
+
+/// Evaluates a table's rows batch by batch.
+class TableRun {
+ public:
+  /// Without `errors`, the first one is thrown.
+  TableRun(const CompiledExpression& compiled, const Schema& columns, std::vector<RowError>* errors)
+      : compiled_(compiled), columns_(columns), errors_(errors) {
+    for (const auto& input : compiled.inputs) {
+      sources_.push_back(position_of(compiled.schema[input.position].name, columns, "UNRESOLVED_COLUMN"));
+    }
+  }
+
+  std::shared_ptr<const StoredRows> read(const StoredRows& rows) {
+    for (const Batch& batch : rows.batches) {
+      for (Index first = 0; first < batch.rows;) first += add_some(batch, first);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  /// Gives the number of rows that it added. Where they pass the memory budget, fewer are tried next.
+  Index add_some(const Batch& batch, Index first) {
+    const Index size = std::min(step_, batch.rows - first);
+    run_.check();
+    const Workspace arena(&run_.budget());
+    Frame frame{run_, *arena, size, nullptr};
+    Vector values;
+    try {
+      frame.variables = inputs(*arena, batch, first, size);
+      values = expand(*arena, compiled_.program.run(frame));
+    } catch (const Error& error) {
+      if (error.condition() != "LIMIT_EXCEEDED.MEMORY" || size == 1) throw;
+      step_ = size / 2;
+      return 0;
+    }
+    if (frame.failures != nullptr) values = with_nulls(*arena, values, note_failures(frame));
+    result_->add_copy({{values}, size}, results_);
+    return size;
+  }
+
+  const Vector* inputs(Arena& arena, const Batch& batch, Index first, Index size) const {
+    auto* vectors = arena.allocate<Vector>(compiled_.schema.size());
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const std::size_t position = compiled_.inputs[i].position;
+      const Vector given = slice(arena, batch.columns[sources_[i]], first, size);
+      const Type& type = columns_[sources_[i]].type;
+      const Field& wanted = compiled_.schema[position];
+      vectors[position] = type == wanted.type ? given : convert(arena, given, type, wanted);
+    }
+    return vectors;
+  }
+
+  Vector convert(Arena& arena, const Vector& given, const Type& type, const Field& wanted) const {
+    Builder out(arena, wanted.type, given.size);
+    try {
+      for (Index row = 0; row < given.size; ++row) {
+        append_value(out, ValueAccess::shared({&given, row}, type, nullptr), wanted.type, *compiled_.zone);
+      }
+    } catch (const Error& error) {
+      throw in_column(error, wanted);
+    }
+    return out.finish();
+  }
+
+  /// Gives the rows that did not fail.
+  Mask note_failures(const Frame& frame) {
+    std::uint8_t* sound = filled_mask(frame.arena, frame.size, true);
+    for (Index row = 0; row < frame.size; ++row) {
+      const Failure* failure = frame.failures[row];
+      if (failure == nullptr) continue;
+      const std::size_t number = result_->size() + row;
+      Error error(failure->condition, fmt::format("{} (row {})", failure->message, number), failure->node->span);
+      if (errors_ == nullptr) throw Error(error);
+      results_.charge(sizeof(RowError) + 2 * std::string_view(error.what()).size());
+      errors_->push_back({number, std::move(error)});
+      sound[row] = 0;
+    }
+    return sound;
+  }
+
+  const CompiledExpression& compiled_;
+  const Schema& columns_;
+  std::vector<RowError>* errors_;
+  std::vector<std::size_t> sources_;
+  Run run_{compiled_.options};
+  Budget results_{compiled_.options.limits.memory};
+  Index step_ = 4096;
+  std::shared_ptr<StoredRows> result_ = std::make_shared<StoredRows>(StoredRows{{{"value", compiled_.program.type()}}});
+};
+
+}  // namespace
+
+CompiledExpression::CompiledExpression(const NodePtr& root, Schema columns, Options run_options,
+                                       std::shared_ptr<const TimeZone> zone)
+    : program(root), schema(std::move(columns)), options(std::move(run_options)), zone(std::move(zone)) {
+  static std::atomic<std::uint64_t> last_serial = 0;
+  serial = ++last_serial;
+  std::vector<bool> is_read(schema.size());
+  for_each_node(*root, [&is_read](const Node& node) {
+    if (node.role == Node::Role::variable && node.scope == row_scope) is_read[node.slot] = true;
+  });
+  for (std::size_t i = 0; i < schema.size(); ++i) {
+    if (is_read[i]) inputs.push_back({i, storage_of(schema[i].type)});
+  }
+}
+
+const Type& Expression::type() const { return compiled_->program.type(); }
+
+const Schema& Expression::schema() const { return compiled_->schema; }
+
+Schema Expression::inputs() const {
+  Schema columns;
+  for (const auto& input : compiled_->inputs) columns.push_back(compiled_->schema[input.position]);
+  return columns;
+}
+
+Value Expression::evaluate(std::span<const Value> row) const {
+  const CompiledExpression& compiled = *compiled_;
+  if (row.size() != compiled.schema.size()) check_width(row.size(), compiled.schema);
+  Run run(compiled.options);
+  run.check();
+  const Workspace arena(&run.budget());
+  auto* columns = arena->allocate<Vector>(row.size());
+  for (const auto [position, storage] : compiled.inputs) {
+    const Field& column = compiled.schema[position];
+    new (columns + position) Vector(ValueAccess::has_type(row[position], column.type)
+                                        ? ValueAccess::view(*arena, row[position], storage)
+                                        : converted(*arena, row[position], column, *compiled.zone));
+  }
+  Frame frame{run, *arena, 1, columns};
+  const Vector result = compiled.program.run(frame);
+  if (frame.failures != nullptr) throw to_error(*frame.failures[0]);
+  if (result.is_null(0)) return {};
+  const Type& type = compiled.program.type();
+  if (is_flat(result.storage) && result.storage != Storage::text) return ValueAccess::fixed({&result, 0}, type);
+  return packed_value(*arena, {&result, 0}, local_type(compiled));
+}
+
+Value Expression::evaluate_by_name(const NamedValues& row) const {
+  std::vector<Value> values(compiled_->schema.size());
+  for (const auto& input : compiled_->inputs) {
+    const std::string& name = compiled_->schema[input.position].name;
+    const auto found = std::ranges::find_if(row, [&](const NamedValue& given) { return same_name(given.first, name); });
+    if (found == row.end()) throw Error("UNRESOLVED_COLUMN", fmt::format("The row has no `{}`.", name));
+    values[input.position] = found->second;
+  }
+  return evaluate(values);
+}
+
+Column Expression::evaluate(const Table& table) const {
+  return {TableRun(*compiled_, table.schema(), nullptr).read(*table.rows()), 0};
+}
+
+PartialColumn Expression::try_evaluate(const Table& table) const {
+  std::vector<RowError> errors;
+  const Column values(TableRun(*compiled_, table.schema(), &errors).read(*table.rows()), 0);
+  return {values, std::move(errors)};
+}
+
+}  // namespace iskra

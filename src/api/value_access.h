@@ -1,0 +1,84 @@
+// Public values to and from the cells of vectors.
+#pragma once
+
+#include <iskra/convert.h>
+#include <iskra/value.h>
+
+#include <bit>
+#include <memory>
+
+#include "column/builder.h"
+#include "column/vector.h"
+#include "eval/node.h"
+
+namespace iskra {
+
+class TimeZone;
+
+static_assert(std::endian::native == std::endian::little, "Convert stores every integer in 64 bits");
+
+struct ValueAccess {
+  struct Nested {
+    const Vector* vector;
+    const Type* type;
+  };
+
+  /// A value that is neither nested nor a text nor NULL, which needs no owner.
+  static Value fixed(Cell cell, const Type& type) {
+    const auto first = static_cast<std::uint8_t>(type.precision());
+    const Value::Tag tag{type.kind(), first, static_cast<std::uint8_t>(type.scale())};
+    return with_flat_type(cell.vector->storage, [&]<class T>(T) { return Value(tag, cell.as<T>()); });
+  }
+
+  /// Any value. The owner keeps the cell's vector, its data and the type.
+  template <class Owner>
+  static Value shared(Cell cell, const Type& type, Owner&& owner) {
+    if (cell.is_null() || type.is(Kind::null)) return {};
+    Value value = type.is_nested() ? Value({.kind = type.kind(), .slot = cell.slot}, Nested{cell.vector, &type})
+                                   : fixed(cell, type);
+    if (type.is_nested() || cell.vector->storage == Storage::text) value.owner_ = std::forward<Owner>(owner);
+    return value;
+  }
+
+  static const Type& nested_type(const Value& value) { return *value.bits<Nested>().type; }
+  static Cell nested_cell(const Value& value) { return {value.bits<Nested>().vector, value.tag_.slot}; }
+
+  /// Whether a column of this type holds the value as it is.
+  static bool has_type(const Value& value, const Type& type) {
+    if (value.kind() != type.kind()) return false;
+    if (type.is_nested()) return nested_type(value) == type;
+    return value.tag_.first == type.precision() && value.tag_.second == type.scale() && !value.is_null();
+  }
+
+  /// A vector of one row over a value that is not NULL. It lies in the value and the arena.
+  static Vector view(Arena& arena, const Value& value, Storage storage) {
+    return is_flat(storage) ? Vector{.data = value.bits_.data(), .size = 1, .storage = storage}
+                            : nested_view(arena, value);
+  }
+
+  template <class Bits>
+  static Bits bits(const Value& value) {
+    return value.bits<Bits>();
+  }
+
+ private:
+  static Vector nested_view(Arena& arena, const Value& value);
+};
+
+/// Appends a value as one of `type`, sharing its texts. It converts between numbers that fit, between structs by the
+/// names of their fields, and from a wall clock to an instant in `zone`. It throws for any other type.
+void append_value(Builder& out, const Value& value, const Type& type, const TimeZone& zone);
+
+/// The same as a vector of one row.
+Vector to_vector(Arena& arena, const Value& value, const Type& type, const TimeZone& zone);
+
+/// The error of a value that did not fit a column, with the column's name.
+Error in_column(const Error& error, const Field& column);
+
+/// The position of the field with this name, or else with this name in another case. Throws `condition`.
+std::size_t position_of(std::string_view name, std::span<const Field> fields, std::string_view condition);
+
+/// Throws unless a row has a value for each column.
+void check_width(std::size_t values, const Schema& columns);
+
+}  // namespace iskra
