@@ -1,8 +1,8 @@
 // Java's pattern letters, such as `yyyy-MM-dd HH:mm`, as Spark allows them.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +11,13 @@
 #include "types/time_zone.h"
 
 namespace iskra {
+
+/// The first three letters are the short names.
+inline constexpr std::array<std::string_view, 12> month_names = {"January",   "February", "March",    "April",
+                                                                 "May",       "June",     "July",     "August",
+                                                                 "September", "October",  "November", "December"};
+inline constexpr std::array<std::string_view, 7> weekday_names = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                                  "Friday", "Saturday", "Sunday"};
 
 /// A compiled pattern. It is immutable, so threads share it.
 class DatetimePattern {
@@ -25,25 +32,46 @@ class DatetimePattern {
   [[nodiscard]] bool format(std::string& out, TimestampNtz wall) const;
   [[nodiscard]] bool format(std::string& out, Date date) const;
 
+  /// Writes at most `max_size()` bytes at `out`, and returns the end. `offset` is the zone's at that time.
+  char* write(char* out, WallClock wall, const TimeZone& zone, std::int32_t offset) const {
+    return write(out, {wall, &zone, offset}, Knows::zone);
+  }
+  [[nodiscard]] std::size_t max_size() const { return max_size_; }
+
   /// Nothing where the whole text does not match or names no real time. Missing fields are those of 1970-01-01.
   [[nodiscard]] std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& zone) const;
   [[nodiscard]] std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allow_zone = true) const;
   [[nodiscard]] std::optional<Date> parse_date(std::string_view text) const;
 
-  /// Whether Spark 2's lenient parser reads a text that this one does not. Spark then raises
-  /// `INCONSISTENT_BEHAVIOR_CROSS_VERSION` in every mode, rather than give NULL.
-  [[nodiscard]] bool old_parser_accepts(std::string_view text) const;
+  /// How much a value tells. Each includes those before it.
+  enum class Knows : std::uint8_t { date, time, zone };
 
-  /// A run of one letter, a literal text (letter 0), or the start or end of an optional section.
+  /// A literal text, and then a run of one letter, a bracket, or nothing.
   struct Piece {
+    std::string literal;
     char letter = 0;
     int count = 0;
-    std::string text;
+    /// The digits that a number of any width leaves to the numbers of fixed width right after it.
+    std::size_t reserved = 0;
+    /// For `[`: the pieces up to its `]`, and what they need.
+    std::size_t length = 0;
+    Knows needs = Knows::date;
+  };
+
+  struct Moment {
+    WallClock wall;
+    const TimeZone* zone = nullptr;
+    std::int32_t offset = 0;
   };
 
  private:
-  std::string pattern_;
+  void link_pieces();
+  char* write(char* out, const Moment& moment, Knows knows) const;
+  bool append(std::string& out, const Moment& moment, Knows knows) const;
+
   std::vector<Piece> pieces_;
+  Knows needs_ = Knows::date;
+  std::size_t max_size_ = 0;
 };
 
 }  // namespace iskra

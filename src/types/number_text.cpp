@@ -195,13 +195,6 @@ std::optional<bool> parse_boolean(std::string_view text) {
   return std::nullopt;
 }
 
-bool Scanner::skip_word(std::string_view word) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c; };
-  if (!std::ranges::equal(rest_.substr(0, word.size()), word, {}, lower)) return false;
-  rest_.remove_prefix(word.size());
-  return true;
-}
-
 bool Scanner::skip_blanks() {
   return !take(static_cast<std::size_t>(std::ranges::find_if_not(rest_, is_blank) - rest_.begin())).empty();
 }

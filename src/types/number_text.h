@@ -60,8 +60,16 @@ class Scanner {
     rest_.remove_prefix(found ? 1 : 0);
     return found;
   }
-  /// `word` is in lower case, and matches in any case.
-  bool skip_word(std::string_view word);
+  /// Letters match in any case.
+  bool skip_word(std::string_view word) {
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c | ' ' : c; };
+    if (word.size() > rest_.size()) return false;
+    for (std::size_t i = 0; i < word.size(); ++i) {
+      if (word[i] != rest_[i] && lower(word[i]) != lower(rest_[i])) return false;
+    }
+    rest_.remove_prefix(word.size());
+    return true;
+  }
   /// Whether there was any white space.
   bool skip_blanks();
   /// Skips a sign, and tells whether it is a minus.

@@ -20,8 +20,6 @@ namespace {
 
 using ZonePtr = std::shared_ptr<const TimeZone>;
 
-constexpr std::int32_t max_offset = 18 * 3600;
-
 // By 2100 only yearly rules are left, and they repeat with the calendar. So the table ends one cycle later.
 constexpr std::int64_t cycle_seconds = days_per_400_years * seconds_per_day;
 constexpr std::int64_t cycle_start = to_days({2100, 1, 1}) * seconds_per_day;
@@ -80,7 +78,7 @@ std::optional<std::int32_t> parse_offset(std::string_view text) {
   const auto seconds = next(2);
   if (!hours || !minutes || !seconds || !scanner.done() || *minutes > 59 || *seconds > 59) return std::nullopt;
   const auto offset = static_cast<std::int32_t>(*hours * 3600 + *minutes * 60 + *seconds);
-  if (offset > max_offset) return std::nullopt;
+  if (offset > max_zone_offset) return std::nullopt;
   return text.front() == '-' ? -offset : offset;
 }
 
@@ -97,9 +95,8 @@ ZonePtr find_fixed(std::string_view name) {
 }
 
 ZonePtr load_region(std::string_view name) {
-  constexpr std::size_t longest_name = 40;
   const auto is_printable = [](char c) { return c > ' ' && c <= '~'; };
-  if (name.size() > longest_name || !std::ranges::all_of(name, is_printable)) return nullptr;
+  if (name.size() > max_zone_name_size || !std::ranges::all_of(name, is_printable)) return nullptr;
   const auto id = icu::UnicodeString::fromUTF8({name.data(), static_cast<std::int32_t>(name.size())});
   icu::UnicodeString canonical;
   UBool is_known = 0;

@@ -12,6 +12,9 @@
 
 namespace iskra {
 
+inline constexpr std::int32_t max_zone_offset = 18 * 3600;
+inline constexpr std::size_t max_zone_name_size = 48;
+
 /// An immutable zone. Offsets are seconds ahead of UTC.
 class TimeZone {
  public:

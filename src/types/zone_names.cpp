@@ -1,0 +1,105 @@
+#include "types/zone_names.h"
+
+#include <unicode/locid.h>
+#include <unicode/timezone.h>
+#include <unicode/tznames.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+
+namespace iskra {
+namespace {
+
+struct Names {
+  std::unique_ptr<const icu::TimeZone> rules;
+  std::array<std::array<std::string, 2>, 2> texts;  // short and full, each for standard and daylight time
+};
+
+Names load_names(const std::string& region) {
+  // Java gives every instant the names of the present.
+  constexpr UDate present = to_days({2025, 1, 1}) * seconds_per_day * 1000;
+  constexpr std::array<std::array<UTimeZoneNameType, 2>, 2> types = {
+      {{UTZNM_SHORT_STANDARD, UTZNM_SHORT_DAYLIGHT}, {UTZNM_LONG_STANDARD, UTZNM_LONG_DAYLIGHT}}};
+  UErrorCode status = U_ZERO_ERROR;
+  const std::unique_ptr<icu::TimeZoneNames> english(icu::TimeZoneNames::createInstance(icu::Locale::getUS(), status));
+  const std::unique_ptr<icu::TimeZoneNames> database(
+      icu::TimeZoneNames::createTZDBInstance(icu::Locale::getUS(), status));
+  icu::UnicodeString id;
+  icu::TimeZone::getCanonicalID(icu::UnicodeString::fromUTF8(region), id, status);
+  Names names{std::unique_ptr<const icu::TimeZone>(icu::TimeZone::createTimeZone(id)), {}};
+  for (std::size_t i = 0; i < 4; ++i) {
+    icu::UnicodeString text;
+    for (const auto* source : {english.get(), database.get()}) {
+      if (U_SUCCESS(status) != 0 && text.isEmpty() != 0) source->getDisplayName(id, types[i / 2][i % 2], present, text);
+    }
+    std::string& name = text.toUTF8String(names.texts[i / 2][i % 2]);
+    if (name.empty() || name.size() > max_zone_name_size) name = region;
+  }
+  return names;
+}
+
+/// Only regions come here, so there are a few hundred at most.
+const Names& names_of(const std::string& region) {
+  static std::mutex mutex;
+  static std::map<std::string, Names> loaded;
+  const std::scoped_lock lock(mutex);
+  const auto found = loaded.find(region);
+  return found != loaded.end() ? found->second : loaded.emplace(region, load_names(region)).first->second;
+}
+
+/// Where zones share a name, the first is meant.
+constexpr auto populous_zones = std::to_array<std::string_view>(
+    {"America/Los_Angeles", "America/Denver",      "America/Chicago",  "America/New_York",
+     "America/Halifax",     "America/Anchorage",   "America/St_Johns", "America/Sao_Paulo",
+     "Pacific/Honolulu",    "Europe/London",       "Europe/Lisbon",    "Europe/Paris",
+     "Europe/Bucharest",    "Europe/Moscow",       "Africa/Lagos",     "Africa/Maputo",
+     "Africa/Nairobi",      "Africa/Johannesburg", "Asia/Karachi",     "Asia/Kolkata",
+     "Asia/Jakarta",        "Asia/Singapore",      "Asia/Hong_Kong",   "Asia/Shanghai",
+     "Asia/Seoul",          "Asia/Tokyo",          "Australia/Perth",  "Australia/Adelaide",
+     "Australia/Sydney",    "Pacific/Auckland",    "Etc/UTC"});
+
+}  // namespace
+
+std::string_view zone_display_name(const TimeZone& zone, Timestamp instant, bool full) {
+  if (zone.name().find(':') != std::string::npos || zone.name() == "Z") return zone.name();
+  const Names& names = names_of(zone.name());
+  std::int32_t standard = 0;
+  std::int32_t saving = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  names.rules->getOffset(static_cast<UDate>(floor_div(instant.micros, micros_per_milli)), 0, standard, saving, status);
+  return names.texts[full ? 1 : 0][saving != 0 ? 1 : 0];
+}
+
+std::shared_ptr<const TimeZone> take_region(Scanner& scanner) {
+  const std::string_view text = scanner.rest().substr(0, std::min(scanner.rest().find(' '), max_zone_name_size));
+  for (std::size_t size = text.size(); size > 0; --size) {
+    auto zone = TimeZone::find(text.substr(0, size));
+    if (!zone || zone->name() != text.substr(0, size)) continue;
+    scanner.take(size);
+    return zone;
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const TimeZone> take_zone_display_name(Scanner& scanner, bool full) {
+  std::string_view best;
+  std::size_t longest = 0;
+  for (const std::string_view region : populous_zones) {
+    for (const std::string& name : names_of(std::string(region)).texts[full ? 1 : 0]) {
+      if (name.size() <= longest || !Scanner(scanner).skip_word(name)) continue;
+      best = region;
+      longest = name.size();
+    }
+  }
+  Scanner ahead = scanner;
+  if (auto region = take_region(ahead); region && region->name().size() > longest) {
+    scanner = ahead;
+    return region;
+  }
+  scanner.take(longest);
+  return TimeZone::find(best);
+}
+
+}  // namespace iskra
