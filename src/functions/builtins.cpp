@@ -17,6 +17,7 @@ void define_lookups(Library& library);
 void define_sequence(Library& library);
 
 // bitwise
+void define_bitwise(Library& library);
 
 // conditional
 void define_conditionals(Library& library);
@@ -28,6 +29,11 @@ void define_cast_shorthands(Library& library);
 void define_csv_conversions(Library& library);
 
 // datetime
+void define_datetime_fields(Library& library);
+void define_date_arithmetic(Library& library);
+void define_datetime_makers(Library& library);
+void define_instants(Library& library);
+void define_datetime_formatting(Library& library);
 
 // generator
 void define_generators(Library& library);
@@ -48,6 +54,10 @@ void define_map_lambdas(Library& library);
 void define_maps(Library& library);
 
 // math
+void define_real_functions(Library& library);
+void define_rounding(Library& library);
+void define_digit_functions(Library& library);
+void define_random_numbers(Library& library);
 void define_arithmetic(Library& library);
 
 // misc
@@ -80,7 +90,7 @@ Library make_library() {
   add("array", {define_array_constructors, define_array_edits, define_array_orders, define_array_searches,
                 define_array_sets, define_concat, define_lookups, define_sequence});
 
-  add("bitwise", {});
+  add("bitwise", {define_bitwise});
 
   add("conditional", {define_conditionals});
 
@@ -88,7 +98,8 @@ Library make_library() {
 
   add("csv", {define_csv_conversions});
 
-  add("datetime", {});
+  add("datetime", {define_datetime_fields, define_date_arithmetic, define_datetime_makers, define_instants,
+                   define_datetime_formatting});
 
   add("generator", {define_generators});
 
@@ -100,7 +111,8 @@ Library make_library() {
 
   add("map", {define_maps});
 
-  add("math", {define_arithmetic});
+  add("math",
+      {define_arithmetic, define_real_functions, define_rounding, define_digit_functions, define_random_numbers});
 
   add("misc", {});
 

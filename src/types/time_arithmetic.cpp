@@ -18,6 +18,13 @@ std::optional<Timestamp> add_interval(Timestamp start, Interval interval, const 
   return time;
 }
 
+std::optional<Interval> multiply(Interval interval, std::int64_t count) {
+  const bool overflows = __builtin_mul_overflow(interval.months, count, &interval.months) ||
+                         __builtin_mul_overflow(interval.days, count, &interval.days) ||
+                         __builtin_mul_overflow(interval.micros, count, &interval.micros);
+  return overflows ? std::nullopt : std::optional(interval);
+}
+
 std::int64_t whole_months_between(WallClock start, WallClock end) {
   if (end.date.days > start.date.days && end.micros < start.micros) {
     --end.date.days;

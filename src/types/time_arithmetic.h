@@ -11,6 +11,9 @@ namespace iskra {
 /// Months and days move the wall clock, and microseconds the instant. Nothing on overflow.
 std::optional<Timestamp> add_interval(Timestamp start, Interval interval, const TimeZone& zone);
 
+/// Nothing on overflow.
+std::optional<Interval> multiply(Interval interval, std::int64_t count);
+
 /// A day-time interval's whole days are days of the calendar.
 constexpr Interval split_days(std::int64_t micros) {
   return {0, static_cast<std::int32_t>(micros / micros_per_day), micros % micros_per_day};

@@ -1,5 +1,6 @@
 #include "column/segments.h"
 #include "functions/array/arguments.h"
+#include "functions/array/time_sequence.h"
 
 namespace iskra {
 namespace {
@@ -35,6 +36,7 @@ Vector count_by_steps(Call& call) {
 }
 
 NodePtr bind_sequence(Binding& binding) {
+  if (binding.type(0).is_datetime() || binding.type(1).is_datetime()) return bind_time_sequence(binding);
   const Type type = binding.unify();
   if (!type.is_integral()) {
     binding.refuse("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES",
@@ -51,6 +53,8 @@ void define_sequence(Library& library) {
   library.define("sequence", "The integers, dates or timestamps from `start` to `stop`, both included, `step` apart.")
       .parameters("start, stop, step?")
       .example("sequence(10, 1, -4)", "[10, 6, 2]")
+      .example("sequence(DATE '2024-01-31', DATE '2024-03-31', INTERVAL 1 MONTH)",
+               "[2024-01-31, 2024-02-29, 2024-03-31]")
       .bind(bind_sequence);
 }
 

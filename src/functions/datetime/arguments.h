@@ -6,7 +6,9 @@
 
 #include "eval/call.h"
 #include "eval/function.h"
-#include "types/time_zone.h"
+#include "functions/math/arithmetic.h"
+#include "types/names.h"
+#include "types/time_arithmetic.h"
 
 namespace iskra {
 
@@ -33,5 +35,46 @@ template <class Integer>
 std::optional<Integer> narrowed(Int128 value) {
   return value == static_cast<Integer>(value) ? std::optional(static_cast<Integer>(value)) : std::nullopt;
 }
+
+/// A value of any of the three interval types.
+inline Interval as_interval(Cell value, const Type& type) {
+  if (type.is(Kind::year_month)) return {value.as<std::int32_t>(), 0, 0};
+  return type.is(Kind::day_time) ? split_days(value.as<std::int64_t>()) : value.as<Interval>();
+}
+
+/// Whether `names`, each in upper case with a space on either side, has this one.
+inline bool lists(std::string_view names, std::string_view name) {
+  return name.find(' ') == std::string_view::npos &&
+         names.find(' ' + ascii_upper(name) + ' ') != std::string_view::npos;
+}
+
+/// What a string argument means. For a constant it is looked up once.
+template <class Meaning>
+class Prepared {
+ public:
+  Prepared(Binding& binding, std::size_t argument, Meaning (*find)(std::string_view)) : find_(find) {
+    binding.expect(argument, Kind::string);
+    if (const auto text = binding.constant<std::string_view>(argument)) constant_ = find(*text);
+  }
+
+  Meaning operator()(std::string_view text) const { return constant_ ? constant_ : find_(text); }
+
+ protected:
+  Meaning (*find_)(std::string_view);
+  Meaning constant_;
+};
+
+class ZoneArgument : Prepared<ZonePtr> {
+ public:
+  ZoneArgument(Binding& binding, std::size_t argument) : Prepared(binding, argument, TimeZone::find) {}
+
+  /// `work(zone)` gives a `std::optional`. An unknown zone fails the row.
+  template <class Work>
+  auto operator()(Call& call, std::string_view name, Work work) const -> decltype(work(*constant_)) {
+    if (constant_) return work(*constant_);
+    if (const ZonePtr zone = find_(name)) return work(*zone);
+    return call.fail("INVALID_TIMEZONE", "{} is no time zone.", excerpt(name));
+  }
+};
 
 }  // namespace iskra

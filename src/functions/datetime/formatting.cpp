@@ -1,0 +1,165 @@
+// Dates and timestamps to and from text by a pattern.
+#include "eval/scalar.h"
+#include "functions/cast/cast.h"
+#include "functions/datetime/arguments.h"
+#include "types/datetime_pattern.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+/// A constant pattern is compiled when the call is bound, and any other for its row.
+class PatternArgument {
+ public:
+  PatternArgument(Binding& binding, DatetimePattern::Use use) : use_(use) {
+    binding.expect(1, Kind::string);
+    if (const auto text = binding.constant<std::string_view>(1)) constant_.emplace(*text, use);
+  }
+
+  /// `work(pattern)` gives a `std::optional`.
+  template <class Work>
+  auto operator()(Call& call, std::string_view text, Work work) const {
+    if (constant_) return work(*constant_);
+    const auto pattern = compile(call, text);
+    return pattern ? work(*pattern) : std::nullopt;
+  }
+
+ private:
+  std::optional<DatetimePattern> compile(Call& call, std::string_view text) const {
+    try {
+      return DatetimePattern(text, use_);
+    } catch (const Error& error) {
+      return call.fail_always(error.condition(), "{}", error.message());
+    }
+  }
+
+  DatetimePattern::Use use_;
+  std::optional<DatetimePattern> constant_;
+};
+
+/// `locate(value)` gives the value's wall clock and its offset.
+template <class Value, class Locate>
+NodePtr apply_format(Binding& binding, Locate locate) {
+  return apply(binding, scalar([locate, read = PatternArgument(binding, DatetimePattern::Use::formatting),
+                                zone = binding.settings().zone](Call& call, Value value, std::string_view text) {
+                 return read(call, text, [&](const DatetimePattern& pattern) {
+                   const auto [wall, offset] = locate(value, *zone);
+                   char* out = call.arena().allocate_text(pattern.max_size());
+                   return std::optional(std::string_view(out, pattern.write(out, wall, *zone, offset)));
+                 });
+               }));
+}
+
+NodePtr bind_date_format(Binding& binding) {
+  if (binding.type(0).is(Kind::date) && binding.settings().zone->is_fixed()) {
+    return apply_format<Date>(
+        binding, [](Date date, const TimeZone& zone) { return std::pair(WallClock{date}, zone.offset_at({})); });
+  }
+  return apply_format<Timestamp>(binding, [](Timestamp time, const TimeZone& zone) {
+    const std::int32_t offset = zone.offset_at(time);
+    return std::pair(to_wall_clock(time.micros, offset), offset);
+  });
+}
+
+NodePtr bind_from_unixtime(Binding& binding) {
+  binding.expect(0, Kind::int64);
+  binding.arguments[0].node = binding.call("timestamp_seconds", {binding[0]});
+  return bind_date_format(binding);
+}
+
+template <class Parse>
+NodePtr apply_parser(Binding& binding, Parse parse) {
+  return apply(
+      binding, scalar([parse, read = PatternArgument(binding, DatetimePattern::Use::parsing)](
+                          Call& call, std::string_view text, std::string_view letters) {
+        return read(call, letters, [&](const DatetimePattern& pattern) {
+          const auto time = parse(pattern, text);
+          if (time || call.node().traits.lenient) return time;
+          return decltype(time)(call.fail(
+              "CANNOT_PARSE_TIMESTAMP", "{} is no real time in the pattern {}. `try_to_timestamp` gives NULL instead.",
+              excerpt(text), excerpt(letters)));
+        });
+      }));
+}
+
+/// Without a pattern it is a cast, and so it is for what is not a string.
+NodePtr bind_parse(Binding& binding, Kind kind) {
+  const bool takes_number = kind == Kind::timestamp && binding.count() == 1 && binding.type(0).is_numeric();
+  if (!takes_number) binding.expect_one_of(0, {Kind::string, Kind::date, Kind::timestamp, Kind::timestamp_ntz});
+  if (binding.count() == 1 || !binding.type(0).is(Kind::string)) {
+    return binding.cast(binding[0], kind, binding.name().starts_with("try_") ? CastStyle::attempt : CastStyle::by_mode);
+  }
+  if (kind == Kind::timestamp_ntz) {
+    return apply_parser(binding, [](const DatetimePattern& pattern, std::string_view text) {
+      return pattern.parse_timestamp_ntz(text);
+    });
+  }
+  return binding.cast(
+      apply_parser(binding,
+                   [zone = binding.settings().zone](const DatetimePattern& pattern, std::string_view text) {
+                     return pattern.parse_timestamp(text, *zone);
+                   }),
+      kind);
+}
+
+NodePtr bind_unix_timestamp(Binding& binding) {
+  const NodePtr time = binding.type(0).is(Kind::timestamp_ntz) ? retype(binding[0], Kind::timestamp)
+                                                               : bind_parse(binding, Kind::timestamp);
+  return binding.call("div", {retype(time, Kind::int64), make_literal(micros_per_second)});
+}
+
+template <Kind kind>
+NodePtr bind_to(Binding& binding) {
+  return bind_parse(binding, kind);
+}
+
+}  // namespace
+
+void define_datetime_formatting(Library& library) {
+  library.define("date_format", "The timestamp as text, by Java's pattern letters.")
+      .parameters("timestamp, format")
+      .example("date_format('2024-02-29 17:05:00', 'EEE d MMM yy, h:mm a')", "Thu 29 Feb 24, 5:05 PM")
+      .bind(bind_date_format);
+  library.define("from_unixtime", "The instant so many seconds after 1970 began in UTC, as text.")
+      .parameters("seconds, format = 'yyyy-MM-dd HH:mm:ss'")
+      .example("from_unixtime(86400, 'dd.MM.yyyy')", "02.01.1970")
+      .bind(bind_from_unixtime);
+  library.define("to_date", "The date in a text, by a pattern or as a cast reads it.")
+      .parameters("text, format?")
+      .example("to_date('29/02/2024', 'dd/MM/yyyy')", "2024-02-29")
+      .lenient_in_legacy()
+      .bind(bind_to<Kind::date>);
+  library.define("try_to_date", "As `to_date`, but NULL for a text that is no date.")
+      .parameters("text, format?")
+      .example("try_to_date('2023-02-29')", "NULL")
+      .lenient()
+      .bind(bind_to<Kind::date>);
+  library.define("to_timestamp", "The instant in a text, by a pattern or as a cast reads it.")
+      .alias("to_timestamp_ltz")
+      .parameters("text, format?")
+      .example("to_timestamp('1 Jul 2024 12:00 +02', 'd MMM yyyy HH:mm X')", "2024-07-01 10:00:00")
+      .lenient_in_legacy()
+      .bind(bind_to<Kind::timestamp>);
+  library.define("try_to_timestamp", "As `to_timestamp`, but NULL for a text that is no time.")
+      .parameters("text, format?")
+      .example("try_to_timestamp('25:00', 'HH:mm')", "NULL")
+      .lenient()
+      .bind(bind_to<Kind::timestamp>);
+  library.define("to_timestamp_ntz", "The wall-clock time in a text, by a pattern or as a cast reads it.")
+      .parameters("text, format?")
+      .example("to_timestamp_ntz('202407011230', 'yyyyMMddHHmm')", "2024-07-01 12:30:00")
+      .lenient_in_legacy()
+      .bind(bind_to<Kind::timestamp_ntz>);
+  library.define("unix_timestamp", "The seconds since 1970 began in UTC of a text, a date or a timestamp, or of now.")
+      .parameters("time = current_timestamp(), format = 'yyyy-MM-dd HH:mm:ss'")
+      .example("unix_timestamp('1970-01-02 00:00:30')", "86430")
+      .lenient_in_legacy()
+      .bind(bind_unix_timestamp);
+  library.define("to_unix_timestamp", "As `unix_timestamp`, but the time must be given.")
+      .parameters("time, format = 'yyyy-MM-dd HH:mm:ss'")
+      .example("to_unix_timestamp('2001', 'yyyy')", "978307200")
+      .lenient_in_legacy()
+      .bind(bind_unix_timestamp);
+}
+
+}  // namespace iskra
