@@ -25,6 +25,7 @@ dependencies:
   - libarrow
   - libparquet
   - gtest
+  - rapidcheck
   - benchmark
   - clang-format=18
   - clang-tools=18

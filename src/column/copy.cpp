@@ -7,6 +7,7 @@
 #include "column/gather.h"
 #include "column/mask.h"
 #include "column/segments.h"
+#include "types/text_bytes.h"
 
 namespace iskra {
 namespace {
@@ -21,6 +22,18 @@ struct Range {
 };
 
 bool has_payload(const Vector& vector) { return vector.storage == Storage::text || !is_flat(vector.storage); }
+
+std::size_t text_bytes(const std::string_view* texts, Index size, Mask valid) {
+  return vectorized(size, [=] {
+    std::size_t bytes = 0;
+    if (valid == nullptr) {
+      for (Index i = 0; i < size; ++i) bytes += texts[i].size();
+    } else {
+      for (Index i = 0; i < size; ++i) bytes += texts[i].size() & -std::size_t{valid[i]};
+    }
+    return bytes;
+  });
+}
 
 class Copier {
  public:
@@ -57,14 +70,12 @@ class Copier {
 
  private:
   const std::string_view* copy_texts(const std::string_view* texts, Index size, Mask valid) {
-    std::size_t bytes = 0;
-    for (Index i = 0; i < size; ++i) bytes += is_set(valid, i) ? texts[i].size() : 0;
     auto* copies = arena_.allocate<std::string_view>(size);
-    char* next = arena_.allocate_text(bytes);
+    char* next = arena_.allocate_text(text_bytes(texts, size, valid));
     for (Index i = 0; i < size; ++i) {
-      const std::size_t length = is_set(valid, i) ? texts[i].copy(next, texts[i].size()) : 0;
-      copies[i] = {next, length};
-      next += length;
+      const std::string_view text = is_set(valid, i) ? texts[i] : "";
+      copies[i] = {next, text.size()};
+      next = copy_text(text, next);
     }
     return copies;
   }
@@ -109,9 +120,8 @@ void add_size(Range range, std::size_t& bytes, std::size_t limit) {
     }
   } else {
     bytes += width_of(vector.storage) * range.size;
-    if (vector.storage != Storage::text) return;
-    for (Index i = range.first; i < end; ++i)
-      bytes += vector.is_null(i) ? 0 : vector.values<std::string_view>()[i].size();
+    if (vector.storage == Storage::text)
+      bytes += text_bytes(vector.values<std::string_view>() + range.first, range.size, range.valid());
   }
 }
 
@@ -127,6 +137,11 @@ std::size_t expanded_size(const Vector& vector, std::size_t limit) {
   add_size({vector, 0, vector.constant ? 1 : vector.size}, bytes, limit);
   if (vector.constant && bytes <= limit) bytes *= vector.size;
   return bytes + overhead(vector);
+}
+
+void require_room(const Budget& budget, const Vector& vector) {
+  if (!has_payload(vector)) return;
+  if (const std::size_t bytes = expanded_size(vector, budget.limit()); bytes > budget.limit()) budget.require(bytes);
 }
 
 Batch owned_copy(const Batch& batch, Budget* budget) {

@@ -13,4 +13,7 @@ Vector deep_copy(Arena& arena, const Vector& vector);
 /// At least the bytes that `deep_copy` takes. Counting stops once they pass `limit`, since views can multiply.
 std::size_t expanded_size(const Vector& vector, std::size_t limit);
 
+/// Throws where a vector of views stands for more than the budget allows, since whatever reads it pays for it all.
+void require_room(const Budget& budget, const Vector& vector);
+
 }  // namespace iskra

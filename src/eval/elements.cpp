@@ -23,7 +23,10 @@ void append_briefly(std::string& out, Arena& scratch, Cell value, const Type& ty
 Vector Elements::evaluate(const Node& node) {
   node_ = &node;
   if (frame_.size == 0) return null_vector(frame_.arena, node.type, 0);
-  return expand(frame_.arena, iskra::evaluate(node, frame_, nullptr));
+  const Vector values = iskra::evaluate(node, frame_, nullptr);
+  // Only a value from outside can be repeated for each element.
+  if (node.slot > 0 || values.constant) require_room(frame_.run.budget(), values);
+  return expand(frame_.arena, values);
 }
 
 void Elements::lift_failures(Mask stops) {
@@ -55,7 +58,7 @@ const Failure* with_variables(Arena& arena, const Failure& failure, const Node& 
     append_briefly(message, frame.arena, cell(frame.variables[i], row), parameter.type);
   }
   auto* copy = arena.allocate<Failure>(1);
-  *copy = {failure.condition, arena.keep(message), failure.node};
+  *copy = {arena.keep(failure.condition), arena.keep(message), failure.node};
   return copy;
 }
 

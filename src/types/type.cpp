@@ -121,16 +121,23 @@ Type Type::map(Type key, Type value) {
 }
 
 Type Type::structure(std::vector<Field> fields) {
-  // Types can double at each step of an expression, and every walk of a type or a vector must stay short.
-  constexpr std::int32_t max_fields = std::numeric_limits<std::uint16_t>::max();
-  Type type(Kind::structure);
+  // A type can double or deepen at each step of a query, and every walk of a type or a vector must stay short.
+  constexpr std::int32_t max_fields = 0xFFFF;
+  constexpr std::int32_t max_depth = 1024;
+  std::int32_t count = 0;
+  std::int32_t depth = 0;
   for (const Field& field : fields) {
-    type.first_ += 1 + (field.type.is_nested() ? field.type.first_ : 0);
-    if (type.first_ > max_fields) {
+    const std::int32_t extent = field.type.is_nested() ? field.type.first_ : 0;
+    count += 1 + (extent & max_fields);
+    depth = std::max(depth, 1 + (extent >> 16));
+    if (count > max_fields) {
       throw Error("LIMIT_EXCEEDED.FIELDS",
                   fmt::format("A type has at most {} fields, nested ones included.", max_fields));
     }
   }
+  if (depth > max_depth) throw Error("LIMIT_EXCEEDED.NESTING", fmt::format("A type has at most {} levels.", max_depth));
+  Type type(Kind::structure);
+  type.first_ = depth << 16 | count;
   type.fields_ = std::make_shared<const std::vector<Field>>(std::move(fields));
   return type;
 }

@@ -16,14 +16,9 @@ Vector repeat_value(Call& call) {
     call.row = row;
     return is_set(live, row) ? allowed_length(call, std::max(0, call.at(1).as<std::int32_t>())) : 0;
   });
-  // The copies are views, but whatever reads them pays for each.
-  Budget& budget = call.run().budget();
-  const bool has_payload = !is_flat(call[0].storage) || call[0].storage == Storage::text;
-  for (Index row = 0; has_payload && row < call.size(); ++row) {
-    if (segments.length(row) < 1024) continue;
-    budget.require(expanded_size(repeat(call.arena(), cell(call[0], row), segments.length(row)), budget.limit()));
-  }
-  return list_of(call.arena(), segments, expand(call.arena(), spread(call.arena(), call[0], segments)));
+  const Vector copies = spread(call.arena(), call[0], segments);
+  require_room(call.run().budget(), copies);
+  return list_of(call.arena(), segments, expand(call.arena(), copies));
 }
 
 NodePtr bind_zip(Binding& binding) {

@@ -1,0 +1,90 @@
+// A row's result or error must not depend on the path by which it is computed.
+#include <string>
+#include <vector>
+
+#include "bind/binder.h"
+#include "column/copy.h"
+#include "column/gather.h"
+#include "column/simd.h"
+#include "column/value_text.h"
+#include "eval/program.h"
+#include "property.h"
+#include "random_expression.h"
+#include "random_vector.h"
+#include "syntax/parse.h"
+#include "types/time_zone.h"
+
+namespace iskra::testing {
+namespace {
+
+constexpr Index row_count = 70;
+
+struct Path {
+  Index batch_rows = row_count;
+  bool hoists = true;
+  bool folds = true;
+  bool avx2 = true;
+  /// Whether the input is first copied to its plainest layout.
+  bool compacts = false;
+};
+
+std::vector<std::string> outcomes(const std::string& text, Mode mode, const Schema& schema,
+                                  const std::vector<Vector>& columns, Path path) {
+  const Options options;
+  const Settings settings{mode, TimeZone::utc()};
+  const Lookup nothing;
+  Run run(options);
+  Binder binder(settings, run, nothing);
+  binder.folds = path.folds;
+  const Program program(binder.bind(*parse_expression(text), scope_of(schema)), path.hoists);
+  const bool had_avx2 = use_avx2.exchange(use_avx2 && path.avx2);
+
+  std::vector<std::string> results(row_count);
+  for (Index first = 0; first < row_count; first += path.batch_rows) {
+    Arena arena(&run.budget());
+    const Index size = std::min(path.batch_rows, row_count - first);
+    std::vector<Vector> batch;
+    for (const Vector& column : columns) {
+      batch.push_back(slice(arena, column, first, size));
+      if (path.compacts) batch.back() = deep_copy(arena, batch.back());
+    }
+    Frame frame{run, arena, size, batch.data()};
+    const Vector values = program.run(frame);
+    for (Index row = 0; row < size; ++row) {
+      if (frame.failures != nullptr && frame.failures[row] != nullptr) {
+        results[first + row] = "!" + std::string(frame.failures[row]->condition);
+      } else {
+        append_text(results[first + row], cell(values, row), program.type(), TextStyle::golden, *settings.zone);
+      }
+    }
+  }
+  use_avx2 = had_avx2;
+  return results;
+}
+
+TEST(Paths, AgreeOnRandomExpressions) {
+  const Type row = parse_type(random_columns);
+  const Schema schema(row.fields().begin(), row.fields().end());
+  expect_property([&] {
+    const std::string text = random_expression(pick, 1 + static_cast<int>(pick(4)));
+    const auto mode = static_cast<Mode>(pick(3));
+    std::mt19937 random(pick(1000));
+    Arena arena;
+    std::vector<Vector> columns;
+    for (const Field& column : schema) columns.push_back(random_vector(arena, random, column.type, row_count));
+
+    RC_LOG() << text << '\n';
+    const auto expected = outcomes(text, mode, schema, columns, {.batch_rows = 1, .hoists = false, .compacts = true});
+    for (const Path& path : {Path{}, Path{.batch_rows = 1}, Path{.batch_rows = 3}, Path{.hoists = false},
+                             Path{.avx2 = false}, Path{.compacts = true}}) {
+      const auto actual = outcomes(text, mode, schema, columns, path);
+      for (Index i = 0; i < row_count; ++i) RC_ASSERT(actual[i] == expected[i]);
+    }
+    // As in Spark, an argument that folds to NULL spares the others, so without folding they may fail.
+    const auto unfolded = outcomes(text, mode, schema, columns, {.folds = false});
+    for (Index i = 0; i < row_count; ++i) RC_ASSERT(unfolded[i] == expected[i] || unfolded[i].starts_with('!'));
+  });
+}
+
+}  // namespace
+}  // namespace iskra::testing
