@@ -14,6 +14,7 @@
 #include "console.h"
 #include "reference.h"
 #include "shell.h"
+#include "trace.h"
 #include "types/names.h"
 #include "types/number_text.h"
 
@@ -119,6 +120,10 @@ constexpr auto commands = std::to_array<Command>({
     {".use", "[TABLE]", "Run bare expressions over a table's rows, or over none", use_table},
     {".tables", "", "List the tables and views with their columns", show_tables},
     {".type", "EXPRESSION", "Show an expression's type", show_type},
+    {".trace", "EXPRESSION", "Show the value of each part, and each step of a lambda",
+     [](Shell& shell, std::string_view expression) {
+       shell.print(*trace(shell.session, expression, shell.used_table), true);
+     }},
     {".mode", "[standard|ansi|legacy]", "Show or set how errors are treated",
      [](Shell& shell, std::string_view name) {
        shell.session.set_mode(choose(mode_names(), name, shell.session.settings().mode));

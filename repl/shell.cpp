@@ -107,11 +107,12 @@ void Shell::finish() {
   print_time(held_time_ + (Clock::now() - start));
 }
 
-void Shell::print(BatchStream& rows) {
+void Shell::print(BatchStream& rows, bool is_report) {
   constexpr std::size_t rows_on_screen = 40;
   TableStyle style;
   if (is_terminal(STDOUT_FILENO)) {
-    style = {rows_on_screen, terminal_width(STDOUT_FILENO), is_interactive, wants_colour(STDOUT_FILENO)};
+    style = {is_report ? 0 : rows_on_screen, terminal_width(STDOUT_FILENO), is_interactive && !is_report,
+             wants_colour(STDOUT_FILENO)};
   }
   const TextSink sink = [this](std::string_view text) {
     const auto hidden = progress_.hide();

@@ -24,7 +24,8 @@ class Shell {
   /// Writes the last result to the file of `-o`, if any.
   void finish();
 
-  void print(BatchStream& rows);
+  /// On a terminal, a table is fitted to its width. A report keeps all its rows, and shows no types.
+  void print(BatchStream& rows, bool is_report = false);
 
   Session session;
   PrintFormat format;

@@ -74,7 +74,9 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
       const Cell value{&batch.columns[i], row};
       if (i > 0) out += separator;
       if (value.is_null()) continue;
-      if (type.is_nested()) {
+      if (type.is(Kind::binary)) {
+        json.append(out, value, type);
+      } else if (type.is_nested()) {
         text.clear();
         json.append(text, value, type);
         append_field(out, text, separator);

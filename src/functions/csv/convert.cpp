@@ -22,16 +22,17 @@ NodePtr bind_from_csv(Binding& binding) {
     binding.refuse("INVALID_SCHEMA.NON_STRUCT_TYPE",
                    "The schema of `from_csv` lists fields, such as 'a INT, b STRING'.");
   }
-  if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::string);
+  expect_text(binding, 0);
   std::vector<Index> positions(type.fields().size());
   std::iota(positions.begin(), positions.end(), 0);
   const auto reader = std::make_shared<const CsvReader>(Schema(type.fields().begin(), type.fields().end()), positions,
                                                         options, CsvValues(options, binding.settings()));
   const auto splitter = std::make_shared<const CsvSplitter>(options, CsvSplitter::Breaks::none);
+  const char comment = options.character("comment", '\0');
   const auto body = [=, is_strict = fails_fast(binding, options)](Call& call, Builder& out, std::string_view text) {
     thread_local std::vector<CsvField> fields;
     splitter->split(text, call.arena(), fields);
-    if (text.empty()) fields.clear();
+    if (text.empty() || text.front() == comment) fields.clear();
     const auto fault = reader->read(out, fields, text);
     if (!fault || !is_strict) return;
     call.fail_always("MALFORMED_RECORD_IN_PARSING", "The CSV {} is malformed: {}.", excerpt(text), fault->message);
@@ -66,10 +67,10 @@ class LineWriter {
       const std::string_view kept = trimmed(text);
       if (record.field(i).is_null()) {
         append_field(out, null_text_, i == 0);
-      } else if (kept.empty()) {
+      } else if (kept.empty() && empty_text_ == "\"\"") {
         out += empty_text_;
       } else {
-        append_field(out, kept, i == 0);
+        append_field(out, kept.empty() ? empty_text_ : kept, i == 0);
       }
     }
   }
@@ -94,9 +95,10 @@ class LineWriter {
   }
 
   void append_part(std::string& out, Cell value, const Type& type, bool is_spaced) const {
-    if (is_spaced && !(value.is_null() && null_text_.empty())) out += ' ';
+    if (value.is_null() ? !null_text_.empty() : is_spaced) out += ' ';
     if (value.is_null()) out += null_text_;
-    if (!value.is_null()) append_value(out, value, type);
+    if (!value.is_null() && type.is(Kind::binary)) out += value.as<std::string_view>();
+    if (!value.is_null() && !type.is(Kind::binary)) append_value(out, value, type);
   }
 
   [[nodiscard]] std::string_view trimmed(std::string_view text) const {
@@ -135,12 +137,12 @@ class LineWriter {
 
 NodePtr bind_to_csv(Binding& binding) {
   const auto writer = std::make_shared<const LineWriter>(take_options(binding, 1), binding.settings());
-  binding.expect_kind(0, Kind::structure);
+  if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::structure);
   return apply_writer(binding, scalar([writer](Call& call, Cell record) {
                         thread_local std::string line;
                         line.clear();
                         writer->append(line, record, call.type(0));
-                        return call.arena().keep(line);
+                        return line.empty() ? std::nullopt : std::optional(call.arena().keep(line));
                       }));
 }
 

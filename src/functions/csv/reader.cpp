@@ -16,7 +16,7 @@ CsvReader::CsvReader(const Schema& columns, std::span<const Index> positions, co
   Schema wanted;
   for (const std::size_t position : positions) {
     const Field& column = wanted.emplace_back(columns[position]);
-    if (column.type.is_nested() || column.type.is(Kind::interval)) {
+    if (column.type.is_nested() || column.type.is(Kind::interval) || column.type.is(Kind::null)) {
       throw Error("UNSUPPORTED_DATATYPE",
                   fmt::format("CSV cannot hold `{}` of type {}. Read it as a STRING, and apply from_json to that.",
                               column.name, column.type.to_sql()));
@@ -43,8 +43,9 @@ std::optional<CsvFault> CsvReader::read(Builder& out, std::span<const CsvField> 
     fault = CsvFault{source, fmt::format("{} in `{}` is not of type {}", excerpt(fields[source].text), columns[i].name,
                                          columns[i].type.to_sql())};
   }
-  if (corrupt_ && fault) out.field(*corrupt_).append(record);
-  if (corrupt_ && !fault) out.field(*corrupt_).append_null();
+  const bool shows_record = fault && !fields.empty();
+  if (corrupt_ && shows_record) out.field(*corrupt_).append(record);
+  if (corrupt_ && !shows_record) out.field(*corrupt_).append_null();
   out.close();
   return fault;
 }

@@ -37,6 +37,13 @@ bool starts_with_iso_date(std::string_view text) {
   return text.size() >= 10 && text[4] == '-' && text[7] == '-' && is_digit(text[0]) && is_digit(text[9]);
 }
 
+bool has_nanoseconds(std::string_view text) {
+  constexpr std::size_t kept = 6;
+  std::string_view fraction = text.substr(std::min(text.find('.'), text.size() - 1) + 1);
+  fraction = fraction.substr(0, fraction.find_first_not_of("0123456789"));
+  return fraction.find_first_not_of('0', kept) != npos;
+}
+
 Kind common_kind(Kind left, Kind right) {
   const auto is_time = [](Kind kind) { return kind == Kind::date || kind == Kind::timestamp; };
   if (left == right || left == Kind::null) return right;
@@ -74,7 +81,7 @@ bool CsvValues::append(Builder& out, CsvField field, const Type& type) const {
   if (field.is_quoted && field.text.empty()) field.text = out.arena().keep(empty_text_);
   const bool is_text = type.is(Kind::string) || type.is(Kind::binary);
   if (!is_text && rules_ == Rules::lossless) field = {trim_blanks(field.text)};
-  if (is_null(field) || type.is(Kind::null)) {
+  if (is_null(field)) {
     out.append_null();
     return true;
   }
@@ -136,10 +143,8 @@ bool CsvValues::add_number(NumberGuess& guess, std::string_view text) const {
     guess.add_integer(text);
     return true;
   }
-  std::string digits(text);
-  if (rules_ == Rules::spark) std::erase(digits, ',');
-  const auto number = parse_decimal(digits);
-  if (number && number->scale() == 0) return guess.add_decimal(digits);
+  const auto number = parse_decimal(text);
+  if (number && number->scale() == 0) return guess.add_decimal(text);
   if (!read_float<double>(text)) return false;
   guess.add_double();
   return true;
@@ -150,7 +155,8 @@ Kind CsvValues::other_kind(std::string_view text) const {
   const bool may_be_date = times_.has_date_format() || (is_iso && text.size() == 10);
   if (prefers_date_ && may_be_date && times_.date(text, false)) return Kind::date;
   // Spark takes even `12:30` or `2024-01` for a timestamp.
-  const bool may_be_time = rules_ == Rules::spark || is_iso || times_.has_timestamp_format();
+  const bool may_be_time =
+      rules_ == Rules::spark || (is_iso && !has_nanoseconds(text)) || times_.has_timestamp_format();
   if (may_be_time && times_.timestamp(text, false)) return Kind::timestamp;
   return rules_ != Rules::folder_names && read_boolean(text) ? Kind::boolean : Kind::string;
 }

@@ -15,6 +15,9 @@ FormatOptions take_options(Binding& binding, std::size_t argument);
 /// Takes a schema out of the call: `a INT, b STRING`, a type, or Spark's JSON form of one.
 Type take_schema(Binding& binding, std::size_t argument);
 
+/// These functions take no other type for a text.
+void expect_text(const Binding& binding, std::size_t argument);
+
 /// The text whose schema is to be inferred, which must be a constant.
 std::string take_sample(Binding& binding);
 

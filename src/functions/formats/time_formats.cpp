@@ -42,7 +42,7 @@ TimeWriter::TimeWriter(const FormatOptions& options, const Settings& settings, b
       date_(pattern_of(options, "dateFormat", Use::formatting)),
       timestamp_(pattern_of(options, "timestampFormat", Use::formatting)),
       timestamp_ntz_(pattern_of(options, "timestampNTZFormat", Use::formatting)) {
-  if (!exact && !timestamp_) timestamp_.emplace("yyyy-MM-dd'T'HH:mm:ss.SSSXXX", Use::formatting);
+  if (!exact && !timestamp_) timestamp_.emplace("yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX", Use::formatting);
   if (!exact && !timestamp_ntz_) timestamp_ntz_.emplace("yyyy-MM-dd'T'HH:mm:ss.SSS", Use::formatting);
 }
 

@@ -21,7 +21,7 @@ NodePtr bind_from_json(Binding& binding) {
   const FormatOptions options = take_options(binding, 2);
   const Type type = take_schema(binding, 1);
   expect_nested(binding, type);
-  if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::string);
+  expect_text(binding, 0);
   if (type.is(Kind::map)) binding.display = "entries";
   const auto reader = std::make_shared<const JsonReader>(type, options, binding.settings(), false);
   const auto body = [reader, is_strict = fails_fast(binding, options)](Call& call, Builder& out,
@@ -37,7 +37,7 @@ NodePtr bind_from_json(Binding& binding) {
 
 NodePtr bind_to_json(Binding& binding) {
   const auto writer = std::make_shared<const JsonWriter>(take_options(binding, 1), binding.settings());
-  expect_nested(binding, binding.type(0));
+  if (!binding.type(0).is(Kind::null)) expect_nested(binding, binding.type(0));
   return apply_writer(binding, scalar([writer](Call& call, Cell value) {
                         thread_local std::string text;
                         text.clear();

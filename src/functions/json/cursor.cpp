@@ -10,7 +10,6 @@
 #include <cmath>
 #include <optional>
 
-#include "functions/json/writer.h"
 #include "types/number_text.h"
 
 namespace iskra {
@@ -89,7 +88,7 @@ void JsonCursor::fail(const char* expected) {
   at_ = end_;
 }
 
-void JsonCursor::skip_space() {
+char JsonCursor::skip_space() {
   while (at_ != end_) {
     const std::string_view rest(at_, end_);
     if (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t') {
@@ -101,9 +100,10 @@ void JsonCursor::skip_space() {
       at_ = close == std::string_view::npos ? end_ : at_ + close + 2;
       if (close == std::string_view::npos) fail("the end of a comment");
     } else {
-      return;
+      return *at_;
     }
   }
+  return '\0';
 }
 
 void JsonCursor::skip_contents(const JsonToken& opened) {
@@ -188,33 +188,6 @@ JsonToken JsonCursor::rare_number() {
   if (depth_ == 0 && at_ != end_ && static_cast<unsigned char>(*at_) > ' ') fail("a space after the number");
   if (failed()) return {};
   return {{start, at_}, at_ == whole_end ? JsonKind::integer : JsonKind::real};
-}
-
-void copy_json(std::string& out, JsonCursor& json, const JsonToken& token) {
-  thread_local std::string scratch;
-  if (token.opens()) {
-    out += token.raw;
-    for (bool more = json.enter(token); more;) {
-      if (token.kind == JsonKind::object) {
-        copy_json(out, json, json.name());
-        out += ':';
-      }
-      copy_json(out, json, json.value());
-      more = json.advance(token);
-      if (more) out += ',';
-    }
-    out += token.kind == JsonKind::object ? '}' : ']';
-  } else if (token.kind == JsonKind::string) {
-    append_json_string(out, token.text(scratch));
-  } else if (token.kind == JsonKind::real) {
-    append_json_number(out, token.to_double());
-  } else if (token.kind == JsonKind::integer) {
-    const std::size_t first = token.raw.find_first_not_of("-0");
-    if (first != std::string_view::npos && token.raw.starts_with('-')) out += '-';
-    out += token.raw.substr(std::min(first, token.raw.size() - 1));
-  } else {
-    out += token.raw;
-  }
 }
 
 }  // namespace iskra

@@ -66,15 +66,13 @@ class JsonCursor {
       : at_(text.data()), end_(text.data() + text.size()), dialect_(dialect) {}
 
   /// The next character after white space, or 0 at the end.
-  char peek() {
-    if (at_ != end_ && *at_ > '/') [[likely]]
+  [[gnu::always_inline]] char peek() {
+    if (at_ != end_ && (*at_ > ' ' && *at_ != '/')) [[likely]]
       return *at_;
-    while (at_ != end_ && *at_ == ' ') ++at_;
-    if (at_ != end_ && (static_cast<unsigned char>(*at_) < ' ' || *at_ == '/')) skip_space();
-    return at_ == end_ ? '\0' : *at_;
+    return skip_space();
   }
 
-  JsonToken value() {
+  [[gnu::always_inline]] JsonToken value() {
     const char first = peek();
     if (first == '"') return string('"');
     if (first == '{' || first == '[') return {{at_++, 1}, first == '{' ? JsonKind::object : JsonKind::array};
@@ -82,7 +80,7 @@ class JsonCursor {
   }
 
   /// A member's name and its colon.
-  JsonToken name() {
+  [[gnu::always_inline]] JsonToken name() {
     const JsonToken token = peek() == '"' ? string('"') : rare_name();
     if (!take(':')) fail("a colon");
     return token;
@@ -108,8 +106,8 @@ class JsonCursor {
     if (token.opens()) skip_contents(token);
   }
 
-  bool take(char wanted) {
-    if (peek() != wanted) return false;
+  [[gnu::always_inline]] bool take(char wanted) {
+    if ((at_ == end_ || *at_ != wanted) && peek() != wanted) return false;
     ++at_;
     return true;
   }
@@ -145,7 +143,7 @@ class JsonCursor {
     return at;
   }
 
-  JsonToken string(char quote) {
+  [[gnu::always_inline]] JsonToken string(char quote) {
     const char* start = at_ + 1;
     const char* stop = next_special(start, quote);
     if (stop == end_ || *stop != quote) [[unlikely]]
@@ -167,7 +165,7 @@ class JsonCursor {
     return at;
   }
 
-  void skip_space();
+  char skip_space();
   void skip_contents(const JsonToken& opened);
   JsonToken rare_value(char first);
   JsonToken rare_name();
@@ -182,8 +180,5 @@ class JsonCursor {
   int depth_ = 0;
   JsonDialect dialect_;
 };
-
-/// Appends the rest of a value in Spark's own spelling: no spaces, double quotes, and `100.0` for `1e2`.
-void copy_json(std::string& out, JsonCursor& json, const JsonToken& token);
 
 }  // namespace iskra

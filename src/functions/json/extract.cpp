@@ -3,15 +3,16 @@
 
 #include "eval/generator.h"
 #include "eval/scalar.h"
-#include "functions/json/cursor.h"
+#include "functions/formats/arguments.h"
+#include "functions/json/copy.h"
 #include "functions/json/path.h"
 
 namespace iskra {
 namespace {
 
 NodePtr bind_get_json_object(Binding& binding) {
-  binding.expect(0, Kind::string);
-  binding.expect(1, Kind::string);
+  expect_text(binding, 0);
+  expect_text(binding, 1);
   if (const auto path = binding.constant<std::string_view>(1)) {
     return apply(binding, scalar([path = JsonPath(*path)](Call& call, std::string_view json) {
                    return path.find(json, call.arena());
@@ -49,14 +50,6 @@ void append_keys(Call& call, Builder& out, std::string_view text) {
   if (is_object) out.close();
 }
 
-std::string_view text_of(Arena& arena, JsonCursor& json, const JsonToken& token) {
-  if (token.kind == JsonKind::string) return token.kept_text(arena);
-  thread_local std::string text;
-  text.clear();
-  copy_json(text, json, token);
-  return arena.keep(text);
-}
-
 /// An array of one struct, with the member that each further argument names.
 void append_tuple(Call& call, Builder& out, std::optional<std::string_view> text) {
   Builder& tuple = out.elements();
@@ -66,7 +59,7 @@ void append_tuple(Call& call, Builder& out, std::optional<std::string_view> text
                            std::optional<std::string_view> value;
                            for (std::size_t i = 1; i < call.count() && token.kind != JsonKind::null; ++i) {
                              if (call.at(i).is_null() || call.at(i).as<std::string_view>() != name) continue;
-                             if (!value) value = text_of(call.arena(), json, token);
+                             if (!value) value = json_as_text(call.arena(), json, token);
                              tuple.field(i - 1).truncate(row);
                              tuple.field(i - 1).append(*value);
                            }
@@ -94,10 +87,6 @@ NodePtr bind_json_tuple(Binding& binding) {
   return make_generator(binding, apply(binding, scalar(body), Type::array(Type::structure(columns))));
 }
 
-void expect_text(const Binding& binding) {
-  if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::string);
-}
-
 }  // namespace
 
 void define_json_extraction(Library& library) {
@@ -111,7 +100,7 @@ void define_json_extraction(Library& library) {
       .parameters("json")
       .example("json_array_length('[7, [8, 9], null]')", "3")
       .bind([](Binding& binding) {
-        expect_text(binding);
+        expect_text(binding, 0);
         return apply(binding, scalar([](std::string_view json) { return array_length(json); }));
       });
 
@@ -119,7 +108,7 @@ void define_json_extraction(Library& library) {
       .parameters("json")
       .example(R"(json_object_keys('{"city": "Oslo", "at": {"lat": 60}}'))", "[city, at]")
       .bind([](Binding& binding) {
-        expect_text(binding);
+        expect_text(binding, 0);
         const auto body = [](Call& call, Builder& out, std::string_view json) { append_keys(call, out, json); };
         return apply(binding, scalar(body), Type::array(Kind::string));
       });

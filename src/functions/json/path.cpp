@@ -4,7 +4,7 @@
 #include <span>
 
 #include "functions/formats/append.h"
-#include "functions/json/cursor.h"
+#include "functions/json/copy.h"
 #include "types/number_text.h"
 
 namespace iskra {
@@ -13,35 +13,38 @@ namespace {
 using Step = JsonPath::Step;
 using Steps = std::span<const Step>;
 
-/// Spark allows white space before each part of a path.
 bool take(std::string_view& path, std::string_view wanted) {
-  path.remove_prefix(std::min(path.find_first_not_of(" \t\n\v\f\r"), path.size()));
   if (!path.starts_with(wanted)) return false;
   path.remove_prefix(wanted.size());
   return true;
 }
 
+/// Spark allows white space before a name, a number and `['`, but nowhere else.
+std::string_view& unindented(std::string_view& path) {
+  path.remove_prefix(std::min(path.find_first_not_of(" \t\n\v\f\r"), path.size()));
+  return path;
+}
+
 std::string_view take_until(std::string_view& path, std::string_view stops) {
-  take(path, "");
   const std::string_view taken = path.substr(0, path.find_first_of(stops));
   path.remove_prefix(taken.size());
   return taken;
 }
 
 std::optional<Step> take_step(std::string_view& path) {
+  if (take(path, "[*]")) return Step{Step::Form::every};
   const bool is_bare = take(path, ".");
-  if (is_bare || take(path, "['")) {
-    const std::string_view name = take_until(path, is_bare ? ".[" : "'?");
-    // Spark reads `.*`, but never finds anything by it.
-    const bool is_valid = !name.empty() && (is_bare ? name.front() != '*' : name != "*" && take(path, "']"));
-    return is_valid ? std::optional(Step{Step::Form::name, std::string(name)}) : std::nullopt;
+  if (!is_bare && !path.starts_with("['") && take(path, "[")) {
+    const std::string_view digits = take_until(unindented(path), "]");
+    const auto index =
+        take(path, "]") && !digits.empty() && is_digit(digits[0]) ? parse_bare_integer(digits) : std::nullopt;
+    return index ? std::optional(Step{Step::Form::index, {}, *index}) : std::nullopt;
   }
-  if (!take(path, "[")) return std::nullopt;
-  const std::string_view inside = trim_blanks(take_until(path, "]"));
-  if (!take(path, "]") || inside.empty()) return std::nullopt;
-  if (inside == "*") return Step{Step::Form::every};
-  const auto index = is_digit(inside.front()) ? parse_bare_integer(inside) : std::nullopt;
-  return index ? std::optional(Step{Step::Form::index, {}, *index}) : std::nullopt;
+  if (!is_bare && !take(unindented(path), "['")) return std::nullopt;
+  const std::string_view name = take_until(unindented(path), is_bare ? ".[" : "'");
+  // Spark reads `.*`, but never finds anything by it.
+  const bool is_valid = !name.empty() && (is_bare ? name.front() != '*' : name != "*" && take(path, "']"));
+  return is_valid ? std::optional(Step{Step::Form::name, std::string(name)}) : std::nullopt;
 }
 
 /// Follows a path. Each function takes the whole of its value from the cursor, and tells whether it found anything.
@@ -54,6 +57,7 @@ class Search {
     Style style = Style::alone;
     /// Where the contents of the list around it start in the output.
     std::size_t list = 0;
+    JsonEscapes escapes = JsonEscapes::beyond_16_bits;
   };
   using Style = Place::Style;
 
@@ -104,15 +108,17 @@ class Search {
     return is_found;
   }
 
-  /// `[*][*]` flattens. The outermost single `[*]` gives a lone match without brackets.
+  /// `[*][*]` flattens. The outermost single `[*]` gives a lone match without brackets, and escapes less.
   bool follow_every(const JsonToken& array, Steps rest, Place place) {
     const bool is_double = !rest.empty() && rest.front().form == Step::Form::every;
+    const bool is_bracketed = is_double || place.style == Style::listed;
     const std::size_t start = out_.size();
     separate(place);
     out_ += '[';
-    const Place inner{is_double || place.style == Style::flattened ? Style::flattened : Style::listed, out_.size()};
+    const Place inner{is_double || place.style == Style::flattened ? Style::flattened : Style::listed, out_.size(),
+                      is_bracketed ? place.escapes : JsonEscapes::none};
     const std::size_t matches = follow_elements(array, rest.subspan(is_double ? 1 : 0), inner);
-    if (is_double || place.style == Style::listed || matches > 1) {
+    if (is_bracketed || matches > 1) {
       out_ += ']';
     } else if (matches == 1) {
       out_.erase(inner.list - 1, 1);
@@ -137,7 +143,7 @@ class Search {
       if (!token.has_escapes) found = token.raw;
     } else {
       separate(place);
-      copy_json(out_, json, token);
+      copy_json(out_, json, token, place.escapes);
     }
     return true;
   }

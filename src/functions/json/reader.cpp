@@ -9,6 +9,7 @@
 
 #include "functions/formats/append.h"
 #include "functions/formats/corrupt.h"
+#include "functions/json/copy.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -58,7 +59,7 @@ class JsonReader::Pass {
       return true;
     }
     if (kind == Kind::string) {
-      out.append(token.kind == JsonKind::string ? token.kept_text(out.arena()) : spelling_of(out, token));
+      out.append(read_text(out, token));
       return true;
     }
     if (!shape.type.is_nested()) return read_scalar(out, token, shape.type) || mismatch(token, shape);
@@ -166,14 +167,11 @@ class JsonReader::Pass {
     }
   }
 
-  std::string_view spelling_of(Builder& out, const JsonToken& token) {
-    if (reader_.keeps_source_) {
-      json_.finish(token);
-      return json_.failed() ? "" : std::string_view(token.raw.data(), json_.position());
-    }
-    scratch_.clear();
-    copy_json(scratch_, json_, token);
-    return out.arena().keep(scratch_);
+  std::string_view read_text(Builder& out, const JsonToken& token) {
+    if (token.kind == JsonKind::string) return token.kept_text(out.arena());
+    if (!reader_.keeps_source_) return json_as_text(out.arena(), json_, token);
+    json_.finish(token);
+    return json_.failed() ? "" : std::string_view(token.raw.data(), json_.position());
   }
 
   bool mismatch(const JsonToken& token, const Shape& shape) {

@@ -10,6 +10,7 @@
 #include "column/value_text.h"
 #include "types/decimal.h"
 #include "types/number_text.h"
+#include "types/text_bytes.h"
 
 namespace iskra {
 namespace {
@@ -24,8 +25,6 @@ void append_escape(std::string& out, char16_t unit) {
     fmt::format_to(std::back_inserter(out), "\\u{:04X}", static_cast<unsigned>(unit));
   }
 }
-
-bool needs_escape(unsigned unit) { return unit < ' ' || unit == '"' || unit == '\\'; }
 
 void append_base64(std::string& out, std::string_view bytes) {
   const std::size_t start = out.size();
@@ -47,28 +46,27 @@ void append_float(std::string& out, Float value) {
 
 void append_json_number(std::string& out, double value) { append_float(out, value); }
 
-void append_json_string(std::string& out, std::string_view text, bool ascii_only) {
+void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes) {
+  const unsigned least_escaped = escapes == JsonEscapes::none           ? 0x100
+                                 : escapes == JsonEscapes::beyond_ascii ? 0x80
+                                                                        : 0xF0;
   out += '"';
-  if (ascii_only) {
-    const auto units = icu::UnicodeString::fromUTF8(text);
-    for (const char16_t unit : std::u16string_view(units.getBuffer(), units.length())) {
-      if (unit > 0x7F || needs_escape(unit)) {
-        append_escape(out, unit);
-      } else {
-        out += static_cast<char>(unit);
-      }
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    if (byte >= ' ' && byte != '"' && byte != '\\' && byte < least_escaped) continue;
+    out += text.substr(copied, at - copied);
+    const std::string_view character = text.substr(at, character_size(text[at]));
+    if (byte < 0x80) {
+      append_escape(out, byte);
+    } else {
+      const auto units = icu::UnicodeString::fromUTF8(character);
+      for (std::int32_t i = 0; i < units.length(); ++i) append_escape(out, units[i]);
     }
-  } else {
-    std::size_t copied = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-      if (!needs_escape(static_cast<unsigned char>(text[at]))) continue;
-      out += text.substr(copied, at - copied);
-      append_escape(out, static_cast<unsigned char>(text[at]));
-      copied = at + 1;
-    }
-    out += text.substr(copied);
+    copied = at + character.size();
+    at = copied - 1;
   }
-  out += '"';
+  (out += text.substr(copied)) += '"';
 }
 
 JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, bool exact)
@@ -76,7 +74,8 @@ JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, b
       exact_(exact),
       omits_nulls_(options.flag("ignoreNullFields", true)),
       pretty_(options.flag("pretty", false)),
-      ascii_only_(options.flag("writeNonAsciiCharacterAsCodePoint", false)) {}
+      escapes_(options.flag("writeNonAsciiCharacterAsCodePoint", false) ? JsonEscapes::beyond_ascii
+                                                                        : JsonEscapes::none) {}
 
 void JsonWriter::append(std::string& out, Cell value, const Type& type, int depth) const {
   if (value.is_null()) {
@@ -95,7 +94,7 @@ void JsonWriter::append(std::string& out, Cell value, const Type& type, int dept
     case Kind::decimal:
       return append_decimal(out, {value.as<Int128>(), type.scale()}, !exact_);
     case Kind::string:
-      return append_json_string(out, value.as<std::string_view>(), ascii_only_);
+      return append_json_string(out, value.as<std::string_view>(), escapes_);
     case Kind::binary:
       append_base64(out += '"', value.as<std::string_view>());
       out += '"';
@@ -117,7 +116,7 @@ void JsonWriter::append(std::string& out, Cell value, const Type& type, int dept
   } else {
     append_text(text, value, type, TextStyle::cast, times_.zone());
   }
-  append_json_string(out, text, ascii_only_);
+  append_json_string(out, text, escapes_);
 }
 
 void JsonWriter::append_array(std::string& out, Cell array, const Type& element, int depth) const {
@@ -144,7 +143,7 @@ void JsonWriter::append_object(std::string& out, Cell value, const Type& type, i
     if (is_map) {
       append_key(out, value.element(i).field(0), type.key());
     } else {
-      append_json_string(out, type.fields()[i].name, ascii_only_);
+      append_json_string(out, type.fields()[i].name, escapes_);
     }
     if (pretty_) out += ' ';
     out += ':';
@@ -182,14 +181,14 @@ void append_internal(std::string& out, Cell key, const Type& type, const TimeZon
 }  // namespace
 
 void JsonWriter::append_key(std::string& out, Cell key, const Type& type) const {
-  if (type.is(Kind::string)) return append_json_string(out, key.as<std::string_view>(), ascii_only_);
+  if (type.is(Kind::string)) return append_json_string(out, key.as<std::string_view>(), escapes_);
   std::string text;
   if (exact_) {
     append_text(text, key, type, TextStyle::cast, times_.zone());
   } else {
     append_internal(text, key, type, times_.zone());
   }
-  append_json_string(out, text, ascii_only_);
+  append_json_string(out, text, escapes_);
 }
 
 void JsonWriter::break_line(std::string& out, int depth) {

@@ -8,8 +8,11 @@
 
 namespace iskra {
 
-/// Appends the text in double quotes, with JSON's escapes.
-void append_json_string(std::string& out, std::string_view text, bool ascii_only = false);
+/// Which characters are escaped besides those that must be.
+enum class JsonEscapes : std::uint8_t { none, beyond_16_bits, beyond_ascii };
+
+/// Appends the text in double quotes.
+void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes = JsonEscapes::none);
 void append_json_number(std::string& out, double value);
 
 class JsonWriter {
@@ -30,7 +33,7 @@ class JsonWriter {
   bool exact_;
   bool omits_nulls_;
   bool pretty_;
-  bool ascii_only_;
+  JsonEscapes escapes_;
 };
 
 }  // namespace iskra
