@@ -105,7 +105,7 @@ NodePtr datetime_literal(Kind kind, std::string_view text, const TimeZone& zone,
   }
   if (kind == Kind::date) return constant(parse_date(text));
   if (kind == Kind::timestamp) return constant(parse_timestamp(text, zone, now));
-  return constant(parse_timestamp_ntz(text, false));
+  return constant(parse_timestamp_ntz(text));
 }
 
 Bound typed_literal(const ast::Literal& literal, const TimeZone& zone, Run& run) {

@@ -69,11 +69,13 @@ constexpr std::optional<Date> date_from_days(std::int64_t days) {
   return days == static_cast<std::int32_t>(days) ? std::optional(Date{static_cast<std::int32_t>(days)}) : std::nullopt;
 }
 
+constexpr bool exists(CivilDate date) {
+  return date.month >= 1 && date.month <= 12 && date.day >= 1 && date.day <= days_in_month(date.year, date.month);
+}
+
 /// Nothing where there is no such day, or it does not fit.
 constexpr std::optional<Date> to_date(CivilDate date) {
-  const bool exists =
-      date.month >= 1 && date.month <= 12 && date.day >= 1 && date.day <= days_in_month(date.year, date.month);
-  return exists ? date_from_days(to_days(date)) : std::nullopt;
+  return exists(date) ? date_from_days(to_days(date)) : std::nullopt;
 }
 
 /// 0 for Monday to 6 for Sunday.

@@ -190,7 +190,7 @@ std::optional<Type> comparison_type(const Type& left, const Type& right, Mode mo
   const Type& other = left.is(Kind::string) ? right : left;
   if (mode != Mode::legacy) return common_with_string(other, mode);
   if (other.is(Kind::decimal)) return Kind::float64;
-  return is_atomic(other) ? std::optional(other) : std::nullopt;
+  return is_atomic(other) && !other.is_ansi_interval() ? std::optional(other) : std::nullopt;
 }
 
 Type decimal_type_for(const Type& numeric) {

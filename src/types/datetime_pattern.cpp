@@ -59,7 +59,8 @@ std::optional<std::vector<Piece>> split(std::string_view pattern) {
   bool quoted = false;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     const char c = pattern[at];
-    if (c == '\'' && pattern.substr(at).starts_with("''")) {
+    // Two quotes stand for one. Of three outside a quotation, the first opens it.
+    if (pattern.substr(at).starts_with("''") && (quoted || !pattern.substr(at).starts_with("'''"))) {
       pieces.back().literal += pattern[at++];
     } else if (c == '\'') {
       quoted = !quoted;
@@ -152,7 +153,7 @@ char* write_offset(char* out, std::int32_t offset, int shown, int allowed, bool 
 char* write_zone(char* out, const Piece& piece, const DatetimePattern::Moment& moment) {
   const int count = piece.count;
   const std::int32_t offset = moment.offset;
-  if (piece.letter == 'V') return copy_text(moment.zone->name(), out);
+  if (piece.letter == 'V') return copy_text(moment.zone->id(), out);
   if (piece.letter == 'z') {
     return copy_text(zone_display_name(*moment.zone, {to_micros(moment.wall, offset).value_or(0)}, count == 4), out);
   }

@@ -82,22 +82,22 @@ std::optional<std::int32_t> parse_offset(std::string_view text) {
   return text.front() == '-' ? -offset : offset;
 }
 
-ZonePtr find_fixed(std::string_view name) {
-  if (name == "Z") return std::make_shared<const TimeZone>("Z", 0);
+ZonePtr find_fixed(std::string_view name, std::string_view id) {
+  if (id == "Z") return std::make_shared<const TimeZone>(name, "Z", 0);
   for (const std::string_view prefix : {"", "UTC", "GMT", "UT"}) {
-    if (!name.starts_with(prefix) || name.empty()) continue;
-    const auto offset = name == prefix ? 0 : parse_offset(name.substr(prefix.size()));
+    if (!id.starts_with(prefix) || id.empty()) continue;
+    const auto offset = id == prefix ? 0 : parse_offset(id.substr(prefix.size()));
     if (!offset) continue;
     const bool bare = *offset == 0 && !prefix.empty();
-    return std::make_shared<const TimeZone>(std::string(prefix) + (bare ? "" : offset_name(*offset)), *offset);
+    return std::make_shared<const TimeZone>(name, std::string(prefix) + (bare ? "" : offset_name(*offset)), *offset);
   }
   return nullptr;
 }
 
-ZonePtr load_region(std::string_view name) {
+ZonePtr load_region(std::string_view name, std::string_view region) {
   const auto is_printable = [](char c) { return c > ' ' && c <= '~'; };
-  if (name.size() > max_zone_name_size || !std::ranges::all_of(name, is_printable)) return nullptr;
-  const auto id = icu::UnicodeString::fromUTF8({name.data(), static_cast<std::int32_t>(name.size())});
+  if (region.size() > max_zone_name_size || !std::ranges::all_of(region, is_printable)) return nullptr;
+  const auto id = icu::UnicodeString::fromUTF8({region.data(), static_cast<std::int32_t>(region.size())});
   icu::UnicodeString canonical;
   UBool is_known = 0;
   UErrorCode status = U_ZERO_ERROR;
@@ -119,16 +119,17 @@ ZonePtr load_region(std::string_view name) {
     at = next.getTime();
     transitions.push_back({static_cast<std::int64_t>(at / 1000), offset_at(at)});
   }
-  return std::make_shared<const TimeZone>(std::string(name), offset_at(before_all_rules), std::move(transitions));
+  return std::make_shared<const TimeZone>(name, std::string(region), offset_at(before_all_rules),
+                                          std::move(transitions));
 }
 
 /// Only real regions are kept, so there are a few hundred at most.
-ZonePtr find_region(std::string_view name) {
+ZonePtr find_region(std::string_view name, std::string_view region) {
   static std::mutex mutex;
   static std::map<std::string_view, ZonePtr> loaded;
   const std::scoped_lock lock(mutex);
   if (const auto found = loaded.find(name); found != loaded.end()) return found->second;
-  ZonePtr zone = load_region(name);
+  ZonePtr zone = load_region(name, region);
   if (zone) loaded.emplace(zone->name(), zone);
   return zone;
 }
@@ -136,18 +137,16 @@ ZonePtr find_region(std::string_view name) {
 }  // namespace
 
 const ZonePtr& TimeZone::utc() {
-  static const auto zone = std::make_shared<const TimeZone>("UTC", 0);
+  static const auto zone = std::make_shared<const TimeZone>("UTC", "UTC", 0);
   return zone;
 }
 
 ZonePtr TimeZone::find(std::string_view name) {
   if (name == "UTC") return utc();
-  if (name.size() == 3) {
-    const auto* id = std::ranges::find(short_ids, name, &decltype(short_ids)::value_type::first);
-    if (id != short_ids.end()) name = id->second;
-  }
-  if (ZonePtr zone = find_fixed(name)) return zone;
-  return find_region(name);
+  const auto* known = std::ranges::find(short_ids, name, &decltype(short_ids)::value_type::first);
+  const std::string_view id = known == short_ids.end() ? name : known->second;
+  if (ZonePtr zone = find_fixed(name, id)) return zone;
+  return find_region(name, id);
 }
 
 ZonePtr TimeZone::named(std::string_view name) {
@@ -157,8 +156,9 @@ ZonePtr TimeZone::named(std::string_view name) {
                                               excerpt(name)));
 }
 
-TimeZone::TimeZone(std::string name, std::int32_t first_offset, std::vector<Transition> transitions)
-    : name_(std::move(name)), first_offset_(first_offset), transitions_(std::move(transitions)) {
+TimeZone::TimeZone(std::string_view name, std::string id, std::int32_t first_offset,
+                   std::vector<Transition> transitions)
+    : name_(name), id_(std::move(id)), first_offset_(first_offset), transitions_(std::move(transitions)) {
   for (std::size_t passed = 0; passed < transitions_.size(); ++passed) {
     const std::int64_t stretch = (transitions_[passed].instant - transitions_.front().instant) >> index_shift;
     index_.resize(stretch + 1, static_cast<std::uint16_t>(passed));

@@ -29,10 +29,12 @@ class TimeZone {
     std::int64_t instant;
     std::int32_t offset;
   };
-  TimeZone(std::string name, std::int32_t first_offset, std::vector<Transition> transitions = {});
+  TimeZone(std::string_view name, std::string id, std::int32_t first_offset, std::vector<Transition> transitions = {});
 
-  /// Java's id: `America/Los_Angeles` for `PST`, `+02:00` for `+2`.
+  /// The name by which it was found.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Java's id: `America/Los_Angeles` for `PST`, `+02:00` for `+2`.
+  [[nodiscard]] const std::string& id() const { return id_; }
   /// Whether the offset never changes.
   [[nodiscard]] bool is_fixed() const { return transitions_.empty(); }
 
@@ -57,6 +59,7 @@ class TimeZone {
   [[nodiscard]] std::int32_t offset_for(WallClock wall, std::optional<std::int32_t> preferred_offset) const;
 
   std::string name_;
+  std::string id_;
   std::int32_t first_offset_;
   std::vector<Transition> transitions_;
   std::vector<std::uint16_t> index_;  // the transitions before each stretch of time

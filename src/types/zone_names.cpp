@@ -63,8 +63,8 @@ constexpr auto populous_zones = std::to_array<std::string_view>(
 }  // namespace
 
 std::string_view zone_display_name(const TimeZone& zone, Timestamp instant, bool full) {
-  if (zone.name().find(':') != std::string::npos || zone.name() == "Z") return zone.name();
-  const Names& names = names_of(zone.name());
+  if (zone.id().find(':') != std::string::npos || zone.id() == "Z") return zone.id();
+  const Names& names = names_of(zone.id());
   std::int32_t standard = 0;
   std::int32_t saving = 0;
   UErrorCode status = U_ZERO_ERROR;
@@ -76,7 +76,7 @@ std::shared_ptr<const TimeZone> take_region(Scanner& scanner) {
   const std::string_view text = scanner.rest().substr(0, std::min(scanner.rest().find(' '), max_zone_name_size));
   for (std::size_t size = text.size(); size > 0; --size) {
     auto zone = TimeZone::find(text.substr(0, size));
-    if (!zone || zone->name() != text.substr(0, size)) continue;
+    if (!zone || zone->id() != text.substr(0, size)) continue;
     scanner.take(size);
     return zone;
   }
@@ -94,7 +94,7 @@ std::shared_ptr<const TimeZone> take_zone_display_name(Scanner& scanner, bool fu
     }
   }
   Scanner ahead = scanner;
-  if (auto region = take_region(ahead); region && region->name().size() > longest) {
+  if (auto region = take_region(ahead); region && region->id().size() > longest) {
     scanner = ahead;
     return region;
   }

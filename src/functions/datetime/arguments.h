@@ -73,7 +73,7 @@ class ZoneArgument : Prepared<ZonePtr> {
   auto operator()(Call& call, std::string_view name, Work work) const -> decltype(work(*constant_)) {
     if (constant_) return work(*constant_);
     if (const ZonePtr zone = find_(name)) return work(*zone);
-    return call.fail("INVALID_TIMEZONE", "{} is no time zone.", excerpt(name));
+    return call.fail_always("INVALID_TIMEZONE", "{} is no time zone.", excerpt(name));
   }
 };
 

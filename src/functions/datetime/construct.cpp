@@ -9,7 +9,9 @@ namespace {
 constexpr std::string_view out_of_bounds = "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION";
 
 std::optional<Date> make_date(Call& call, std::int32_t year, std::int32_t month, std::int32_t day) {
-  if (const auto date = to_date({year, month, day})) return date;
+  constexpr std::int32_t last_java_year = 999'999'999;
+  if (year >= -last_java_year && year <= last_java_year && exists({year, month, day}))
+    return or_overflow(call, to_date({year, month, day}));
   return call.fail(out_of_bounds, "There is no date with the year {}, the month {} and the day {}.", year, month, day);
 }
 

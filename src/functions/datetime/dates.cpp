@@ -19,7 +19,7 @@ constexpr std::int32_t wrapped(std::int64_t days) { return static_cast<std::int3
 void expect_days(Binding& binding) {
   const Kind kind = binding.type(1).kind();
   if (kind == Kind::string && binding.settings().is_legacy()) {
-    const auto text = binding.constant<std::string_view>(1);
+    const auto text = binding.arguments[1].is_literal ? binding.constant<std::string_view>(1) : std::nullopt;
     if (!text) binding.refuse_type(1, "INT");
     if (!narrowed<std::int32_t>(parse_integer(*text).value_or(std::numeric_limits<std::int64_t>::max()))) {
       binding.refuse("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER",
@@ -106,6 +106,11 @@ Date truncate_date(Date date, Interval unit) {
 bool is_week_or_more(Interval unit) { return unit.months > 0 || unit.days > 1; }
 
 std::optional<Timestamp> truncate_timestamp(Timestamp time, Interval unit, const TimeZone& zone) {
+  // Up to a minute Spark ignores the zone, although some had offsets with odd seconds.
+  if (unit.micros != 0 && unit.micros <= micros_per_minute) {
+    const bool overflows = __builtin_sub_overflow(time.micros, floor_mod(time.micros, unit.micros), &time.micros);
+    return overflows ? std::nullopt : std::optional(time);
+  }
   const std::int32_t offset = zone.offset_at(time);
   const WallClock wall = to_wall_clock(time.micros, offset);
   if (is_week_or_more(unit)) return zone.to_instant({truncate_date(wall.date, unit)});
@@ -151,19 +156,14 @@ NodePtr bind_timestampadd(Binding& binding) {
 
 NodePtr bind_timestampdiff(Binding& binding) {
   const Interval unit = take_unit(binding);
-  const bool is_local = binding.type(0).is(Kind::timestamp_ntz) && binding.type(1).is(Kind::timestamp_ntz);
-  const Type type = is_local ? Kind::timestamp_ntz : Kind::timestamp;
-  binding.expect(0, type);
-  binding.expect(1, type);
-  return apply_to_bits(
-      binding, scalar([unit, zone = zone_for(binding, type)](Call& call, Timestamp start, Timestamp end) {
-        const WallClock first = zone->to_wall_clock(start);
-        const WallClock last = zone->to_wall_clock(end);
-        if (unit.months != 0) return std::optional(whole_months_between(first, last) / unit.months);
-        return or_overflow(
-            call, narrowed<std::int64_t>(micros_between(first, last) / (unit.days * micros_per_day + unit.micros)));
-      }),
-      Kind::int64);
+  return apply(binding, scalar([unit, zone = binding.settings().zone](Call& call, Timestamp start, Timestamp end) {
+                 const WallClock first = zone->to_wall_clock(start);
+                 const WallClock last = zone->to_wall_clock(end);
+                 if (unit.months != 0) return std::optional(whole_months_between(first, last) / unit.months);
+                 return or_overflow(call, narrowed<std::int64_t>(micros_between(first, last) /
+                                                                 (unit.days * micros_per_day + unit.micros)));
+               }),
+               Kind::int64);
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ class PatternArgument {
  public:
   PatternArgument(Binding& binding, DatetimePattern::Use use) : use_(use) {
     binding.expect(1, Kind::string);
-    if (const auto text = binding.constant<std::string_view>(1)) constant_.emplace(*text, use);
+    const auto text = binding.constant<std::string_view>(1);
+    if (text && !binding[0]->is_null()) constant_.emplace(*text, use);
   }
 
   /// `work(pattern)` gives a `std::optional`.
@@ -50,21 +51,24 @@ NodePtr apply_format(Binding& binding, Locate locate) {
                }));
 }
 
+std::pair<WallClock, std::int32_t> locate(Timestamp time, const TimeZone& zone) {
+  const std::int32_t offset = zone.offset_at(time);
+  return {to_wall_clock(time.micros, offset), offset};
+}
+
 NodePtr bind_date_format(Binding& binding) {
   if (binding.type(0).is(Kind::date) && binding.settings().zone->is_fixed()) {
     return apply_format<Date>(
         binding, [](Date date, const TimeZone& zone) { return std::pair(WallClock{date}, zone.offset_at({})); });
   }
-  return apply_format<Timestamp>(binding, [](Timestamp time, const TimeZone& zone) {
-    const std::int32_t offset = zone.offset_at(time);
-    return std::pair(to_wall_clock(time.micros, offset), offset);
-  });
+  return apply_format<Timestamp>(binding, [](Timestamp time, const TimeZone& zone) { return locate(time, zone); });
 }
 
+/// Spark lets the count of microseconds wrap in every mode.
 NodePtr bind_from_unixtime(Binding& binding) {
-  binding.expect(0, Kind::int64);
-  binding.arguments[0].node = binding.call("timestamp_seconds", {binding[0]});
-  return bind_date_format(binding);
+  return apply_format<std::int64_t>(binding, [](std::int64_t seconds, const TimeZone& zone) {
+    return locate({static_cast<std::int64_t>(Int128{seconds} * micros_per_second)}, zone);
+  });
 }
 
 template <class Parse>

@@ -47,7 +47,10 @@ Type uniform_type(const Type& low, const Type& high) {
 }
 
 NodePtr bind_uniform(Binding& binding) {
-  for (std::size_t i = 0; i < binding.count(); ++i) binding.expect_constant(i);
+  for (std::size_t i = 0; i < binding.count(); ++i) {
+    binding.expect_constant(i);
+    if (binding.type(i).is(Kind::string)) binding.refuse_type(i, "a number");
+  }
   const Type type = uniform_type(binding.expect_numeric(0), binding.expect_numeric(1));
   const NodePtr low = binding.cast(binding[0], Kind::float64);
   const NodePtr width = binding.call("-", {binding.cast(binding[1], Kind::float64), low});

@@ -13,6 +13,12 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
+/// Spark's formula, which loses digits near 0 and far below it where the C library's would not.
+double inverse_hyperbolic(double x, double addend) {
+  if (std::isinf(x * x)) return std::copysign(std::log(std::abs(x)) + std::numbers::ln2, x);
+  return std::log(x + std::sqrt(x * x + addend));
+}
+
 struct RealFunction {
   std::string_view name;
   std::string_view display;
@@ -28,11 +34,11 @@ constexpr auto real_functions = std::to_array<RealFunction>({
     {"acos", "ACOS({0})", "The angle in radians with this cosine.", {"acos(-1)", "3.141592653589793"},
      [](double x) { return std::acos(x); }},
     {"acosh", "ACOSH({0})", "The inverse of `cosh`.", {"round(acosh(2), 3)", "1.317"},
-     [](double x) { return std::log(x + std::sqrt(x * x - 1)); }},
+     [](double x) { return x < 1 ? not_a_number : inverse_hyperbolic(x, -1); }},
     {"asin", "ASIN({0})", "The angle in radians with this sine.", {"asin(1)", "1.5707963267948966"},
      [](double x) { return std::asin(x); }},
     {"asinh", "ASINH({0})", "The inverse of `sinh`.", {"round(asinh(2), 3)", "1.444"},
-     [](double x) { return std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)); }},
+     [](double x) { return inverse_hyperbolic(x, 1); }},
     {"atan", "ATAN({0})", "The angle in radians with this tangent.", {"atan(1)", "0.7853981633974483"},
      [](double x) { return std::atan(x); }},
     {"atanh", "ATANH({0})", "The inverse of `tanh`.", {"atanh(1)", "Infinity"},
