@@ -39,6 +39,8 @@ void define_datetime_formatting(Library& library);
 void define_generators(Library& library);
 
 // hash
+void define_hash(Library& library);
+void define_digest(Library& library);
 
 // json
 void define_json_conversions(Library& library);
@@ -51,6 +53,7 @@ void define_lambda_sort(Library& library);
 void define_map_lambdas(Library& library);
 
 // map
+void define_str_to_map(Library& library);
 void define_maps(Library& library);
 
 // math
@@ -61,18 +64,40 @@ void define_random_numbers(Library& library);
 void define_arithmetic(Library& library);
 
 // misc
+void define_aes(Library& library);
+void define_bitmap(Library& library);
+void define_environment(Library& library);
+void define_identifiers(Library& library);
+void define_raise(Library& library);
 
 // predicate
+void define_like(Library& library);
+void define_rlike(Library& library);
 void define_comparisons(Library& library);
 void define_in(Library& library);
 void define_logic(Library& library);
 
 // string
+void define_base64(Library& library);
+void define_case(Library& library);
+void define_charset(Library& library);
+void define_combine(Library& library);
+void define_format_number(Library& library);
+void define_format_string(Library& library);
+void define_pad(Library& library);
+void define_random_text(Library& library);
+void define_regexp(Library& library);
+void define_replace(Library& library);
+void define_split(Library& library);
+void define_substring(Library& library);
+void define_text_search(Library& library);
+void define_to_char(Library& library);
 
 // struct
 void define_structs(Library& library);
 
 // url
+void define_url(Library& library);
 
 // window
 
@@ -103,26 +128,28 @@ Library make_library() {
 
   add("generator", {define_generators});
 
-  add("hash", {});
+  add("hash", {define_hash, define_digest});
 
   add("json", {define_json_conversions, define_json_extraction});
 
   add("lambda", {define_array_lambdas, define_fold, define_lambda_sort, define_map_lambdas});
 
-  add("map", {define_maps});
+  add("map", {define_maps, define_str_to_map});
 
   add("math",
       {define_arithmetic, define_real_functions, define_rounding, define_digit_functions, define_random_numbers});
 
-  add("misc", {});
+  add("misc", {define_aes, define_bitmap, define_environment, define_identifiers, define_raise});
 
-  add("predicate", {define_comparisons, define_in, define_logic});
+  add("predicate", {define_comparisons, define_in, define_logic, define_like, define_rlike});
 
-  add("string", {});
+  add("string", {define_base64, define_case, define_charset, define_combine, define_format_number, define_format_string,
+                 define_pad, define_random_text, define_regexp, define_replace, define_split, define_substring,
+                 define_text_search, define_to_char});
 
   add("struct", {define_structs});
 
-  add("url", {});
+  add("url", {define_url});
 
   add("window", {});
 

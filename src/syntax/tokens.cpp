@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "types/utf8.h"
+
 namespace iskra::syntax {
 namespace {
 
@@ -35,30 +37,21 @@ std::optional<std::uint32_t> fixed_number(std::string_view text, std::size_t dig
   return whole ? std::optional(number) : std::nullopt;
 }
 
-void append_code_point(std::string& out, std::uint32_t code) {
-  // Java writes half of a surrogate pair as a question mark.
-  if (U_IS_SURROGATE(code) || code > 0x10FFFF) code = '?';
-  std::array<char, U8_MAX_LENGTH> bytes{};
-  std::size_t size = 0;
-  U8_APPEND_UNSAFE(bytes, size, code);
-  out.append(bytes.data(), size);
-}
-
 /// Appends what follows a backslash, and gives the number of characters that it took.
 std::size_t append_escape(std::string& out, std::string_view rest) {
   const char letter = rest.front();
   if (const auto unit = letter == 'u' ? fixed_number(rest.substr(1), 4, 16) : std::nullopt) {
     const bool may_pair = U16_IS_LEAD(*unit) && rest.substr(5).starts_with("\\u");
     const std::uint32_t trail = may_pair ? fixed_number(rest.substr(7), 4, 16).value_or(0) : 0;
-    append_code_point(out, U16_IS_TRAIL(trail) ? U16_GET_SUPPLEMENTARY(*unit, trail) : *unit);
+    out += encode_code_point(U16_IS_TRAIL(trail) ? U16_GET_SUPPLEMENTARY(*unit, trail) : *unit);
     return U16_IS_TRAIL(trail) ? 11 : 5;
   }
   if (const auto code = letter == 'U' ? fixed_number(rest.substr(1), 8, 16) : std::nullopt) {
-    append_code_point(out, *code);
+    out += encode_code_point(*code);
     return 9;
   }
   if (const auto code = letter <= '1' ? fixed_number(rest, 3, 8) : std::nullopt) {
-    append_code_point(out, *code);
+    out += encode_code_point(*code);
     return 3;
   }
   constexpr std::string_view letters = "0bnrtZ";

@@ -6,15 +6,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "types/utf8.h"
+
 namespace iskra {
 namespace {
 
 char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ' ') : c; }
 char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ' ') : c; }
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-}
 
 /// The edit distance, in which swapping two neighbours is one edit.
 std::size_t distance(std::string_view left, std::string_view right) {

@@ -4,32 +4,14 @@
 
 #include "eval/call.h"
 #include "eval/function.h"
+#include "functions/math/seeded.h"
 #include "types/coercion.h"
 
 namespace iskra {
 namespace {
 
-/// One call's place in its sequence. Threads that share the expression take turns.
-struct Sequence {
-  explicit Sequence(std::int64_t seed) : random(seed) {}
-
-  std::mutex mutex;
-  XorShiftRandom random;
-};
-
-std::int64_t take_seed(Binding& binding) {
-  if (binding.count() == 0) return fresh_seed();
-  binding.expect_constant(0, "SEED_EXPRESSION_IS_UNFOLDABLE");
-  const Kind kind = binding.type(0).kind();
-  if (kind != Kind::int32 && kind != Kind::int64 && kind != Kind::null) binding.refuse_type(0, "INT or BIGINT");
-  binding.cast_argument(0, Kind::int64);
-  const Cell seed = binding.expect_constant(0);
-  binding.consume(0);
-  return seed.is_null() ? 0 : seed.as<std::int64_t>();
-}
-
 NodePtr bind_draws(Binding& binding, double (XorShiftRandom::*draw)()) {
-  const auto sequence = std::make_shared<Sequence>(take_seed(binding));
+  const auto sequence = std::make_shared<Sequence<XorShiftRandom>>(take_seed(binding));
   return binding.make(Kind::float64, [sequence, draw](Call& call) {
     const Mask live = call.live();
     auto* values = call.arena().allocate<double>(call.size());
@@ -59,6 +41,17 @@ NodePtr bind_uniform(Binding& binding) {
 }
 
 }  // namespace
+
+std::int64_t take_seed(Binding& binding) {
+  if (binding.count() == 0) return fresh_seed();
+  binding.expect_constant(0, "SEED_EXPRESSION_IS_UNFOLDABLE");
+  const Kind kind = binding.type(0).kind();
+  if (kind != Kind::int32 && kind != Kind::int64 && kind != Kind::null) binding.refuse_type(0, "INT or BIGINT");
+  binding.cast_argument(0, Kind::int64);
+  const Cell seed = binding.expect_constant(0);
+  binding.consume(0);
+  return seed.is_null() ? 0 : seed.as<std::int64_t>();
+}
 
 void define_random_numbers(Library& library) {
   library.define("rand", "A random DOUBLE from 0 up to 1. A seed gives Spark's sequence for a single partition.")

@@ -1,0 +1,143 @@
+// Spark's hashes of values, bit for bit. Each part of a value is hashed with the hash so far as its seed.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "column/gather.h"
+#include "column/mask.h"
+#include "eval/call.h"
+#include "eval/function.h"
+#include "types/utf8.h"
+
+namespace iskra {
+namespace {
+
+using std::int32_t;
+using std::int64_t;
+using std::uint32_t;
+
+struct Murmur3 {
+  using Hash = uint32_t;
+  using Result = int32_t;
+
+  static Hash of(std::string_view bytes, Hash hash) {
+    std::size_t at = 0;
+    for (; at + 4 <= bytes.size(); at += 4) hash = mix(hash, load_word<uint32_t>(bytes.data() + at));
+    // Unlike the published algorithm, Spark mixes each remaining byte as a signed word.
+    for (; at < bytes.size(); ++at) hash = mix(hash, static_cast<uint32_t>(static_cast<std::int8_t>(bytes[at])));
+    return finish(hash, bytes.size());
+  }
+  static Hash of(int32_t word, Hash hash) { return finish(mix(hash, word), 4); }
+  static Hash of(int64_t word, Hash hash) { return finish(mix(mix(hash, word), word >> 32), 8); }
+
+ private:
+  static Hash mix(Hash hash, uint32_t word) {
+    return std::rotl(hash ^ std::rotl(word * 0xCC9E2D51, 15) * 0x1B873593, 13) * 5 + 0xE6546B64;
+  }
+  static Hash finish(Hash hash, uint32_t size) {
+    hash ^= size;
+    hash = (hash ^ hash >> 16) * 0x85EBCA6B;
+    hash = (hash ^ hash >> 13) * 0xC2B2AE35;
+    return hash ^ hash >> 16;
+  }
+};
+
+struct XxHash64 {
+  using Hash = std::uint64_t;
+  using Result = int64_t;
+
+  static Hash of(std::string_view bytes, Hash hash) { return XXH64(bytes.data(), bytes.size(), hash); }
+  [[gnu::flatten]] static Hash of(int32_t word, Hash hash) { return XXH64(&word, sizeof word, hash); }
+  [[gnu::flatten]] static Hash of(int64_t word, Hash hash) { return XXH64(&word, sizeof word, hash); }
+};
+
+template <class Hasher, class T>
+auto hash_flat(T value, const Type& type, typename Hasher::Hash hash) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const T normal = std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value + 0;
+    return Hasher::of(std::bit_cast<std::conditional_t<sizeof(T) == 4, int32_t, int64_t>>(normal), hash);
+  } else if constexpr (std::is_same_v<T, Interval>) {
+    return Hasher::of(value.months, Hasher::of(value.micros, hash));  // Spark leaves the days out
+  } else if constexpr (std::is_same_v<T, Int128>) {
+    constexpr int digits_in_long = 18;
+    if (type.precision() <= digits_in_long) return Hasher::of(static_cast<int64_t>(value), hash);
+    // Java's BigInteger has the fewest big-endian bytes that keep the sign.
+    std::array<char, sizeof value> bytes{};
+    std::size_t first = bytes.size();
+    do bytes[--first] = static_cast<char>(value);
+    while ((value >>= 8) != (static_cast<std::int8_t>(bytes[first]) < 0 ? -1 : 0));
+    return Hasher::of(std::string_view(bytes.data() + first, bytes.size() - first), hash);
+  } else {
+    return Hasher::of(value, hash);
+  }
+}
+
+template <class Hasher>
+typename Hasher::Hash hash_cell(Cell value, const Type& type, typename Hasher::Hash hash, const Run& run) {
+  if (value.is_null()) return hash;
+  if (value.vector->storage == Storage::record) {
+    for (std::size_t i = 0; i < type.fields().size(); ++i)
+      hash = hash_cell<Hasher>(value.field(i), type.fields()[i].type, hash, run);
+  } else if (value.vector->storage == Storage::list) {
+    run.check();
+    for (Index i = 0; i < value.length(); ++i) hash = hash_cell<Hasher>(value.element(i), type.element(), hash, run);
+  } else {
+    hash =
+        with_flat_type(value.vector->storage, [&]<class T>(T) { return hash_flat<Hasher>(value.as<T>(), type, hash); });
+  }
+  return hash;
+}
+
+template <class Hasher>
+Vector hash_arguments(Call& call) {
+  constexpr int seed = 42;
+  const Index size = call.size();
+  auto* hashes = call.arena().allocate<typename Hasher::Hash>(size);
+  std::fill_n(hashes, size, seed);
+  for (std::size_t i = 0; i < call.count(); ++i) {
+    const Vector& values = call[i];
+    const Mask rows = both(call.arena(), call.live(), values.valid, size);
+    if (!is_flat(values.storage)) {
+      for (const Index row : rows_in(call.arena(), rows, size)) {
+        hashes[row] = hash_cell<Hasher>({&values, row}, call.type(i), hashes[row], call.run());
+      }
+      continue;
+    }
+    with_flat_type(values.storage, [&, &type = call.type(i)]<class T>(T) {
+      for (Index row = 0; row < size; ++row) {
+        if (is_set(rows, row)) hashes[row] = hash_flat<Hasher>(values.values<T>()[row], type, hashes[row]);
+      }
+    });
+  }
+  return flat_vector(hashes, size);
+}
+
+template <class Hasher>
+NodePtr bind_hash(Binding& binding) {
+  for (std::size_t i = 0; i < binding.count(); ++i) {
+    if (!binding.type(i).contains(Kind::map)) continue;
+    binding.refuse("DATATYPE_MISMATCH.HASH_MAP_TYPE", "Equal maps may differ in order, so they have no hash.");
+  }
+  return binding.make(kind_of<typename Hasher::Result>, hash_arguments<Hasher>);
+}
+
+}  // namespace
+
+void define_hash(Library& library) {
+  library.define("hash", "The 32-bit Murmur3 hash of the values, by which Spark buckets rows.")
+      .parameters("expr, more...")
+      .example("hash(1)", "-559580957")
+      .accepts_null()
+      .bind(bind_hash<Murmur3>);
+
+  library.define("xxhash64", "The 64-bit xxHash of the values.")
+      .parameters("expr, more...")
+      .example("xxhash64(1)", "-6698625589789238999")
+      .accepts_null()
+      .bind(bind_hash<XxHash64>);
+}
+
+}  // namespace iskra

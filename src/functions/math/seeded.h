@@ -1,0 +1,23 @@
+// What the functions that draw from a seed share.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+
+#include "eval/binding.h"
+
+namespace iskra {
+
+/// One call's place in its sequence. Threads that share the expression take turns.
+template <class Random>
+struct Sequence {
+  explicit Sequence(std::int64_t seed) : random(seed) {}
+
+  std::mutex mutex;
+  Random random;
+};
+
+/// Consumes the first argument, a constant seed. Without one, the seed is a fresh one.
+std::int64_t take_seed(Binding& binding);
+
+}  // namespace iskra

@@ -1,0 +1,70 @@
+// Values that differ from row to row whatever the input.
+#include <atomic>
+
+#include "eval/scalar.h"
+#include "functions/math/seeded.h"
+#include "types/random.h"
+
+namespace iskra {
+namespace {
+
+NodePtr bind_uuid(Binding& binding) {
+  const auto sequence = std::make_shared<Sequence<MersenneTwister>>(take_seed(binding));
+  return apply(binding, scalar([sequence](Call& call) {
+                 constexpr std::size_t size = 36;
+                 const std::scoped_lock lock(sequence->mutex);
+                 const std::uint64_t high = (sequence->random.next_long() & ~0xF000ULL) | 0x4000;  // version 4
+                 const std::uint64_t low = (sequence->random.next_long() & ~0ULL >> 2) | 1ULL << 63;
+                 char* text = call.arena().allocate_text(size);
+                 fmt::format_to(text, "{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", high >> 32, high >> 16 & 0xFFFF,
+                                high & 0xFFFF, low >> 48, low & ~0ULL >> 16);
+                 return std::string_view(text, size);
+               }));
+}
+
+NodePtr bind_randstr(Binding& binding) {
+  for (std::size_t i = 0; i < binding.count(); ++i) binding.expect_constant(i);
+  binding.expect_one_of(0, {Kind::int32});
+  const Cell given = binding.expect_constant(0);
+  const std::int32_t length = given.is_null() ? 0 : given.as<std::int32_t>();
+  if (length < 0) binding.refuse("INVALID_PARAMETER_VALUE.LENGTH", "The length cannot be negative.");
+  binding.consume(0);
+  const auto sequence = std::make_shared<Sequence<XorShiftRandom>>(take_seed(binding));
+  return apply(binding, scalar([sequence, length](Call& call) {
+                 constexpr std::string_view symbols = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+                 char* text = call.arena().allocate_text(length);
+                 const std::scoped_lock lock(sequence->mutex);
+                 for (char& c : std::span(text, length))
+                   c = symbols[std::abs(sequence->random.next_int() % std::ssize(symbols))];
+                 return std::string_view(text, length);
+               }));
+}
+
+}  // namespace
+
+void define_random_text(Library& library) {
+  library
+      .define("randstr", "A random text of letters and digits. A seed gives Spark's sequence for a single partition.")
+      .parameters("length, seed?")
+      .example("length(randstr(8))", "8")
+      .volatility(Volatility::per_call)
+      .bind(bind_randstr);
+}
+
+void define_identifiers(Library& library) {
+  library.define("uuid", "A random UUID. It is not fit to be a secret.")
+      .parameters("seed?")
+      .example("length(uuid())", "36")
+      .volatility(Volatility::per_call)
+      .bind(bind_uuid);
+
+  library.define("monotonically_increasing_id", "The rows numbered from 0, as in a single partition of Spark's.")
+      .parameters("")
+      .example("SELECT monotonically_increasing_id() FROM range(5, 8)", "0; 1; 2")
+      .volatility(Volatility::per_call)
+      .bind([](Binding& binding) {
+        return apply(binding, scalar([next = std::make_shared<std::atomic<std::int64_t>>()] { return (*next)++; }));
+      });
+}
+
+}  // namespace iskra

@@ -1,0 +1,25 @@
+#include "functions/string/text.h"
+
+namespace iskra {
+
+void TextBuilder::grow(std::size_t count) {
+  capacity_ = std::max(size_ + count, 2 * capacity_);
+  char* moved = arena_.allocate_text(capacity_);
+  copy_text({start_, size_}, moved);
+  start_ = moved;
+}
+
+std::string_view join_texts(Arena& arena, std::initializer_list<std::string_view> pieces) {
+  std::size_t size = 0;
+  for (const std::string_view piece : pieces) size += piece.size();
+  char* start = arena.allocate_text(size);
+  char* next = start;
+  for (const std::string_view piece : pieces) next = copy_text(piece, next);
+  return {start, size};
+}
+
+std::string_view valid_text(Arena& arena, std::string_view text) {
+  return is_valid_utf8(text) ? text : arena.keep(make_valid_utf8(text));
+}
+
+}  // namespace iskra

@@ -1,0 +1,62 @@
+#include "types/utf8.h"
+
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <array>
+
+namespace iskra {
+namespace {
+
+/// Negative for an invalid sequence.
+UChar32 take_checked(std::string_view& text) {
+  const auto available = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
+  std::int32_t size = 0;
+  UChar32 code = 0;
+  U8_NEXT(text, size, available, code);
+  text.remove_prefix(size);
+  return code;
+}
+
+}  // namespace
+
+std::size_t utf16_length(std::string_view text) {
+  return character_count(text) + std::ranges::count_if(text, [](unsigned char byte) { return byte >= 0xF0; });
+}
+
+char32_t take_wide_code_point(std::string_view& text) {
+  const UChar32 code = take_checked(text);
+  return code < 0 ? replacement_character : static_cast<char32_t>(code);
+}
+
+std::string encode_code_point(char32_t code) {
+  if (U_IS_SURROGATE(code) || code > 0x10FFFF) return "?";
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  std::size_t size = 0;
+  U8_APPEND_UNSAFE(bytes, size, code);
+  return {bytes.data(), size};
+}
+
+bool is_valid_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
+  while (!text.empty()) {
+    if (take_checked(text) < 0) return false;
+  }
+  return true;
+}
+
+std::string make_valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) valid += encode_code_point(take_code_point(text));
+  return valid;
+}
+
+std::size_t find_text(std::string_view text, std::string_view needle, std::size_t from) {
+  // Looking for the first byte is quickest, but is quadratic where both texts are long.
+  constexpr std::size_t short_needle = 16;
+  if (needle.size() <= short_needle || from >= text.size()) return text.find(needle, from);
+  const void* found = memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
+
+}  // namespace iskra
