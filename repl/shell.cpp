@@ -94,7 +94,10 @@ void Shell::load(const TableArgument& table) {
   }
   const std::jthread shown = progress_.show();
   Run run(session.options());
-  session.add_table(table.name, open_file(spec, session.settings(), run));
+  const auto file = open_file(spec, session.settings(), run);
+  session.add_table(table.name, file);
+  const auto hidden = progress_.hide();
+  for (const std::string& note : file->notes()) complain(fmt::format("Note: in {}, {}", table.path, note));
 }
 
 void Shell::finish() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <set>
 #include <vector>
 
 #include "types/datetime_text.h"
@@ -54,14 +55,20 @@ class Printer {
     const bool is_map = type.is(Kind::map);
     const std::size_t start = out_.size() + 1;
     std::vector<std::string> entries;
+    std::set<std::string> keys;
     out_ += is_map ? '{' : '[';
     for (Index i = 0; i < list.length(); ++i) {
       if (!is_map) {
         separate(i);
         print(list.element(i), type.element(), true);
       } else if (is_golden()) {
-        print_entry(list.element(i), type);
-        entries.push_back(out_.substr(start));
+        // Only `from_json` repeats a key, and a test file shows its last value.
+        const Cell entry = list.element(list.length() - 1 - i);
+        print(entry.field(0), type.key(), true);
+        const bool is_new = !type.key().is(Kind::string) || keys.insert(out_.substr(start)).second;
+        out_ += ':';
+        print(entry.field(1), type.value(), true);
+        if (is_new) entries.push_back(out_.substr(start));
         out_.resize(start);
       } else {
         separate(i);
@@ -79,7 +86,7 @@ class Printer {
 
   void print_entry(Cell entry, const Type& map) {
     print(entry.field(0), map.key(), true);
-    out_ += is_golden() ? ":" : " -> ";
+    out_ += " -> ";
     print(entry.field(1), map.value(), true);
   }
 

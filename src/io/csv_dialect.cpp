@@ -64,6 +64,7 @@ void take_separator_line(FormatOptions& options, const TextInput& input) {
 
 FormatOptions with_friendly_dialect(FormatOptions options, const std::filesystem::path& file, Run& run) {
   for (const auto* key : {"header", "inferSchema", "multiLine"}) options.set_default(key, "true");
+  options.set_default("keepEmptyRows", "false");
   const TextInput input(file, options, run);
   take_separator_line(options, input);
 

@@ -102,7 +102,7 @@ class Survey {
   [[nodiscard]] std::vector<const CsvGuess*> with_commas() const {
     std::vector<const CsvGuess*> found;
     for (const CsvGuess& guess : guesses_) {
-      if (!guess.has_words && !guess.with_comma.empty()) found.push_back(&guess);
+      if (guess.words == 0 && !guess.with_comma.empty()) found.push_back(&guess);
     }
     return found;
   }
@@ -124,6 +124,24 @@ class Survey {
     return columns;
   }
 
+  [[nodiscard]] Names notes() const {
+    Names notes;
+    if (empty_rows_ > 0) {
+      notes.push_back(
+          fmt::format("rows of only separators ({}) are left out. The option keepEmptyRows=true reads them as NULLs.",
+                      empty_rows_));
+    }
+    const Schema named = columns();
+    for (std::size_t i = 0; rules_.friendly && i < named.size(); ++i) {
+      const CsvGuess& guess = guesses_[i];
+      const bool is_code = guess.first_word.find_first_not_of("+0123456789") == std::string::npos;
+      if (is_code || (guess.typed < guess.words && guess.with_comma.empty())) continue;
+      notes.push_back(fmt::format("`{}` is a STRING because of {}. The options nullValue, skipRows or schema may help.",
+                                  named[i].name, excerpt(guess.first_word)));
+    }
+    return notes;
+  }
+
   /// The file is not RFC 4180, but may be as Spark writes it.
   bool needs_backslash = false;
 
@@ -143,6 +161,7 @@ class Survey {
       arena.reset();
       report_progress(run_, part, input.share_done());
     } while ((infers_ || guesses_.empty()) && !needs_backslash && input.extend());
+    empty_rows_ += records.empty_rows;
   }
 
   void add(CsvRecords& records, const TextInput& input) {
@@ -176,22 +195,26 @@ class Survey {
   bool may_change_escape_;
   bool is_strict_;
   Names names_;
+  std::int64_t empty_rows_ = 0;
   std::vector<CsvGuess> guesses_;
 };
 
 /// Surveys the files again wherever that shows that they are written another way, and notes that way in the rules.
-Schema find_columns(CsvRules& rules, const PartRequest& request) {
+void find_columns(CsvFormat& format, const PartRequest& request) {
+  CsvRules& rules = format.rules;
   const Survey survey(rules, request);
   if (survey.needs_backslash) {
     rules.options.set("escape", "\\");
-    return find_columns(rules, request);
+    return find_columns(format, request);
   }
   const auto doubtful = survey.with_commas();
-  if (doubtful.empty()) return survey.columns();
+  format.columns = survey.columns();
+  format.notes = survey.notes();
+  if (doubtful.empty()) return;
   // Between commas, `1,5` may as well be a list.
   if (find_separator(rules.options) != "," && std::ranges::any_of(doubtful, &CsvGuess::comma_marks_decimals)) {
     rules.options.set("decimalMark", ",");
-    return find_columns(rules, request);
+    return find_columns(format, request);
   }
   throw Error("AMBIGUOUS_NUMBER_FORMAT",
               fmt::format("{} has numbers such as {}. Set the option decimalMark=, if their comma marks decimals, or "
@@ -213,7 +236,8 @@ std::unique_ptr<PartFormat> open_csv(const PartRequest& request) {
     rules.options = with_friendly_dialect(rules.options, *largest, request.run);
     rules.options.set_default("escape", "");
   }
-  format->columns = request.columns ? *request.columns : find_columns(rules, request);
+  format->columns = request.columns.value_or(Schema());
+  if (!request.columns) find_columns(*format, request);
   return format;
 }
 

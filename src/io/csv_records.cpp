@@ -15,6 +15,7 @@ CsvRecords::CsvRecords(TextInput& input, const FormatOptions& options)
       splitter_(options,
                 options.flag("multiLine", false) ? CsvSplitter::Breaks::outside_quotes : CsvSplitter::Breaks::anywhere),
       comment_(options.character("comment", '\0')),
+      keeps_empty_rows_(options.flag("keepEmptyRows", true)),
       lines_to_skip_(parse_bare_integer(options.text("skipRows", "0")).value_or(-1)) {
   if (lines_to_skip_ < 0) throw Error("INVALID_OPTIONS.VALUE", "The option `skipRows` is a number of lines.");
 }
@@ -30,7 +31,10 @@ bool CsvRecords::next(Arena& arena) {
     stray_quote = record.stray_quote;
     input_.consume(std::min(record.size + (window.substr(record.size).starts_with("\r\n") ? 2 : 1), window.size()));
     if (lines_to_skip_ > 0) --lines_to_skip_;
-    if (!is_skipped && (fields.size() > 1 || keeps_empty_lines || !trim_blanks(text).empty())) return true;
+    if (is_skipped || (fields.size() == 1 && !keeps_empty_lines && trim_blanks(text).empty())) continue;
+    const auto is_empty = [](const CsvField& field) { return field.text.empty() && !field.is_quoted; };
+    if (keeps_empty_rows_ || fields.size() == 1 || !std::ranges::all_of(fields, is_empty)) return true;
+    ++empty_rows;
   }
   return false;
 }

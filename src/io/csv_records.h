@@ -30,11 +30,14 @@ class CsvRecords {
   const char* stray_quote = nullptr;
   /// Whether an empty line is a record, as it is in a file of one column.
   bool keeps_empty_lines = false;
+  /// The records of nothing but separators that have been left out, where the option keepEmptyRows is false.
+  std::int64_t empty_rows = 0;
 
  private:
   TextInput& input_;
   CsvSplitter splitter_;
   char comment_;
+  bool keeps_empty_rows_;
   std::int64_t lines_to_skip_;
 };
 

@@ -96,6 +96,7 @@ class PartedFile final : public TableFile {
   explicit PartedFile(Source source) : source_(std::make_shared<const Source>(std::move(source))) {}
 
   [[nodiscard]] const Schema& schema() const override { return source_->schema; }
+  [[nodiscard]] std::span<const std::string> notes() const override { return source_->format->notes; }
   [[nodiscard]] std::unique_ptr<BatchStream> read(std::span<const Index> columns, Run& run) const override {
     return std::make_unique<Scan>(source_, columns, run);
   }

@@ -39,6 +39,8 @@ class TableFile {
   virtual ~TableFile() = default;
 
   [[nodiscard]] virtual const Schema& schema() const = 0;
+  /// What a person should know about how the file is read, such as the one cell that makes a column a STRING.
+  [[nodiscard]] virtual std::span<const std::string> notes() const { return {}; }
   /// Streams the columns at these positions, which ascend and may be none.
   [[nodiscard]] virtual std::unique_ptr<BatchStream> read(std::span<const Index> columns, Run& run) const = 0;
 };

@@ -78,12 +78,14 @@ class JsonRecords {
   [[noreturn]] void refuse_syntax(const JsonCursor& json) const {
     const std::string_view window = input_.window();
     const char* start = window.data() + std::min(window.find_first_not_of(" \t\r\n,"), window.size());
+    const bool is_comment = std::string_view(json.position(), window.data() + window.size()).starts_with('/');
     const bool is_later = input_.line_of(start) != input_.line_of(json.position());
-    input_.refuse(json.position(),
-                  fmt::format("expected {}{}. In a file of a record a line, the option mode=PERMISSIVE keeps such "
-                              "records, and DROPMALFORMED drops them.",
-                              json.expected(),
-                              is_later ? fmt::format(" in the record from line {}", input_.line_of(start)) : ""));
+    input_.refuse(
+        json.position(),
+        fmt::format("expected {}{}. {}In a file of a record a line, the option mode=PERMISSIVE keeps such "
+                    "records, and DROPMALFORMED drops them.",
+                    json.expected(), is_later ? fmt::format(" in the record from line {}", input_.line_of(start)) : "",
+                    is_comment ? "The option allowComments=true reads comments. " : ""));
   }
 
   TextInput& input_;

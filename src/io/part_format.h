@@ -42,6 +42,7 @@ class PartFormat {
   [[nodiscard]] Schema columns_at(std::span<const Index> positions) const;
 
   Schema columns;
+  std::vector<std::string> notes;
 };
 
 /// What a format has to work out its columns from.

@@ -1,6 +1,7 @@
 #include "io/print.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "column/value_text.h"
 #include "functions/json/writer.h"
@@ -66,6 +67,10 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
   }
   sink(text);
 
+  // A row of only separators is taken for a blank one, so a NULL that cannot be the empty string is quoted there.
+  const auto quotable = std::ranges::find_if(schema, [](const Field& column) {
+    return column.type.is_numeric() || column.type.is_datetime() || column.type.is(Kind::boolean);
+  });
   const JsonWriter json({{"ignoreNullFields", "false"}}, settings, true);
   const TimeWriter times({}, settings, true);
   print_lines(rows, sink, [&](std::string& out, const Batch& batch, Index row) {
@@ -73,7 +78,11 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
       const Type& type = schema[i].type;
       const Cell value{&batch.columns[i], row};
       if (i > 0) out += separator;
-      if (value.is_null()) continue;
+      if (value.is_null()) {
+        const auto is_null = [row](const Vector& column) { return column.is_null(row); };
+        if (std::cmp_equal(i, quotable - schema.begin()) && std::ranges::all_of(batch.columns, is_null)) out += R"("")";
+        continue;
+      }
       if (type.is(Kind::binary)) {
         json.append(out, value, type);
       } else if (type.is_nested()) {

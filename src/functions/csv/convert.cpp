@@ -79,7 +79,7 @@ class LineWriter {
   void append_value(std::string& out, Cell value, const Type& type) const {
     if (type.is_datetime()) return times_.append(out, value, type.kind());
     if (type.is(Kind::decimal)) return append_decimal(out, {value.as<Int128>(), type.scale()}, true);
-    if (!type.is_nested()) return append_text(out, value, type, TextStyle::show, times_.zone());
+    if (!type.is_nested()) return append_text(out, value, type, TextStyle::cast, times_.zone());
     out += type.is(Kind::array) ? '[' : '{';
     const bool is_record = type.is(Kind::structure);
     for (Index i = 0; i < (is_record ? std::ssize(type.fields()) : value.length()); ++i) {
@@ -97,8 +97,7 @@ class LineWriter {
   void append_part(std::string& out, Cell value, const Type& type, bool is_spaced) const {
     if (value.is_null() ? !null_text_.empty() : is_spaced) out += ' ';
     if (value.is_null()) out += null_text_;
-    if (!value.is_null() && type.is(Kind::binary)) out += value.as<std::string_view>();
-    if (!value.is_null() && !type.is(Kind::binary)) append_value(out, value, type);
+    if (!value.is_null()) append_value(out, value, type);
   }
 
   [[nodiscard]] std::string_view trimmed(std::string_view text) const {

@@ -98,6 +98,7 @@ class CsvSplitter::Pass {
     if ((is_open || goes_on) && stray_quote_ == nullptr) stray_quote_ = opening;
     if (goes_on) return arena_.keep(rules_.quote_ + unescaped_.append(last_piece).append(bare()));
     at_ = after;
+    if (at_ == opening + 1) return {opening, 1};
     return last_piece.data() == opening + 1 ? last_piece : arena_.keep(unescaped_.append(last_piece));
   }
 

@@ -124,11 +124,16 @@ std::optional<Float> CsvValues::read_float(std::string_view text) const {
 void CsvValues::widen(CsvGuess& guess, CsvField field) const {
   const bool is_lossless = rules_ == Rules::lossless;
   const std::string_view text = is_lossless ? trim_blanks(field.text) : field.text;
-  if (guess.has_words || text.empty() || text == null_text_) return;
+  // A few texts may be headings above numbers, but more show that the column is text.
+  constexpr std::int64_t few = 8;
+  if (guess.words > guess.typed + few || text.empty() || text == null_text_) return;
   const Kind kind = add_number(guess.number, text) ? Kind::float64 : other_kind(text);
   guess.kind = common_kind(guess.kind, kind);
-  if (guess.kind != Kind::string || kind == Kind::float64) return;
-  guess.has_words = !is_lossless || decimal_mark_ != '\0' || !note_comma(guess, text);
+  if (kind != Kind::string) {
+    ++guess.typed;
+  } else if (!(is_lossless && decimal_mark_ == '\0' && note_comma(guess, text)) && guess.words++ == 0) {
+    guess.first_word = text;
+  }
 }
 
 bool CsvValues::add_number(NumberGuess& guess, std::string_view text) const {

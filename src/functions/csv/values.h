@@ -24,8 +24,10 @@ struct CsvGuess {
   /// `float64` stands for any number.
   Kind kind = Kind::null;
   NumberGuess number;
-  /// Whether a text has been seen that no decimal mark makes a number.
-  bool has_words = false;
+  /// The values that are not texts, and the texts that no decimal mark makes a number, with the first of those.
+  std::int64_t typed = 0;
+  std::int64_t words = 0;
+  std::string first_word;
   /// A number with a comma, of which it is not known whether it marks decimals or thousands.
   std::string with_comma;
   bool comma_marks_decimals = false;

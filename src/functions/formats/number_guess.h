@@ -12,6 +12,8 @@ namespace iskra {
 class NumberGuess {
  public:
   void add_integer(std::string_view digits);
+  /// Any BIGINT, for which Spark allows 20 digits.
+  void add_long() { widen(Kind::int64, 20, 0); }
   void add_double() { kind_ = Kind::float64; }
   /// A DECIMAL where one holds the number.
   bool add_decimal(std::string_view text);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "functions/formats/append.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -60,7 +61,8 @@ Kind JsonInference::add_scalar(NumberGuess& number, const JsonToken& token) {
   if (lossless_) {
     number.add_exactly(token.raw);
   } else if (token.kind == JsonKind::integer) {
-    number.add_integer(token.raw);
+    number.add_long();
+    if (!parse_bare_integer(token.raw)) number.add_integer(token.raw);
   } else {
     number.add_double();
   }

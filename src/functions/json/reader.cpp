@@ -163,7 +163,9 @@ class JsonReader::Pass {
       case Kind::binary:
         return append_if_any(out, decode_base64(out.arena(), text));
       default:
-        return append_time(out, text, type, reader_.times_);
+        // Spark 1 wrote a date as its count of days.
+        return append_time(out, text, type, reader_.times_) ||
+               (type.is(Kind::date) && !reader_.times_.has_date_format() && append_integer(out, text, Kind::int32));
     }
   }
 
