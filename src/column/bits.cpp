@@ -5,10 +5,6 @@
 
 #include "column/simd.h"
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
 namespace iskra {
 namespace {
 
@@ -23,27 +19,6 @@ alignas(32) constexpr auto set_bits = [] {
   return table;
 }();
 
-std::uint64_t pack_few(Mask mask, Index size) {
-  std::uint64_t word = 0;
-  for (Index i = 0; i < size; ++i) word |= std::uint64_t{mask[i]} << i;
-  return word;
-}
-
-std::uint64_t pack_word(Mask mask) {
-#if defined(__SSE2__)
-  std::uint64_t word = 0;
-#pragma GCC unroll 4
-  for (int shift = 0; shift < 64; shift += 16) {
-    __m128i bytes;
-    std::memcpy(&bytes, mask + shift, sizeof bytes);
-    word |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_slli_epi16(bytes, 7))) << shift;
-  }
-  return word;
-#else
-  return pack_few(mask, 64);
-#endif
-}
-
 }  // namespace
 
 Bits::Bits(Arena& arena, Mask mask, Index size)
@@ -51,7 +26,8 @@ Bits::Bits(Arena& arena, Mask mask, Index size)
   count_ = vectorized(size, [words = words_, ranks = ranks_, mask, size] {
     Index seen = 0;
     for (Index first = 0, word = 0; first <= size; first += 64, ++word) {
-      words[word] = size - first >= 64 ? pack_word(mask + first) : pack_few(mask + first, size - first);
+      words[word] = size - first >= 64 ? pack_32(mask + first) | std::uint64_t{pack_32(mask + first + 32)} << 32
+                                       : pack_few(mask + first, size - first);
       ranks[word] = seen;
       seen += std::popcount(words[word]);
     }

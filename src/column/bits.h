@@ -2,11 +2,36 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "column/vector.h"
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace iskra {
+
+/// Up to 64 bytes of a mask as bits.
+inline std::uint64_t pack_few(Mask mask, Index size) {
+  std::uint64_t word = 0;
+  for (Index i = 0; i < size; ++i) word |= std::uint64_t{mask[i]} << i;
+  return word;
+}
+
+inline std::uint32_t pack_32(Mask mask) {
+#if defined(__SSE2__)
+  const auto pack_16 = [](Mask half) {
+    __m128i bytes;
+    std::memcpy(&bytes, half, sizeof bytes);
+    return static_cast<std::uint32_t>(_mm_movemask_epi8(_mm_slli_epi16(bytes, 7)));
+  };
+  return pack_16(mask) | pack_16(mask + 16) << 16;
+#else
+  return static_cast<std::uint32_t>(pack_few(mask, 32));
+#endif
+}
 
 /// A mask packed to bits. It answers questions about a range without a loop over the range, and so without the
 /// branch misses that short arrays cost.

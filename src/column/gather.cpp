@@ -189,6 +189,14 @@ Vector gather(Arena& arena, const Vector& vector, std::span<const Index> rows, M
   return result;
 }
 
+void prefetch(const Vector& vector) {
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t most = std::size_t{512} << 10;
+  const std::size_t bytes = is_flat(vector.storage) && !vector.constant ? width_of(vector.storage) * vector.size : 0;
+  for (std::size_t at = 0; at < std::min(bytes, most); at += cache_line)
+    static_cast<void>(static_cast<const volatile char*>(vector.data)[at]);
+}
+
 Vector select(Arena& arena, Mask choice, const Vector& chosen, const Vector& other) {
   const Index size = chosen.size;
   if (all(choice, size)) return expand(arena, chosen);

@@ -24,6 +24,9 @@ Vector slice(Arena& arena, const Vector& vector, Index first, Index size);
 /// of the vector, or 0 where it is not present.
 Vector gather(Arena& arena, const Vector& vector, std::span<const Index> rows, Mask present = nullptr);
 
+/// Reads a small vector into the cache, before it is gathered in an order that the processor cannot foresee.
+void prefetch(const Vector& vector);
+
 /// Row i of the result is that of `chosen` where `choice[i]` is set, otherwise that of `other`.
 Vector select(Arena& arena, Mask choice, const Vector& chosen, const Vector& other);
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstring>
+
 #include <limits>
 
 #include "column/vector.h"
@@ -21,6 +21,19 @@ using Lanes = typename LanesOf<T, bytes>::Type;
 
 template <class T>
 inline constexpr Index lane_count = 32 / sizeof(T);
+
+/// A value in every lane. It is wrapped because passing a bare block differs between the instruction sets.
+template <class T>
+struct Splat {
+  explicit Splat(T value) {
+    // GCC fills a block lane by lane unless it is made of halves that the baseline instructions can hold.
+    const Lanes<T, 16> half = Lanes<T, 16>{} + value;
+    const auto words = reinterpret_cast<Lanes<std::uint64_t, 16>>(half);
+    lanes = reinterpret_cast<Lanes<T>>(__builtin_shufflevector(words, words, 0, 1, 0, 1));
+  }
+
+  Lanes<T> lanes;
+};
 
 /// How many blocks hold most rows whole. Taking that many for every row makes the branches predictable.
 template <class T>
@@ -44,25 +57,6 @@ void to_order(Keys& keys) {
     const Keys size = keys & magnitude;
     keys = keys < 0 ? -size : size;
     keys = size > infinity ? Keys{} + nan : keys;
-  }
-}
-
-/// Clears the lanes whose byte in a mask is 0. A lane is 4 or 8 bytes wide.
-template <class T>
-void clear_unset(Lanes<T>& lanes, Mask mask) {
-  // Each lane takes the word that holds its byte, and tests that byte.
-  if constexpr (sizeof(T) == 4) {
-    std::int64_t bytes = 0;
-    std::memcpy(&bytes, mask, sizeof bytes);
-    const auto words = reinterpret_cast<Lanes<T>>(Lanes<std::int64_t>{} + bytes);
-    const Lanes<T> spread = __builtin_shufflevector(words, words, 0, 0, 0, 0, 5, 5, 5, 5);
-    constexpr Lanes<T> bits = {1, 1 << 8, 1 << 16, 1 << 24, 1, 1 << 8, 1 << 16, 1 << 24};
-    lanes &= (spread & bits) == bits;
-  } else {
-    std::int32_t word = 0;
-    std::memcpy(&word, mask, sizeof word);
-    constexpr Lanes<T> bits = {1, 1 << 8, 1 << 16, 1 << 24};
-    lanes &= (bits & word) == bits;
   }
 }
 

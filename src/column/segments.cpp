@@ -21,7 +21,7 @@ T* fill_segments(Arena& arena, Segments segments, const T* firsts) {
   vectorized(segments.total(), [=] {
     for (Index row = 0; row < segments.rows; ++row) {
       const T first = counting && firsts == nullptr ? T{} : firsts[row];
-      Lanes<T> block = Lanes<T>{} + first;
+      Lanes<T> block = Splat(first).lanes;
       if constexpr (counting) block += Lanes<T>{0, 1, 2, 3, 4, 5, 6, 7};
       T* next = out + segments.offsets[row];
       const T* end = out + segments.offsets[row + 1];

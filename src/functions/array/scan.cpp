@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "column/bits.h"
 #include "column/compare.h"
 #include "column/gather.h"
 #include "column/lanes.h"
@@ -19,81 +20,193 @@ constexpr Index rows_per_check = 64;
 template <class T>
 constexpr bool has_lanes = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
-template <class Key>
-Key greatest_lane(const Lanes<Key>& lanes) {
-  Lanes<Key, 16> halves[2];
-  std::memcpy(halves, &lanes, sizeof lanes);
-  Lanes<Key, 16> best = halves[0] > halves[1] ? halves[0] : halves[1];
+/// Combines the lanes of a block with `merge`.
+template <class Key, class Merge>
+Key merge_lanes(const Lanes<Key>& lanes, Merge merge) {
+  Lanes<Key, 16> all;
   if constexpr (sizeof(Key) == 4) {
-    Lanes<Key, 16> other = __builtin_shufflevector(best, best, 2, 3, 0, 1);
-    best = best > other ? best : other;
-    other = __builtin_shufflevector(best, best, 1, 0, 3, 2);
-    return (best > other ? best : other)[0];
+    all = merge(__builtin_shufflevector(lanes, lanes, 0, 1, 2, 3), __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7));
+    all = merge(all, __builtin_shufflevector(all, all, 2, 3, 0, 1));
+    return merge(all, __builtin_shufflevector(all, all, 1, 0, 3, 2))[0];
   } else {
-    return std::max(best[0], best[1]);
+    all = merge(__builtin_shufflevector(lanes, lanes, 0, 1), __builtin_shufflevector(lanes, lanes, 2, 3));
+    return merge(all, __builtin_shufflevector(all, all, 1, 0))[0];
   }
 }
 
-/// For each live row, the greatest of `rate(row, keys, positions)` over its elements that are not NULL; the least
-/// integer if it has none. Every row reads the same number of whole blocks and masks what is not its own, so that
-/// lists of uneven length cost no branch misses.
-template <class Key, class Rate>
-Key* greatest_ratings(Call& call, const Vector& lists, Rate rate) {
-  constexpr Index width = lane_count<Key>;
-  constexpr Key lowest = std::numeric_limits<Key>::min();
-  const Index sampled = std::min(lists.size, 256);
-  std::int64_t sample = 0;
-  for (Index row = 0; row < sampled; ++row) sample += std::min(lists.length(row), 1024);
-  const Index window = width * usual_blocks<Key>(static_cast<Index>(sample), sampled);
-  auto* out = call.arena().allocate<Key>(lists.size);
+/// Bit i in lane i.
+template <class Key>
+constexpr Lanes<Key> lane_bits = {1, 2, 4, 8};
+template <>
+constexpr Lanes<std::int32_t> lane_bits<std::int32_t> = {1, 2, 4, 8, 16, 32, 64, 128};
 
-  const auto scan = [=, starts = lists.starts(), ends = lists.ends, child = lists.elements(), live = call.live()](
-                        Index first, Index last, auto has_nulls) {
-    for (Index row = first; row < last; ++row) {
-      const Index length = is_set(live, row) ? ends[row] - starts[row] : 0;
-      Lanes<Key> best = Lanes<Key>{} + lowest;
-      Lanes<Key> positions;
-      for (Index lane = 0; lane < width; ++lane) positions[lane] = lane;
-      Index done = 0;
-      do {
-        const Index at = starts[row] + done;
-        const Key* values = static_cast<const Key*>(child.data) + at;
-        Mask valid = has_nulls ? child.valid + at : nullptr;
-        std::array<Key, Arena::padding / sizeof(Key)> last_values;
-        std::array<std::uint8_t, Arena::padding / sizeof(Key)> last_valid;
-        if (at + window > child.size) [[unlikely]] {
-          last_values = {};
-          last_valid = {};
-          values = static_cast<const Key*>(std::memcpy(last_values.data(), values, sizeof(Key) * (child.size - at)));
-          if (has_nulls) valid = static_cast<Mask>(std::memcpy(last_valid.data(), valid, child.size - at));
-        }
-        for (Index i = 0; i < window; i += width, positions += width) {
-          Lanes<Key> keys;
-          std::memcpy(&keys, values + i, sizeof keys);
-          rate(row, keys, positions);
-          Lanes<Key> counts = positions < length;
-          if constexpr (has_nulls) clear_unset<Key>(counts, valid + i);
-          keys = counts ? keys : best;
-          best = keys > best ? keys : best;
-        }
-        done += window;
-      } while (done < length);
-      out[row] = greatest_lane<Key>(best);
+/// Some elements of a row, and whatever lies after them up to `size`.
+template <class Key, Index size>
+struct Window {
+  /// Calls `take(keys, bits)` for each block, where `bits` has each lane's bit of `counted`.
+  template <class Take>
+  void for_each_block(Take take) const {
+#pragma GCC unroll 8
+    for (Index i = 0; i < size; i += lane_count<Key>) {
+      Lanes<Key> block;
+      std::memcpy(&block, keys + i, sizeof block);
+      take(block,
+           reinterpret_cast<Lanes<Key>>(reinterpret_cast<Lanes<std::make_unsigned_t<Key>>>(lane_bits<Key>) << i));
     }
-  };
-  for (Index first = 0; first < lists.size; first += rows_per_check) {
-    const Index last = std::min(lists.size, first + rows_per_check);
+  }
+
+  const Key* keys;
+  /// A bit for each element that is the row's own and not NULL.
+  std::uint32_t counted;
+  /// The position of the first element in its row.
+  Index position;
+};
+
+template <class T, std::size_t size>
+[[gnu::noinline]] const T* padded_copy(const T* values, Index count, std::array<T, size>& buffer) {
+  buffer = {};
+  return static_cast<const T*>(std::memcpy(buffer.data(), values, sizeof(T) * count));
+}
+
+/// The bytes of validity that a window reads.
+constexpr Index reach = 32;
+
+/// Searches rows of any length and place, window after window.
+template <class Search>
+void search_whole_rows(const Vector& lists, std::span<const Index> rows, Search search, typename Search::Result* out) {
+  using Key = typename Search::Key;
+  vectorized(reach, [=, starts = lists.starts(), ends = lists.ends, keys = lists.elements().values<Key>(),
+                     valid = lists.elements().valid, child_size = lists.elements().size] {
+    std::array<Key, reach> last_keys;
+    std::array<std::uint8_t, reach> last_valid;
+    for (const Index row : rows) {
+      Search own = search;
+      own.start(row);
+      for (Index at = starts[row]; at < ends[row] && !own.is_done(); at += reach) {
+        Window<Key, reach> window{keys + at, ~0U >> std::max(0, at + reach - ends[row]), at - starts[row]};
+        Mask present = valid == nullptr ? nullptr : valid + at;
+        if (at + reach > child_size) [[unlikely]] {
+          // The child may end with its buffer, so the last window reads a copy.
+          window.keys = padded_copy(window.keys, child_size - at, last_keys);
+          if (valid != nullptr) present = padded_copy(present, child_size - at, last_valid);
+        }
+        if (valid != nullptr) window.counted &= pack_32(present);
+        own.take(window);
+      }
+      out[row] = own.result();
+    }
+  });
+}
+
+/// Searches the rows that fit one window. All take the same instructions, so uneven lengths cost no branch misses.
+/// Gives the other rows.
+template <Index size, class Search>
+Mask search_short_rows(Arena& arena, const Vector& lists, Search search, typename Search::Result* out) {
+  using Key = typename Search::Key;
+  auto* firsts = arena.allocate<Index>(lists.size);
+  auto* own_bits = arena.allocate<std::uint32_t>(lists.size);
+  auto* others = arena.allocate<std::uint8_t>(lists.size);
+  vectorized(reach,
+             [=, rows = lists.size, starts = lists.starts(), ends = lists.ends, keys = lists.elements().values<Key>(),
+              valid = lists.elements().valid, last_start = lists.elements().size - reach] {
+               ISKRA_INDEPENDENT
+               for (Index row = 0; row < rows; ++row) {
+                 const Index length = ends[row] - starts[row];
+                 const Index fits = (length <= size) & (starts[row] <= last_start) ? ~0 : 0;
+                 firsts[row] = starts[row] & fits;
+                 own_bits[row] = (1U << (length & fits)) - 1;
+                 others[row] = static_cast<std::uint8_t>(fits + 1);
+               }
+               for (Index row = 0; row < rows; ++row) {
+                 Search own = search;
+                 own.start(row);
+                 own.take(Window<Key, size>{
+                     keys + firsts[row], own_bits[row] & (valid == nullptr ? ~0U : pack_32(valid + firsts[row])), 0});
+                 out[row] = own.result();
+               }
+             });
+  return others;
+}
+
+/// Runs a search over each live row.
+template <class Search>
+auto* search_in_lanes(Call& call, const Vector& lists, Search search) {
+  Arena& arena = call.arena();
+  Index usual = 0;
+  for (Index row = 0; row < std::min(lists.size, 32); ++row) usual = std::max(usual, lists.length(row));
+  auto* out = arena.allocate<typename Search::Result>(lists.size);
+  const Mask others = (usual <= 8    ? search_short_rows<8, Search>
+                       : usual <= 16 ? search_short_rows<16, Search>
+                                     : search_short_rows<24, Search>)(arena, lists, search, out);
+  const std::size_t at_once = std::max(1, (1 << 24) / lists.elements().size);
+  for (std::span<const Index> rows = rows_in(arena, both(arena, others, call.live(), lists.size), lists.size);
+       !rows.empty();) {
     call.run().check();
-    if (lists.elements().valid != nullptr) {
-      vectorized(rows_per_check, [=] { scan(first, last, std::true_type()); });
-    } else {
-      vectorized(rows_per_check, [=] { scan(first, last, std::false_type()); });
-    }
+    search_whole_rows(lists, rows.first(std::min(at_once, rows.size())), search, out);
+    rows = rows.subspan(std::min(at_once, rows.size()));
   }
   return out;
 }
 
-bool suits_lanes(const Vector& lists) { return lists.elements().size > 32; }
+/// The greatest key, with its bits flipped by `flip`; the least integer if there is none.
+template <class T>
+struct Greatest {
+  using Key = KeyOf<T>;
+  using Result = Key;
+
+  void start(Index /*row*/) {}
+  template <class Elements>
+  void take(const Elements& window) {
+    const Lanes<Key> counted = Splat(static_cast<Key>(window.counted)).lanes;
+    Lanes<Key> lanes = Lanes<Key>{} + none;
+    window.for_each_block([&](Lanes<Key>& keys, const Lanes<Key>& bits) {
+      to_order<T>(keys);
+      keys = (counted & bits) == 0 ? Lanes<Key>{} + none : keys ^ flip;
+      lanes = keys > lanes ? keys : lanes;
+    });
+    best = std::max(best, merge_lanes<Key>(lanes, [](auto a, auto b) { return a > b ? a : b; }));
+  }
+  [[nodiscard]] bool is_done() const { return false; }
+  [[nodiscard]] Key result() const { return best; }
+
+  static constexpr Key none = std::numeric_limits<Key>::min();
+  Key flip;
+  Key best = none;
+};
+
+template <class T>
+struct FirstMatch {
+  using Key = KeyOf<T>;
+  using Result = Index;
+
+  void start(Index row) {
+    key = std::bit_cast<Key>(wanted[row]);
+    to_order<T>(key);
+  }
+  template <class Elements>
+  void take(const Elements& window) {
+    const Splat sought(key);
+    Lanes<Key> lanes = {};
+    window.for_each_block([&](Lanes<Key>& keys, const Lanes<Key>& bits) {
+      to_order<T>(keys);
+      lanes |= (keys == sought.lanes) & bits;
+    });
+    matches = merge_lanes<Key>(lanes, [](auto a, auto b) { return a | b; }) & window.counted;
+    position = window.position;
+  }
+  [[nodiscard]] bool is_done() const { return matches != 0; }
+  [[nodiscard]] Index result() const {
+    const Index first = std::countr_zero(matches);
+    return (position + first) | -(first >> 5);
+  }
+
+  const T* wanted;
+  Key key = 0;
+  std::uint32_t matches = 0;
+  Index position = 0;
+};
+
+bool suits_lanes(const Vector& lists) { return lists.elements().size > reach; }
 
 /// For each live row, `find(row, start, end)`: a slot of the child, or `end` for none. Gives positions, or -1.
 template <class Find>
@@ -132,12 +245,9 @@ Vector first_best(Call& call, const Vector& lists, Before before) {
 template <class T>
 Vector extremes_in_lanes(Call& call, const Vector& lists, bool greatest) {
   using Key = KeyOf<T>;
-  constexpr Key none = std::numeric_limits<Key>::min();
+  constexpr Key none = Greatest<T>::none;
   const Key flip = greatest ? 0 : ~0;
-  Key* keys = greatest_ratings<Key>(call, lists, [flip](Index, Lanes<Key>& block, const Lanes<Key>&) {
-    to_order<T>(block);
-    block ^= flip;
-  });
+  const Key* keys = search_in_lanes(call, lists, Greatest<T>{flip});
   const Index size = lists.size;
   auto* valid = tabulate(call.arena().allocate<std::uint8_t>(size), size, [=](Index row) { return keys[row] != none; });
   // The least key also means "no element", and a zero's key has lost its sign. Those rare rows are read again.
@@ -170,19 +280,7 @@ const Index* first_matches(Call& call, const Vector& lists, const Vector& values
   return with_flat_type(elements.storage, [&]<class T>(T) -> const Index* {
     const T* wanted = values.values<T>();
     if constexpr (has_lanes<T>) {
-      using Key = KeyOf<T>;
-      constexpr Key none = std::numeric_limits<Key>::min();
-      const auto rate = [wanted](Index row, Lanes<Key>& block, const Lanes<Key>& positions) {
-        Key key = std::bit_cast<Key>(wanted[row]);
-        to_order<T>(key);
-        to_order<T>(block);
-        block = block == key ? ~positions : Lanes<Key>{} + none;
-      };
-      if (suits_lanes(lists)) {
-        const Key* ratings = greatest_ratings<Key>(call, lists, rate);
-        return tabulate(call.arena().allocate<Index>(lists.size), lists.size,
-                        [=](Index row) { return ratings[row] == none ? -1 : ~ratings[row]; });
-      }
+      if (suits_lanes(lists)) return search_in_lanes(call, lists, FirstMatch<T>{wanted});
     }
     return first_where(call, lists, [wanted, all = elements.values<T>()](Index row, Index slot) {
       return equal_values(all[slot], wanted[row]);

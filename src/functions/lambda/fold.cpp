@@ -1,6 +1,7 @@
 // `aggregate`. Whatever does not read the accumulator runs once over all elements. The rest runs in steps: step k
 // takes element k of every row that has one. The rows are sorted by length, so those are always the first rows.
 #include <algorithm>
+#include <array>
 
 #include "column/copy.h"
 #include "column/gather.h"
@@ -43,6 +44,7 @@ Vector fold_in_steps(Call& call, const Flattened& lists, const Vector& start) {
   Elements elements(call, lists.segments, {&lists.elements, 1});
   Enclosure enclosure(elements.frame(), nullptr, step);
   StepMemory memory(arena);
+  prefetch(lists.elements);
 
   const std::span<const Index> order = rows_by_length(arena, lists.segments);
   Index* slots =
@@ -83,8 +85,70 @@ Vector fold_in_steps(Call& call, const Flattened& lists, const Vector& start) {
   return gather(arena, concatenate(arena, {pieces, pieces_end}), {places, order.size()});
 }
 
+/// Each row's start plus its terms, in order; nothing if an integer overflows.
+template <class T>
+std::optional<Vector> add_up(Arena& arena, Segments segments, const T* starts, const T* terms) {
+  T* sums = arena.allocate<T>(segments.rows);
+  bool overflows = false;
+  const auto add = [&overflows](T& sum, T term) {
+    if constexpr (std::is_integral_v<T>) {
+      overflows |= __builtin_add_overflow(sum, term, &sum);
+    } else {
+      sum += term;
+    }
+  };
+  // Four rows of much the same length at a time: their additions do not wait for one another.
+  constexpr std::size_t together = 4;
+  std::span<const Index> rows = rows_by_length(arena, segments);
+  for (; !rows.empty(); rows = rows.subspan(std::min(together, rows.size()))) {
+    std::array<Index, together> own;
+    std::array<T, together> sum;
+    std::array<const T*, together> next;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < together; ++i) {
+      own[i] = rows[std::min(i, rows.size() - 1)];
+      sum[i] = starts[own[i]];
+      next[i] = terms + segments.offsets[own[i]];
+    }
+    const Index shared = segments.length(own.back());
+    for (Index position = 0; position < shared; ++position) {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < together; ++i) add(sum[i], next[i][position]);
+    }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < together; ++i) {
+      for (Index position = shared; position < segments.length(own[i]); ++position) add(sum[i], next[i][position]);
+      sums[own[i]] = sum[i];
+    }
+  }
+  return overflows ? std::nullopt : std::optional(flat_vector(sums, segments.rows));
+}
+
+/// The commonest fold, `acc + term`, needs no steps. Nothing for another, or where a row would fail.
+std::optional<Vector> fold_as_sum(Call& call, const Flattened& lists, const Vector& start) {
+  const Node& body = *call.node().arguments[2]->arguments.front()->arguments.front();
+  if (body.role != Node::Role::call || body.name != "+" || body.arguments.size() != 2) return std::nullopt;
+  const std::size_t side = body.arguments[0]->role == Node::Role::variable ? 0 : 1;
+  const Node& term = *body.arguments[1 - side];
+  if (body.arguments[side]->role != Node::Role::variable || term.role != Node::Role::hoisted) return std::nullopt;
+  if (!body.type.is(Kind::int32) && !body.type.is(Kind::int64) && !body.type.is(Kind::float64)) return std::nullopt;
+
+  Arena& arena = call.arena();
+  Elements elements(call, lists.segments, {&lists.elements, 1});
+  const Vector terms = elements.evaluate(*term.arguments.front());
+  if (elements.frame().failures != nullptr) return std::nullopt;
+  const auto add_as = [&]<class T>(T) { return add_up(arena, lists.segments, start.values<T>(), terms.values<T>()); };
+  std::optional<Vector> sums = body.type.is(Kind::int32)   ? add_as(std::int32_t{})
+                               : body.type.is(Kind::int64) ? add_as(std::int64_t{})
+                                                           : add_as(double{});
+  if (sums) sums->valid = both(arena, start.valid, rows_without_nulls(arena, {lists.segments, terms}), call.size());
+  return sums;
+}
+
 Vector fold(Call& call) {
-  const Vector result = fold_in_steps(call, flatten(call.arena(), call[0], call.live()), call[1]);
+  const Flattened lists = flatten(call.arena(), call[0], call.live());
+  const std::optional<Vector> sums = fold_as_sum(call, lists, call[1]);
+  const Vector result = sums ? *sums : fold_in_steps(call, lists, call[1]);
   return call.count() == 3 ? result : evaluate_with(call, *call.node().arguments[3], &result);
 }
 

@@ -65,7 +65,7 @@ T remainder_of(T left, T right) {
   } else {
     // The reciprocal is a little too large, so that a multiple of the divisor never falls short of its quotient, and
     // too little for anything else to reach the next one. For a constant it is computed once.
-    const std::int32_t divisor = (right == 0) | (right == -1) ? 1 : right;
+    const std::int32_t divisor = right + (right == 0) + 2 * (right == -1);
     const auto quotient = static_cast<std::int32_t>(left * ((1 + 0x1p-40) / divisor));
     return static_cast<T>(left - quotient * divisor);
   }
