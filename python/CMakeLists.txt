@@ -1,0 +1,23 @@
+# The Python package, laid out in this build folder. Debian 12 has no nanobind, so there it is left out.
+find_package(Python 3.12 QUIET COMPONENTS Interpreter Development.Module Development.SABIModule)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT SKBUILD AND NOT (Python_FOUND AND nanobind_ROOT))
+  message(STATUS "Python 3.12 with nanobind was not found, so iskra is built without its Python module")
+  return()
+endif()
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(iskra_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp interrupt.cpp values.cpp)
+target_link_libraries(iskra_python PRIVATE iskra::iskra)
+set_target_properties(iskra_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY iskra)
+
+if(SKBUILD)
+  iskra_install(iskra_library iskra iskra)
+  iskra_install(iskra_python iskra iskra)
+else()
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} iskra/*.py)
+  foreach(source IN LISTS sources)
+    configure_file(${source} ${source} COPYONLY)
+  endforeach()
+endif()

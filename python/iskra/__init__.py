@@ -1,0 +1,97 @@
+"""Spark SQL expressions and queries, without a JVM."""
+
+import os
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, overload
+
+from iskra import _native
+from iskra._error import Error
+from iskra._results import Column, Table
+
+__all__ = ["Column", "Context", "Error", "Expression", "Table", "compile", "evaluate", "sql"]
+
+
+class ArrowSchema(Protocol):
+    def __arrow_c_schema__(self) -> object: ...
+
+
+class ArrowTable(Protocol):
+    """A table or record batch of pyarrow, Polars, pandas, DuckDB or iskra."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Options. A context keeps nothing from one call to the next, so threads share it."""
+
+    mode: Literal["standard", "ansi", "legacy"] = "standard"
+    time_zone: str = "UTC"
+    threads: int = 1
+    memory_limit: int = 4 << 30
+    timeout: float | None = None
+    allow_files: bool = False
+
+    def evaluate(self, expression: str, /, **row: Any) -> Any:
+        """The value of an expression over the given values."""
+        return _native.evaluate(self, expression, row)
+
+    def compile(
+        self, expression: str, schema: str | ArrowSchema = "", parameters: Mapping[str, Any] | None = None
+    ) -> "Expression":
+        """An expression over columns such as `id INT, values ARRAY<INT>`. `parameters` fill its `:name` markers."""
+        return Expression(self, expression, schema, dict(parameters or {}))
+
+    def sql(self, statements: str, parameters: Mapping[str, Any] | None = None, /, **tables: ArrowTable) -> Table:
+        """The rows of the last statement, over the given tables."""
+        return Table(_native.sql(self, statements, dict(parameters or {}), tables), self.time_zone)
+
+
+class Expression:
+    """A compiled expression. Call it with a dict for one row's value, or with a table for a column."""
+
+    def __init__(self, context: Context, text: str, schema: str | ArrowSchema, parameters: dict[str, Any]) -> None:
+        self._native = _native.Compiled(context, text, schema, parameters)
+        self._context = context
+        self._text = text
+        self._parameters = parameters
+
+    @property
+    def type(self) -> str:
+        return self._native.type
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it reads."""
+        return [name for name, _ in self._native.inputs]
+
+    @overload
+    def __call__(self, data: dict[str, Any], /) -> Any: ...
+    @overload
+    def __call__(self, data: ArrowTable, /) -> Column: ...
+    def __call__(self, data: dict[str, Any] | ArrowTable, /) -> Any:
+        if isinstance(data, dict):
+            return self._native.row(data)
+        return Column(self._native.batch(data), self._context.time_zone)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expression, (self._context, self._text, self._native.schema, self._parameters)
+
+    def __repr__(self) -> str:
+        return f"<{self._text}: {self.type}>"
+
+
+_default = Context()
+evaluate = _default.evaluate
+compile = _default.compile
+sql = _default.sql
+
+
+def _find_main_thread() -> None:
+    _native.set_main_thread(threading.main_thread().ident or 0)
+
+
+_find_main_thread()
+os.register_at_fork(after_in_child=_find_main_thread)

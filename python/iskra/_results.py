@@ -1,0 +1,84 @@
+"""Columns and tables that iskra computed. Any library that reads Arrow streams takes them."""
+
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from iskra import _native
+
+SHOWN_ROWS = 20
+
+
+class Column:
+    """Immutable values of one type."""
+
+    def __init__(self, native: _native.Column, time_zone: str) -> None:
+        self._native = native
+        self._time_zone = time_zone
+
+    @property
+    def type(self) -> str:
+        return self._native.type
+
+    def to_pylist(self) -> list[Any]:
+        return list(self)
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __getitem__(self, row: int) -> Any:
+        return self._native.value(range(len(self))[row])
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._native.value, range(len(self)))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._native.__arrow_c_stream__()
+
+    def __repr__(self) -> str:
+        texts = [self._native.text(row, self._time_zone) for row in range(min(len(self), SHOWN_ROWS))]
+        return f"<{len(self)} of {self.type}: {', '.join(texts)}{', ...' if len(self) > SHOWN_ROWS else ''}>"
+
+
+class Table:
+    """Immutable rows. Iterating gives a dict for each."""
+
+    def __init__(self, native: _native.Table, time_zone: str) -> None:
+        self._native = native
+        self._time_zone = time_zone
+
+    @property
+    def schema(self) -> list[tuple[str, str]]:
+        """Each column's name and SQL type."""
+        return self._native.schema
+
+    def to_pylist(self) -> list[dict[str, Any]]:
+        return list(self)
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __getitem__(self, name: str) -> Column:
+        positions = {column: position for position, (column, _) in enumerate(self.schema)}
+        return Column(self._native.column(positions[name]), self._time_zone)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        columns = self._columns()
+        return ({name: column.value(row) for name, column in columns} for row in range(len(self)))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._native.__arrow_c_stream__()
+
+    def __repr__(self) -> str:
+        return self._native.text(SHOWN_ROWS, self._time_zone).rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        columns = self._columns()
+        rows = ["".join(f"<th>{escape(name)}</th>" for name, _ in columns)]
+        for row in range(min(len(self), SHOWN_ROWS)):
+            rows.append("".join(f"<td>{escape(column.text(row, self._time_zone))}</td>" for _, column in columns))
+        caption = f"<caption>{SHOWN_ROWS} of {len(self)} rows</caption>" if len(self) > SHOWN_ROWS else ""
+        return f"<table>{caption}{''.join(f'<tr>{cells}</tr>' for cells in rows)}</table>"
+
+    def _columns(self) -> list[tuple[str, _native.Column]]:
+        return [(name, self._native.column(position)) for position, (name, _) in enumerate(self.schema)]

@@ -1,0 +1,173 @@
+// iskra._native: the C++ API, for the package beside it.
+#include <iskra/iskra.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "interrupt.h"
+#include "values.h"
+
+namespace iskra::python {
+namespace {
+
+namespace nb = nanobind;
+
+constexpr const char* stream_capsule = "arrow_array_stream";
+
+template <class Struct>
+Struct& in_capsule(nb::handle capsule, const char* name) {
+  void* pointer = PyCapsule_GetPointer(capsule.ptr(), name);
+  if (pointer == nullptr) throw nb::python_error();
+  return *static_cast<Struct*>(pointer);
+}
+
+template <class Source>
+nb::capsule export_stream(const Source& source, nb::handle /*requested_schema*/) {
+  return {std::make_unique<ArrowArrayStream>(source.to_arrow()).release(), stream_capsule, [](void* pointer) noexcept {
+            const std::unique_ptr<ArrowArrayStream> stream(static_cast<ArrowArrayStream*>(pointer));
+            if (stream->release != nullptr) stream->release(stream.get());
+          }};
+}
+
+Table import_table(nb::handle source) {
+  if (nb::isinstance<Table>(source)) return nb::cast<const Table&>(source);
+  if (!nb::hasattr(source, "__arrow_c_stream__")) {
+    throw Error("UNSUPPORTED_DATATYPE",
+                std::string("A table needs __arrow_c_stream__, which this lacks: ") + nb::inst_name(source).c_str());
+  }
+  const nb::object capsule = source.attr("__arrow_c_stream__")();
+  auto& stream = in_capsule<ArrowArrayStream>(capsule, stream_capsule);
+  const nb::gil_scoped_release release;  // the producer may need it on another thread
+  return Table::from_arrow(stream);
+}
+
+Schema import_schema(nb::handle source) {
+  if (!nb::hasattr(source, "__arrow_c_schema__")) return schema_from_sql(nb::str(source).c_str());
+  return schema_from_arrow(in_capsule<ArrowSchema>(source.attr("__arrow_c_schema__")(), "arrow_schema"));
+}
+
+/// Reads an iskra.Context.
+Options options_of(nb::handle context) {
+  const std::string mode = nb::str(context.attr("mode")).c_str();
+  if (mode != "standard" && mode != "ansi" && mode != "legacy") {
+    throw Error("INVALID_CONF_VALUE", "The mode is 'standard', 'ansi' or 'legacy', not '" + mode + "'.");
+  }
+  Options options{.mode = mode == "standard" ? Mode::standard
+                          : mode == "ansi"   ? Mode::ansi
+                                             : Mode::legacy,
+                  .time_zone = nb::str(context.attr("time_zone")).c_str(),
+                  .threads = nb::cast<int>(context.attr("threads")),
+                  .allow_files = nb::cast<bool>(context.attr("allow_files"))};
+  options.limits.memory = nb::cast<std::size_t>(context.attr("memory_limit"));
+  if (const auto seconds = nb::cast<std::optional<double>>(context.attr("timeout")))
+    options.limits.timeout.emplace(*seconds);
+  return options;
+}
+
+std::vector<std::pair<std::string, std::string>> described(const Schema& schema) {
+  std::vector<std::pair<std::string, std::string>> columns;
+  for (const Field& field : schema) columns.emplace_back(field.name, field.type.to_sql());
+  return columns;
+}
+
+struct Compiled {
+  Compiled(Options options, std::string_view text, Schema schema, const NamedValues& parameters)
+      : cancel(options.cancel), expression(interruptibly(cancel, [&] {
+          return Context(std::move(options)).compile(text, std::move(schema), parameters);
+        })) {
+    const Schema inputs = expression.inputs();
+    for (const Field& column : expression.schema()) {
+      keys.push_back(std::ranges::find(inputs, column) == inputs.end() ? nb::object() : nb::str(column.name.c_str()));
+    }
+  }
+
+  [[nodiscard]] nb::object row(const nb::dict& objects) const {
+    std::vector<Value> values(keys.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (!keys[i].is_valid()) continue;
+      const Field& column = expression.schema()[i];
+      const nb::object object = nb::borrow(PyDict_GetItem(objects.ptr(), keys[i].ptr()));
+      if (!object.is_valid()) throw Error("UNRESOLVED_COLUMN", "The row has no `" + column.name + "`.");
+      values[i] = to_value(object, column.type);
+    }
+    return to_object(interruptibly(cancel, [&] { return expression.evaluate(values); }));
+  }
+
+  [[nodiscard]] Column batch(nb::handle source) const {
+    const Table table = import_table(source);
+    return interruptibly(cancel, [&] { return expression.evaluate(table); });
+  }
+
+  CancelToken cancel;
+  Expression expression;
+  /// By column, its name if the expression reads it.
+  std::vector<nb::object> keys;
+};
+
+nb::object evaluate_once(nb::handle context, std::string_view text, const nb::dict& objects) {
+  const Options options = options_of(context);
+  const NamedValues row = to_named_values(objects);
+  return to_object(interruptibly(options.cancel, [&] { return evaluate(text, row, options); }));
+}
+
+Table run_sql(nb::handle settings, std::string_view script, const nb::dict& parameters, const nb::dict& tables) {
+  const Options options = options_of(settings);
+  Context context(options);
+  for (const auto [name, table] : tables) context.add_table(nb::cast<std::string_view>(name), import_table(table));
+  const NamedValues values = to_named_values(parameters);
+  return interruptibly(options.cancel, [&] { return context.sql(script, values); });
+}
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    if (PyErr_CheckSignals() != 0) return;  // KeyboardInterrupt
+    const nb::object type = nb::module_::import_("iskra").attr("Error");
+    PyErr_SetObject(type.ptr(), type(to_object(error.what()), error.condition()).ptr());
+  }
+}
+
+}  // namespace
+
+NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's macro
+  using namespace nb::literals;
+  nb::register_exception_translator(translate_error);
+  module.def("set_main_thread", &CancelOnInterrupt::set_main_thread);
+  module.def("evaluate", evaluate_once);
+  module.def("sql", run_sql);
+
+  nb::class_<Column>(module, "Column")
+      .def_prop_ro("type", [](const Column& column) { return column.type().to_sql(); })
+      .def("__len__", &Column::size)
+      .def("value", [](const Column& column, std::size_t row) { return to_object(column[row]); })
+      .def("text", [](const Column& column, std::size_t row,
+                      std::string_view zone) { return to_object(column[row].to_string(zone)); })
+      .def("__arrow_c_stream__", export_stream<Column>, "requested_schema"_a = nb::none());
+
+  nb::class_<Table>(module, "Table")
+      .def_prop_ro("schema", [](const Table& table) { return described(table.schema()); })
+      .def("__len__", &Table::size)
+      .def("column", nb::overload_cast<std::size_t>(&Table::column, nb::const_))
+      .def("text", [](const Table& table, std::size_t rows,
+                      std::string_view zone) { return to_object(table.to_string(rows, zone)); })
+      .def("__arrow_c_stream__", export_stream<Table>, "requested_schema"_a = nb::none());
+
+  nb::class_<Compiled>(module, "Compiled")
+      .def(
+          "__init__",
+          [](Compiled* self, nb::handle context, std::string_view text, nb::handle schema, const nb::dict& parameters) {
+            new (self) Compiled(options_of(context), text, import_schema(schema), to_named_values(parameters));
+          })
+      .def_prop_ro("type", [](const Compiled& compiled) { return compiled.expression.type().to_sql(); })
+      .def_prop_ro("schema",
+                   [](const Compiled& compiled) { return Type::structure(compiled.expression.schema()).to_sql(); })
+      .def_prop_ro("inputs", [](const Compiled& compiled) { return described(compiled.expression.inputs()); })
+      .def("row", &Compiled::row)
+      .def("batch", &Compiled::batch);
+}
+
+}  // namespace iskra::python
