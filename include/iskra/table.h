@@ -18,6 +18,8 @@ namespace iskra {
 ISKRA_API Type type_from_sql(std::string_view text);
 /// The columns in a text such as `id INT, name STRING`, which may be empty.
 ISKRA_API Schema schema_from_sql(std::string_view text);
+/// The columns of a record batch. The caller still releases the ArrowSchema.
+ISKRA_API Schema schema_from_arrow(const ArrowSchema& schema);
 
 struct StoredRows;
 

@@ -65,6 +65,8 @@ Schema schema_from_sql(std::string_view text) {
               fmt::format("A schema names its columns, as in `a {}`.", type.to_sql()));
 }
 
+Schema schema_from_arrow(const ArrowSchema& schema) { return import_schema(schema); }
+
 void StoredRows::add(Batch batch) {
   if (batch.rows == 0) return;
   if (ends.size() == ends.capacity()) ends.reserve(2 * ends.size() + 1);  // so that both grow or neither does

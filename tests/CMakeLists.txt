@@ -1,0 +1,30 @@
+# Build the target iskra_tests, and run ctest.
+find_package(GTest REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_custom_target(iskra_tests)
+
+# The engine's insides.
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(iskra_unit_tests ${unit_sources} fuzz/targets.cpp)
+target_include_directories(iskra_unit_tests PRIVATE fuzz)
+target_compile_definitions(iskra_unit_tests PRIVATE ISKRA_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(iskra_unit_tests PRIVATE iskra_engine GTest::gtest_main rapidcheck)
+gtest_discover_tests(iskra_unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+add_dependencies(iskra_tests iskra_unit_tests)
+
+add_subdirectory(api)
+
+if(TARGET iskra_python)
+  add_dependencies(iskra_tests iskra_python)
+  add_test(NAME python COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider tests/python docs/python.md
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
+if(COMMAND iskra_add_tests)
+  iskra_add_tests(sql PREFIX sql/)
+  add_subdirectory(program)
+endif()
