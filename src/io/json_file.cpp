@@ -61,8 +61,8 @@ class JsonRecords {
   template <class Take>
   bool next_line(Take take) {
     const std::string_view window = input_.window();
-    const std::string_view line(window.begin(),
-                                std::ranges::find_if(window, [](char c) { return c == '\n' || c == '\r'; }));
+    const std::string_view line(window.data(), find_byte(window.data(), window.data(), window.data() + window.size(),
+                                                         [](auto c) { return (c == '\n') | (c == '\r'); }));
     if (window.empty() || (line.size() == window.size() && !input_.is_last())) return false;
     JsonCursor json(line, dialect_);
     if (json.peek() == '[' && is_well_formed(json)) {

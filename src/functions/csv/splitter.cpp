@@ -2,7 +2,7 @@
 
 #include <iskra/error.h>
 
-#include <algorithm>
+#include "functions/formats/scan.h"
 
 namespace iskra {
 namespace {
@@ -41,7 +41,8 @@ class CsvSplitter::Pass {
     while (true) {
       if (rules_.trims_left_) at_ = after_blanks(at_);
       const bool is_quoted = at_ != end_ && *at_ == rules_.quote_ && rules_.quote_ != '\0';
-      fields.push_back({is_quoted ? quoted() : bare(), is_quoted});
+      const std::string_view text = is_quoted ? quoted() : bare();
+      fields.emplace_back() = {text, is_quoted};
       if (!is_separator(at_)) return {static_cast<std::size_t>(at_ - start_), stray_quote_};
       at_ += rules_.separator_.size();
     }
@@ -55,7 +56,12 @@ class CsvSplitter::Pass {
   }
 
   [[nodiscard]] bool ends_field(const char* at) const {
-    return at == end_ || (rules_.ends_bare_[byte(*at)] && (*at != rules_.separator_.front() || is_separator(at)));
+    return at == end_ || is_separator(at) || (rules_.breaks_ != Breaks::none && (*at == '\n' || *at == '\r'));
+  }
+
+  /// The first line break or one of two other bytes.
+  [[nodiscard]] const char* find(const char* at, unsigned char one, unsigned char other) const {
+    return find_byte(start_, at, end_, [=](auto c) { return (c == one) | (c == other) | (c == '\n') | (c == '\r'); });
   }
 
   [[nodiscard]] const char* after_blanks(const char* at) const {
@@ -63,10 +69,10 @@ class CsvSplitter::Pass {
     return at;
   }
 
-  std::string_view bare() {
+  [[gnu::always_inline]] std::string_view bare() {
     const char* first = at_;
-    const char* last = first;
-    while (!ends_field(last)) ++last;
+    const char* last = find(first, rules_.separator_.front(), '\n');
+    while (!ends_field(last)) last = find(last + 1, rules_.separator_.front(), '\n');
     at_ = last;
     while (rules_.trims_right_ && last != first && byte(last[-1]) <= ' ') --last;
     return {first, last};
@@ -76,8 +82,8 @@ class CsvSplitter::Pass {
     const char* opening = at_++;
     unescaped_.clear();
     for (const char* piece = at_;;) {
-      at_ = std::find_if(at_, end_, [this](char c) { return rules_.is_special_[byte(c)]; });
-      const bool is_open = at_ == end_ || (*at_ != rules_.quote_ && *at_ != rules_.escape_);
+      at_ = find(at_, rules_.quote_, rules_.escape_);
+      const bool is_open = at_ == end_ || (rules_.breaks_ == Breaks::anywhere && (*at_ == '\n' || *at_ == '\r'));
       const char next = is_open || at_ + 1 == end_ ? '\0' : at_[1];
       if (!is_open && *at_ == rules_.escape_ && next != '\0' && (next == rules_.quote_ || next == rules_.escape_)) {
         unescaped_.append(piece, at_);
@@ -116,16 +122,12 @@ CsvSplitter::CsvSplitter(const FormatOptions& options, Breaks breaks)
       quote_(options.character("quote", '"')),
       escape_(options.character("escape", '\\')),
       trims_left_(options.flag("ignoreLeadingWhiteSpace", false)),
-      trims_right_(options.flag("ignoreTrailingWhiteSpace", false)) {
+      trims_right_(options.flag("ignoreTrailingWhiteSpace", false)),
+      breaks_(breaks) {
   options.allow_only("unescapedQuoteHandling", {"STOP_AT_DELIMITER"});
   options.allow_only("charToEscapeQuoteEscaping", {{&escape_, 1}});
   options.allow_only("singleVariantColumn", {});
   if (escape_ == '\0') escape_ = quote_;
-  for (const char line_break : {'\n', '\r'}) {
-    ends_bare_[byte(line_break)] = breaks != Breaks::none;
-    is_special_[byte(line_break)] = breaks == Breaks::anywhere;
-  }
-  ends_bare_[byte(separator_.front())] = is_special_[byte(quote_)] = is_special_[byte(escape_)] = true;
 }
 
 CsvSplitter::Record CsvSplitter::split(std::string_view text, Arena& arena, std::vector<CsvField>& fields) const {

@@ -1,7 +1,6 @@
 // CSV text into fields.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -43,9 +42,7 @@ class CsvSplitter {
   char escape_;
   bool trims_left_;
   bool trims_right_;
-  /// The bytes at which a bare field may end, and those that mean something in quotes.
-  std::array<bool, 256> ends_bare_{};
-  std::array<bool, 256> is_special_{};
+  Breaks breaks_;
 };
 
 }  // namespace iskra

@@ -122,11 +122,12 @@ std::optional<Float> CsvValues::read_float(std::string_view text) const {
 }
 
 void CsvValues::widen(CsvGuess& guess, CsvField field) const {
-  const bool is_lossless = rules_ == Rules::lossless;
-  const std::string_view text = is_lossless ? trim_blanks(field.text) : field.text;
   // A few texts may be headings above numbers, but more show that the column is text.
   constexpr std::int64_t few = 8;
-  if (guess.words > guess.typed + few || text.empty() || text == null_text_) return;
+  if (guess.words > guess.typed + few) return;
+  const bool is_lossless = rules_ == Rules::lossless;
+  const std::string_view text = is_lossless ? trim_blanks(field.text) : field.text;
+  if (text.empty() || text == null_text_) return;
   const Kind kind = add_number(guess.number, text) ? Kind::float64 : other_kind(text);
   guess.kind = common_kind(guess.kind, kind);
   if (kind != Kind::string) {

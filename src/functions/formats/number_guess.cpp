@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "functions/formats/append.h"
+#include "functions/formats/scan.h"
 #include "types/decimal.h"
 #include "types/number_text.h"
 
@@ -13,6 +14,8 @@ namespace {
 
 constexpr int digits_always_kept = 15;
 constexpr int digits_ever_printed = 17;
+/// After this many long numbers that a DOUBLE prints just so, a column is taken to have been written from doubles.
+constexpr int proof_of_doubles = 1000;
 
 /// Whether the nearest DOUBLE prints as the same number.
 bool survives_as_double(std::string_view text, const DecimalText& number) {
@@ -47,7 +50,26 @@ bool NumberGuess::add_decimal(std::string_view text) {
   return number.has_value();
 }
 
+/// The common case: digits, perhaps with a point, that a DOUBLE is known to keep.
+bool NumberGuess::add_plain(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  const char* first = text.data() + (text.starts_with('-') ? 1 : 0);
+  const char* point = skip_digits(text.data(), first, end);
+  if (point == end && point != first && end - first <= digits_always_kept) {
+    add_integer(text);
+    return true;
+  }
+  if (point == end || point == first || *point != '.' || skip_digits(text.data(), point + 1, end) != end) return false;
+  const char* leading = std::find_if(first, end, [](char c) { return c > '0'; });
+  const auto digits = end - leading - (leading < point ? 1 : 0);
+  if (digits > (printed_doubles_ < proof_of_doubles ? digits_always_kept : digits_ever_printed) || end - point > 100)
+    return false;
+  widen(Kind::float64, std::max<std::int64_t>(point - leading, 0), end - point - 1);
+  return true;
+}
+
 bool NumberGuess::add_exactly(std::string_view text) {
+  if (add_plain(text)) return true;
   const auto number = parse_decimal(text);
   if (!number) {
     if (std::isfinite(parse_double(text).value_or(0))) return false;
@@ -64,9 +86,12 @@ bool NumberGuess::add_exactly(std::string_view text) {
   const bool is_extreme = std::abs(number->exponent) > 290;
   const bool is_long = is_integer || is_extreme || number->precision() > digits_ever_printed;
   const bool is_known = double_loses_ || (double_rounds_ && !is_long);
-  if (!is_known && (number->precision() > digits_always_kept || is_extreme) && !survives_as_double(text, *number)) {
+  if (is_known || (number->precision() <= digits_always_kept && !is_extreme)) return true;
+  if (!survives_as_double(text, *number)) {
     double_rounds_ = true;
     double_loses_ = is_long;
+  } else if (!is_long && printed_doubles_ < proof_of_doubles) {
+    ++printed_doubles_;
   }
   return true;
 }

@@ -23,6 +23,7 @@ class NumberGuess {
   [[nodiscard]] Type type() const;
 
  private:
+  bool add_plain(std::string_view text);
   void widen(Kind kind, std::int64_t whole, std::int64_t scale);
 
   Kind kind_ = Kind::int32;
@@ -33,6 +34,8 @@ class NumberGuess {
   bool double_rounds_ = false;
   bool double_loses_ = false;
   bool has_infinite_ = false;
+  /// The numbers of 16 or 17 digits that are just as a DOUBLE prints.
+  int printed_doubles_ = 0;
 };
 
 }  // namespace iskra

@@ -4,12 +4,12 @@
 
 namespace iskra {
 
-void copy_json(std::string& out, JsonCursor& json, const JsonToken& token, JsonEscapes escapes) {
+void copy_json(std::string& out, JsonCursor& json, JsonToken token, JsonEscapes escapes) {
   thread_local std::string scratch;
   if (token.opens()) {
-    out += token.raw;
+    out += token.raw();
     for (bool more = json.enter(token); more;) {
-      if (token.kind == JsonKind::object) {
+      if (token.kind() == JsonKind::object) {
         copy_json(out, json, json.name(), escapes);
         out += ':';
       }
@@ -17,23 +17,23 @@ void copy_json(std::string& out, JsonCursor& json, const JsonToken& token, JsonE
       more = json.advance(token);
       if (more) out += ',';
     }
-    out += token.kind == JsonKind::object ? '}' : ']';
-  } else if (token.kind == JsonKind::string) {
+    out += token.kind() == JsonKind::object ? '}' : ']';
+  } else if (token.kind() == JsonKind::string) {
     append_json_string(out, token.text(scratch), escapes);
-  } else if (token.kind == JsonKind::real) {
+  } else if (token.kind() == JsonKind::real) {
     append_json_number(out, token.to_double());
-  } else if (token.kind == JsonKind::integer) {
-    const std::size_t first = token.raw.find_first_not_of("-0");
-    if (first != std::string_view::npos && token.raw.starts_with('-')) out += '-';
-    out += token.raw.substr(std::min(first, token.raw.size() - 1));
+  } else if (token.kind() == JsonKind::integer) {
+    const std::size_t first = token.raw().find_first_not_of("-0");
+    if (first != std::string_view::npos && token.raw().starts_with('-')) out += '-';
+    out += token.raw().substr(std::min(first, token.raw().size() - 1));
   } else {
-    out += token.raw;
+    out += token.raw();
   }
 }
 
-std::string_view json_as_text(Arena& arena, JsonCursor& json, const JsonToken& token) {
-  if (token.kind == JsonKind::string) return token.kept_text(arena);
-  if (token.kind == JsonKind::integer && token.raw.front() > '0') return token.raw;
+std::string_view json_as_text(Arena& arena, JsonCursor& json, JsonToken token) {
+  if (token.kind() == JsonKind::string) return token.kept_text(arena);
+  if (token.kind() == JsonKind::integer && token.raw().front() > '0') return token.raw();
   thread_local std::string text;
   text.clear();
   copy_json(text, json, token);

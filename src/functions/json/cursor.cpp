@@ -53,10 +53,10 @@ bool names_non_number(std::string_view text) {
   return std::ranges::count(names, text) > 0;
 }
 
-double JsonToken::to_double() const { return parse_double(raw).value_or(NAN); }
-float JsonToken::to_float() const { return parse_float(raw).value_or(NAN); }
+double JsonToken::to_double() const { return parse_double(raw()).value_or(NAN); }
+float JsonToken::to_float() const { return parse_float(raw()).value_or(NAN); }
 
-std::string_view JsonToken::unescape(std::string& scratch) const {
+std::string_view JsonToken::unescape(std::string_view raw, std::string& scratch) {
   scratch.clear();
   std::string_view rest = raw;
   for (std::size_t escape = 0; (escape = rest.find('\\')) != std::string_view::npos;) {
@@ -76,9 +76,9 @@ std::string_view JsonToken::unescape(std::string& scratch) const {
   return scratch += rest;
 }
 
-std::string_view JsonToken::unescape(Arena& arena) const {
+std::string_view JsonToken::unescape(std::string_view raw, Arena& arena) {
   thread_local std::string scratch;
-  return arena.keep(unescape(scratch));
+  return arena.keep(unescape(raw, scratch));
 }
 
 void JsonCursor::fail(const char* expected) {
@@ -106,9 +106,10 @@ char JsonCursor::skip_space() {
   return '\0';
 }
 
-void JsonCursor::skip_contents(const JsonToken& opened) {
+void JsonCursor::skip_contents(JsonKind kind) {
+  const JsonToken opened("", kind);
   for (bool more = enter(opened); more; more = advance(opened)) {
-    if (opened.kind == JsonKind::object) name();
+    if (opened.kind() == JsonKind::object) name();
     finish(value());
   }
 }

@@ -4,15 +4,14 @@
 // and needs a number's own digits.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
 #include "column/arena.h"
 #include "functions/formats/options.h"
+#include "functions/formats/scan.h"
 
 namespace iskra {
 
@@ -31,24 +30,34 @@ struct JsonDialect {
 
 enum class JsonKind : std::uint8_t { none, null, boolean, integer, real, string, array, object };
 
-/// A scalar, or the opening of an array or an object.
-struct JsonToken {
-  /// A scalar as it is written, but without a string's quotes.
-  std::string_view raw;
-  JsonKind kind = JsonKind::none;
-  bool has_escapes = false;
+/// A scalar, or the opening of an array or an object. It is packed to fit two registers.
+class JsonToken {
+ public:
+  JsonToken(std::string_view raw = "", JsonKind kind = JsonKind::none, bool has_escapes = false)
+      : start_(raw.data()), packed_(raw.size() << 16 | (has_escapes ? 256U : 0U) | static_cast<unsigned>(kind)) {}
 
-  [[nodiscard]] bool opens() const { return kind >= JsonKind::array; }
+  /// A scalar as it is written, but without a string's quotes.
+  [[nodiscard]] std::string_view raw() const { return {start_, packed_ >> 16}; }
+  [[nodiscard]] JsonKind kind() const { return static_cast<JsonKind>(packed_ & 255); }
+  [[nodiscard]] bool has_escapes() const { return (packed_ & 256) != 0; }
+  [[nodiscard]] bool opens() const { return kind() >= JsonKind::array; }
   /// A string's characters, which lie in the source or else in `scratch` or the arena.
-  [[nodiscard]] std::string_view text(std::string& scratch) const { return has_escapes ? unescape(scratch) : raw; }
-  [[nodiscard]] std::string_view kept_text(Arena& arena) const { return has_escapes ? unescape(arena) : raw; }
+  [[nodiscard]] std::string_view text(std::string& scratch) const {
+    return has_escapes() ? unescape(raw(), scratch) : raw();
+  }
+  [[nodiscard]] std::string_view kept_text(Arena& arena) const {
+    return has_escapes() ? unescape(raw(), arena) : raw();
+  }
   /// A number's nearest value.
   [[nodiscard]] double to_double() const;
   [[nodiscard]] float to_float() const;
 
  private:
-  std::string_view unescape(std::string& scratch) const;
-  std::string_view unescape(Arena& arena) const;
+  static std::string_view unescape(std::string_view raw, std::string& scratch);
+  static std::string_view unescape(std::string_view raw, Arena& arena);
+
+  const char* start_;
+  std::uint64_t packed_;
 };
 
 /// Whether a text is one of Spark's spellings of NaN and the infinities.
@@ -63,52 +72,65 @@ bool names_non_number(std::string_view text);
 class JsonCursor {
  public:
   JsonCursor(std::string_view text, const JsonDialect& dialect)
-      : at_(text.data()), end_(text.data() + text.size()), dialect_(dialect) {}
+      : start_(text.data()), at_(start_), end_(text.data() + text.size()), dialect_(dialect) {}
+
+  /// A cursor for the scalars in an array or an object that its caller steps through by `take_exactly`.
+  static JsonCursor inside(std::string_view text) {
+    JsonCursor json(text, {});
+    json.depth_ = 1;
+    return json;
+  }
 
   /// The next character after white space, or 0 at the end.
   [[gnu::always_inline]] char peek() {
     if (at_ != end_ && (*at_ > ' ' && *at_ != '/')) [[likely]]
       return *at_;
-    return skip_space();
+    return end_ - at_ > 1 && at_[0] == ' ' && at_[1] > ' ' && at_[1] != '/' ? *++at_ : skip_space();
   }
 
   [[gnu::always_inline]] JsonToken value() {
     const char first = peek();
     if (first == '"') return string('"');
     if (first == '{' || first == '[') return {{at_++, 1}, first == '{' ? JsonKind::object : JsonKind::array};
-    return first >= '1' && first <= '9' ? number() : rare_value(first);
+    return first >= '0' && first <= '9' ? number() : rare_value(first);
   }
 
   /// A member's name and its colon.
   [[gnu::always_inline]] JsonToken name() {
-    const JsonToken token = peek() == '"' ? string('"') : rare_name();
+    const JsonToken token = comes('"') ? quoted_name() : rare_name();
     if (!take(':')) fail("a colon");
     return token;
   }
 
   /// Goes to the first element or member of what has just been opened, or past its end where there is none.
-  bool enter(const JsonToken& opened) {
+  [[gnu::always_inline]] bool enter(JsonToken opened) {
     if (take(closer(opened))) return false;
     if (++depth_ > deepest) fail("less nesting");
     return !failed();
   }
 
   /// Goes to the next element or member, or past the end where there is none.
-  bool advance(const JsonToken& opened) {
+  [[gnu::always_inline]] bool advance(JsonToken opened) {
     if (take(',')) return true;
     --depth_;
-    if (!take(closer(opened))) fail(opened.kind == JsonKind::object ? "a comma or }" : "a comma or ]");
+    if (!take(closer(opened))) fail(opened.kind() == JsonKind::object ? "a comma or }" : "a comma or ]");
     return false;
   }
 
   /// Goes past the rest of a value.
-  void finish(const JsonToken& token) {
-    if (token.opens()) skip_contents(token);
+  void finish(JsonToken token) {
+    if (token.opens()) skip_contents(token.kind());
   }
 
   [[gnu::always_inline]] bool take(char wanted) {
-    if ((at_ == end_ || *at_ != wanted) && peek() != wanted) return false;
+    if (!comes(wanted)) return false;
     ++at_;
+    return true;
+  }
+
+  bool take_exactly(std::string_view wanted) {
+    if (!std::string_view(at_, end_).starts_with(wanted)) return false;
+    at_ += wanted.size();
     return true;
   }
 
@@ -119,28 +141,19 @@ class JsonCursor {
   /// The place of the error, if any, or else of the next character.
   [[nodiscard]] const char* position() const { return failed() ? failed_at_ : at_; }
 
-  void fail(const char* expected);
+  [[gnu::cold]] void fail(const char* expected);
 
  private:
   /// Spark's parser stops at this depth too.
   static constexpr int deepest = 1000;
 
-  static char closer(const JsonToken& opened) { return opened.kind == JsonKind::object ? '}' : ']'; }
+  [[gnu::always_inline]] bool comes(char wanted) { return (at_ != end_ && *at_ == wanted) || peek() == wanted; }
+
+  static char closer(JsonToken opened) { return opened.kind() == JsonKind::object ? '}' : ']'; }
 
   /// The first quote, backslash or control character from `at` on, or the end.
-  [[nodiscard]] const char* next_special(const char* at, char quote) const {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    for (; std::endian::native == std::endian::little && end_ - at >= 8; at += 8) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, at, sizeof word);
-      // A byte below 128 borrows where it is zero, or less than a space.
-      const std::uint64_t borrows = ((word ^ (ones * static_cast<std::uint64_t>(quote))) - ones) |
-                                    ((word ^ (ones * '\\')) - ones) | (word - ones * ' ');
-      const std::uint64_t found = borrows & ~word & (ones * 128);
-      if (found != 0) return at + std::countr_zero(found) / 8;
-    }
-    while (at != end_ && *at != quote && *at != '\\' && static_cast<unsigned char>(*at) >= ' ') ++at;
-    return at;
+  [[gnu::always_inline]] const char* next_special(const char* at, unsigned char quote) const {
+    return find_byte(start_, at, end_, [quote](auto c) { return (c == quote) | (c == '\\') | (c < ' '); });
   }
 
   [[gnu::always_inline]] JsonToken string(char quote) {
@@ -152,27 +165,46 @@ class JsonCursor {
     return {{start, stop}, JsonKind::string};
   }
 
-  JsonToken number() {
-    const char* stop = after_digits(at_ + 1);
-    if (stop == end_ || (*stop != ',' && *stop != '}' && *stop != ']') || depth_ == 0) return rare_number();
-    const char* start = at_;
-    at_ = stop;
-    return {{start, stop}, JsonKind::integer};
+  /// Names recur, so the processor predicts a loop over a short one, and need not wait for the result of a search.
+  [[gnu::always_inline]] JsonToken quoted_name() {
+    constexpr int short_size = 12;
+    const char* start = at_ + 1;
+    if (end_ - start < short_size) return string('"');
+#pragma GCC unroll 12
+    for (int size = 0; size < short_size; ++size) {
+      if (start[size] == '"') {
+        at_ = start + size + 1;
+        return {{start, start + size}, JsonKind::string};
+      }
+      if (start[size] < ' ' || start[size] == '\\') break;
+    }
+    return string('"');
   }
 
-  [[nodiscard]] const char* after_digits(const char* at) const {
-    while (at != end_ && *at >= '0' && *at <= '9') ++at;
-    return at;
+  [[gnu::always_inline]] JsonToken number() {
+    const char* start = at_;
+    const char* whole_end = start + 1;
+    while (whole_end != end_ && *whole_end >= '0' && *whole_end <= '9') ++whole_end;
+    if (whole_end == end_ || depth_ == 0) return rare_number();
+    const char* stop = *whole_end == '.' ? after_digits(whole_end + 1) : whole_end;
+    const bool is_plain =
+        stop != end_ && (*stop | ' ') != 'e' && stop != whole_end + 1 && (*start != '0' || whole_end == start + 1);
+    if (!is_plain) return rare_number();
+    at_ = stop;
+    return {{start, stop}, stop == whole_end ? JsonKind::integer : JsonKind::real};
   }
+
+  [[nodiscard]] const char* after_digits(const char* at) const { return skip_digits(start_, at, end_); }
 
   char skip_space();
-  void skip_contents(const JsonToken& opened);
+  void skip_contents(JsonKind kind);
   JsonToken rare_value(char first);
   JsonToken rare_name();
   JsonToken rare_string(char quote);
   JsonToken rare_number();
   JsonToken word();
 
+  const char* start_;
   const char* at_;
   const char* end_;
   const char* failed_at_ = nullptr;

@@ -10,23 +10,36 @@
 namespace iskra {
 namespace {
 
+Vector find_in_rows(Call& call, const JsonPath& path) {
+  JsonPath::Memory memory;
+  auto* found = call.arena().allocate<std::string_view>(call.size());
+  const Mask live = call.live();
+  for (call.row = 0; call.row < call.size(); ++call.row) {
+    if (call.row % 64 == 63) call.run().check();
+    const auto text = is_set(live, call.row) ? path.find(call.at(0).as<std::string_view>(), call.arena(), memory) : "";
+    found[call.row] = text.value_or("");
+    if (!text) call.give_null();
+  }
+  return flat_vector(found, call.size());
+}
+
 NodePtr bind_get_json_object(Binding& binding) {
   expect_text(binding, 0);
   expect_text(binding, 1);
   if (const auto path = binding.constant<std::string_view>(1)) {
-    return apply(binding, scalar([path = JsonPath(*path)](Call& call, std::string_view json) {
-                   return path.find(json, call.arena());
-                 }));
+    binding.cast_argument(0, Kind::string);
+    return binding.make(Kind::string, [path = JsonPath(*path)](Call& call) { return find_in_rows(call, path); });
   }
   return apply(binding, scalar([](Call& call, std::string_view json, std::string_view path) {
-                 return JsonPath(path).find(json, call.arena());
+                 JsonPath::Memory memory;
+                 return JsonPath(path).find(json, call.arena(), memory);
                }));
 }
 
 std::optional<std::int32_t> array_length(std::string_view text) {
   JsonCursor json(text, {});
   const JsonToken array = json.value();
-  if (array.kind != JsonKind::array) return std::nullopt;
+  if (array.kind() != JsonKind::array) return std::nullopt;
   std::int64_t length = 0;
   for (bool more = json.enter(array); more; more = json.advance(array), ++length) json.finish(json.value());
   return json.failed() ? std::nullopt : std::optional(checked_count(length));
@@ -37,7 +50,7 @@ template <class Visit>
 bool for_each_member(std::string_view text, Arena& arena, Visit visit) {
   JsonCursor json(text, {});
   const JsonToken object = json.value();
-  if (object.kind != JsonKind::object) return false;
+  if (object.kind() != JsonKind::object) return false;
   for (bool more = json.enter(object); more; more = json.advance(object)) visit(json.name().kept_text(arena), json);
   return !json.failed();
 }
@@ -57,7 +70,7 @@ void append_tuple(Call& call, Builder& out, std::optional<std::string_view> text
   const bool is_object = text && for_each_member(*text, call.arena(), [&](std::string_view name, JsonCursor& json) {
                            const JsonToken token = json.value();
                            std::optional<std::string_view> value;
-                           for (std::size_t i = 1; i < call.count() && token.kind != JsonKind::null; ++i) {
+                           for (std::size_t i = 1; i < call.count() && token.kind() != JsonKind::null; ++i) {
                              if (call.at(i).is_null() || call.at(i).as<std::string_view>() != name) continue;
                              if (!value) value = json_as_text(call.arena(), json, token);
                              tuple.field(i - 1).truncate(row);

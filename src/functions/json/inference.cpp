@@ -22,16 +22,16 @@ JsonInference::JsonInference(const FormatOptions& options, const Settings& setti
 void JsonInference::add(Guess& guess, JsonCursor& json, int depth) {
   const JsonToken token = json.value();
   if (guess.kind == Kind::string) return json.finish(token);
-  const Kind kind = token.kind == JsonKind::object  ? Kind::structure
-                    : token.kind == JsonKind::array ? Kind::array
-                                                    : add_scalar(guess.number, token);
+  const Kind kind = token.kind() == JsonKind::object  ? Kind::structure
+                    : token.kind() == JsonKind::array ? Kind::array
+                                                      : add_scalar(guess.number, token);
   if (kind == Kind::null) return;
   guess.kind = guess.kind == Kind::null || guess.kind == kind ? kind : Kind::string;
   if (token.opens() && guess.kind == kind) return add_contents(guess, json, token, depth);
   json.finish(token);
 }
 
-void JsonInference::add_contents(Guess& guess, JsonCursor& json, const JsonToken& opened, int depth) {
+void JsonInference::add_contents(Guess& guess, JsonCursor& json, JsonToken opened, int depth) {
   if (depth >= Limits().nesting) {
     throw Error("LIMIT_EXCEEDED.NESTING", fmt::format("JSON nested over {} deep has no SQL type.", Limits().nesting));
   }
@@ -46,23 +46,23 @@ void JsonInference::add_contents(Guess& guess, JsonCursor& json, const JsonToken
   }
 }
 
-Kind JsonInference::add_scalar(NumberGuess& number, const JsonToken& token) {
+Kind JsonInference::add_scalar(NumberGuess& number, JsonToken token) {
   // Spark takes an empty string for a missing value of any type, and then cannot read it as one.
-  if (token.kind <= JsonKind::null || (token.raw.empty() && !lossless_)) return Kind::null;
-  if (token.kind == JsonKind::string) {
-    const bool may_be_number = lossless_ && token.raw.size() >= 3 && names_non_number(token.raw);
-    if (may_be_number && number.add_exactly(token.raw)) return Kind::float64;
-    if (prefers_decimal_ && number.add_decimal(token.raw)) return Kind::float64;
+  if (token.kind() <= JsonKind::null || (token.raw().empty() && !lossless_)) return Kind::null;
+  if (token.kind() == JsonKind::string) {
+    const bool may_be_number = lossless_ && token.raw().size() >= 3 && names_non_number(token.raw());
+    if (may_be_number && number.add_exactly(token.raw())) return Kind::float64;
+    if (prefers_decimal_ && number.add_decimal(token.raw())) return Kind::float64;
     return infers_timestamps_ && times_.timestamp(token.text(scratch_), false) ? Kind::timestamp : Kind::string;
   }
   if (primitives_as_text_) return Kind::string;
-  if (token.kind == JsonKind::boolean) return Kind::boolean;
-  if (token.kind == JsonKind::real && prefers_decimal_ && number.add_decimal(token.raw)) return Kind::float64;
+  if (token.kind() == JsonKind::boolean) return Kind::boolean;
+  if (token.kind() == JsonKind::real && prefers_decimal_ && number.add_decimal(token.raw())) return Kind::float64;
   if (lossless_) {
-    number.add_exactly(token.raw);
-  } else if (token.kind == JsonKind::integer) {
+    number.add_exactly(token.raw());
+  } else if (token.kind() == JsonKind::integer) {
     number.add_long();
-    if (!parse_bare_integer(token.raw)) number.add_integer(token.raw);
+    if (!parse_bare_integer(token.raw())) number.add_integer(token.raw());
   } else {
     number.add_double();
   }

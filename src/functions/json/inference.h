@@ -35,8 +35,8 @@ class JsonInference {
   };
 
   void add(Guess& guess, JsonCursor& json, int depth);
-  void add_contents(Guess& guess, JsonCursor& json, const JsonToken& opened, int depth);
-  Kind add_scalar(NumberGuess& number, const JsonToken& token);
+  void add_contents(Guess& guess, JsonCursor& json, JsonToken opened, int depth);
+  Kind add_scalar(NumberGuess& number, JsonToken token);
   std::size_t position_of(Guess& object, std::string_view name, std::size_t likely);
   [[nodiscard]] std::optional<Type> type_of(const Guess& guess) const;
 

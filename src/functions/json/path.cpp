@@ -1,6 +1,7 @@
 #include "functions/json/path.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "functions/formats/append.h"
@@ -63,10 +64,10 @@ class Search {
 
   Search(std::string_view text, std::string& out) : json(text, {}), out_(out) {}
 
-  bool follow(const JsonToken& token, Steps steps, Place place) {
+  bool follow(JsonToken token, Steps steps, Place place) {
     if (steps.empty()) return write(token, place);
     const Step::Form form = steps.front().form;
-    if (token.kind != (form == Step::Form::name ? JsonKind::object : JsonKind::array)) {
+    if (token.kind() != (form == Step::Form::name ? JsonKind::object : JsonKind::array)) {
       json.finish(token);
       return false;
     }
@@ -75,16 +76,16 @@ class Search {
   }
 
   JsonCursor json;
-  /// The whole result, where it needs no copy.
-  std::optional<std::string_view> found;
+  /// The whole result, where it is one scalar.
+  JsonToken scalar;
 
  private:
-  bool follow_name(const JsonToken& object, Steps steps, Place place) {
+  bool follow_name(JsonToken object, Steps steps, Place place) {
     bool is_found = false;
     for (bool more = json.enter(object); more; more = json.advance(object)) {
       const bool matches = json.name().text(scratch_) == steps.front().name;
       const JsonToken token = json.value();
-      if (matches && !is_found && token.kind != JsonKind::null) {
+      if (matches && !is_found && token.kind() != JsonKind::null) {
         is_found = follow(token, steps.subspan(1), place);
       } else {
         json.finish(token);
@@ -93,7 +94,7 @@ class Search {
     return is_found;
   }
 
-  bool follow_index(const JsonToken& array, Steps steps, Place place) {
+  bool follow_index(JsonToken array, Steps steps, Place place) {
     if (steps.size() > 1 && steps[1].form == Step::Form::every) place.style = Style::listed;
     bool is_found = false;
     std::int64_t index = 0;
@@ -109,7 +110,7 @@ class Search {
   }
 
   /// `[*][*]` flattens. The outermost single `[*]` gives a lone match without brackets, and escapes less.
-  bool follow_every(const JsonToken& array, Steps rest, Place place) {
+  bool follow_every(JsonToken array, Steps rest, Place place) {
     const bool is_double = !rest.empty() && rest.front().form == Step::Form::every;
     const bool is_bracketed = is_double || place.style == Style::listed;
     const std::size_t start = out_.size();
@@ -128,7 +129,7 @@ class Search {
     return matches > 0;
   }
 
-  std::size_t follow_elements(const JsonToken& array, Steps steps, Place place) {
+  std::size_t follow_elements(JsonToken array, Steps steps, Place place) {
     std::size_t matches = 0;
     for (bool more = json.enter(array); more; more = json.advance(array)) {
       matches += follow(json.value(), steps, place) ? 1 : 0;
@@ -136,11 +137,11 @@ class Search {
     return matches;
   }
 
-  bool write(const JsonToken& token, Place place) {
-    if (place.style == Style::flattened && token.kind == JsonKind::array) return follow_elements(token, {}, place) > 0;
-    if (place.style == Style::alone && token.kind == JsonKind::string) {
-      if (token.has_escapes) out_ = token.text(scratch_);
-      if (!token.has_escapes) found = token.raw;
+  bool write(JsonToken token, Place place) {
+    if (place.style == Style::flattened && token.kind() == JsonKind::array)
+      return follow_elements(token, {}, place) > 0;
+    if (place.style == Style::alone && !token.opens()) {
+      scalar = token;
     } else {
       separate(place);
       copy_json(out_, json, token, place.escapes);
@@ -156,22 +157,43 @@ class Search {
   std::string scratch_;
 };
 
+std::optional<std::string_view> text_of(JsonToken scalar, Arena& arena) {
+  if (scalar.kind() == JsonKind::none) return std::nullopt;
+  if (scalar.kind() == JsonKind::string) return scalar.kept_text(arena);
+  JsonCursor nothing("", {});
+  return json_as_text(arena, nothing, scalar);
+}
+
 }  // namespace
 
 JsonPath::JsonPath(std::string_view path) : is_valid_(take(path, "$")) {
   while (is_valid_ && !trim_blanks(path).empty()) {
     auto step = take_step(path);
     is_valid_ = step.has_value();
+    has_wildcard_ |= step && step->form == Step::Form::every;
     if (step) steps_.push_back(std::move(*step));
   }
 }
 
-std::optional<std::string_view> JsonPath::find(std::string_view json, Arena& arena) const {
+std::optional<std::string_view> JsonPath::find(std::string_view json, Arena& arena, Memory& memory) const {
+  // An outline is tried while it pays, and is learnt anew ever more rarely.
+  constexpr std::int64_t trial = 16;
+  constexpr std::size_t longest_outlined = 1 << 16;
+  const bool pays = memory.misses < memory.hits + trial;
+  if (JsonToken scalar; pays && memory.outline.matches(json, scalar)) {
+    ++memory.hits;
+    return text_of(scalar, arena);
+  }
   thread_local std::string out;
   out.clear();
   Search search(json, out);
-  if (!is_valid_ || !search.follow(search.json.value(), steps_, {}) || search.json.failed()) return std::nullopt;
-  return search.found ? search.found : arena.keep(out);
+  const bool is_found = is_valid_ && search.follow(search.json.value(), steps_, {});
+  if (!is_valid_ || search.json.failed()) return std::nullopt;
+  const bool learns = std::has_single_bit(static_cast<std::uint64_t>(++memory.misses)) && memory.misses > 1;
+  if (learns && pays && json.size() <= longest_outlined && !has_wildcard_ && out.empty()) {
+    memory.outline = {json, search.scalar.raw().data()};
+  }
+  return is_found && !out.empty() ? arena.keep(out) : text_of(search.scalar, arena);
 }
 
 }  // namespace iskra

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "column/arena.h"
+#include "functions/json/outline.h"
 
 namespace iskra {
 
@@ -16,8 +16,15 @@ class JsonPath {
   /// A path that cannot be read finds nothing.
   explicit JsonPath(std::string_view path);
 
+  /// What has been learnt from earlier texts, which must still be alive.
+  struct Memory {
+    JsonOutline outline;
+    std::int64_t hits = 0;
+    std::int64_t misses = 0;
+  };
+
   /// A string's characters, or the JSON of anything else. They lie in `json` or in the arena.
-  [[nodiscard]] std::optional<std::string_view> find(std::string_view json, Arena& arena) const;
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view json, Arena& arena, Memory& memory) const;
 
   struct Step {
     enum class Form : std::uint8_t { name, index, every };
@@ -29,6 +36,7 @@ class JsonPath {
  private:
   std::vector<Step> steps_;
   bool is_valid_;
+  bool has_wildcard_ = false;
 };
 
 }  // namespace iskra

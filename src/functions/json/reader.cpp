@@ -38,10 +38,10 @@ class JsonReader::Pass {
 
   bool read_root(Builder& out, const Shape& shape) {
     const JsonToken token = json_.value();
-    if (shape.type.is(Kind::structure) && token.kind == JsonKind::object) return read_members(out, token, shape);
-    if (shape.type.is(Kind::structure) || token.kind == JsonKind::null) return mismatch(token, shape);
+    if (shape.type.is(Kind::structure) && token.kind() == JsonKind::object) return read_members(out, token, shape);
+    if (shape.type.is(Kind::structure) || token.kind() == JsonKind::null) return mismatch(token, shape);
     const bool stands_for_array =
-        token.kind == JsonKind::object && shape.type.is(Kind::array) && shape.type.element().is(Kind::structure);
+        token.kind() == JsonKind::object && shape.type.is(Kind::array) && shape.type.element().is(Kind::structure);
     if (!stands_for_array) return read_value(out, token, shape);
     read_value(out.elements(), token, shape.children[0]);
     out.close();
@@ -51,9 +51,9 @@ class JsonReader::Pass {
   std::optional<JsonFault> fault;
 
  private:
-  bool read_value(Builder& out, const JsonToken& token, const Shape& shape) {
+  bool read_value(Builder& out, JsonToken token, const Shape& shape) {
     const Kind kind = shape.type.kind();
-    if (token.kind == JsonKind::null || kind == Kind::null) {
+    if (token.kind() == JsonKind::null || kind == Kind::null) {
       json_.finish(token);
       out.append_null();
       return true;
@@ -63,7 +63,7 @@ class JsonReader::Pass {
       return true;
     }
     if (!shape.type.is_nested()) return read_scalar(out, token, shape.type) || mismatch(token, shape);
-    if (token.kind != (kind == Kind::array ? JsonKind::array : JsonKind::object)) return mismatch(token, shape);
+    if (token.kind() != (kind == Kind::array ? JsonKind::array : JsonKind::object)) return mismatch(token, shape);
     const bool fits = kind == Kind::structure ? read_members(out, token, shape) : read_elements(out, token, shape);
     if (fits) {
       out.close();
@@ -74,7 +74,7 @@ class JsonReader::Pass {
   }
 
   /// A field that does not fit is NULL, and the others stay.
-  bool read_members(Builder& out, const JsonToken& object, const Shape& shape) {
+  bool read_members(Builder& out, JsonToken object, const Shape& shape) {
     const Index row = out.size();
     const std::string_view outer_name = name_;
     std::size_t likely = 0;
@@ -99,11 +99,11 @@ class JsonReader::Pass {
   }
 
   /// An element that does not fit spoils its whole array or map.
-  bool read_elements(Builder& out, const JsonToken& opened, const Shape& shape) {
+  bool read_elements(Builder& out, JsonToken opened, const Shape& shape) {
     Builder& elements = out.elements();
     bool fits = true;
     for (bool more = json_.enter(opened); more; more = json_.advance(opened)) {
-      if (opened.kind == JsonKind::array) {
+      if (opened.kind() == JsonKind::array) {
         fits = read_value(elements, json_.value(), shape.children[0]) && fits;
         continue;
       }
@@ -114,18 +114,18 @@ class JsonReader::Pass {
     return fits;
   }
 
-  bool read_scalar(Builder& out, const JsonToken& token, const Type& type) {
-    const bool is_integer = token.kind == JsonKind::integer;
-    if (type.is_integral()) return is_integer && read_integer(out, token.raw, type.kind());
-    if (token.kind == JsonKind::string) return read_from_text(out, token.text(scratch_), type);
-    if (type.is(Kind::boolean) && token.kind == JsonKind::boolean) {
-      out.append(token.raw.front() == 't');
+  bool read_scalar(Builder& out, JsonToken token, const Type& type) {
+    const bool is_integer = token.kind() == JsonKind::integer;
+    if (type.is_integral()) return is_integer && read_integer(out, token.raw(), type.kind());
+    if (token.kind() == JsonKind::string) return read_from_text(out, token.text(scratch_), type);
+    if (type.is(Kind::boolean) && token.kind() == JsonKind::boolean) {
+      out.append(token.raw().front() == 't');
       return true;
     }
-    if (!is_integer && token.kind != JsonKind::real) return false;
+    if (!is_integer && token.kind() != JsonKind::real) return false;
     if (type.is_floating()) return read_float(out, token, type);
-    if (type.is(Kind::decimal)) return append_decimal(out, token.raw, type);
-    const auto seconds = type.is(Kind::timestamp) && is_integer ? parse_bare_integer(token.raw) : std::nullopt;
+    if (type.is(Kind::decimal)) return append_decimal(out, token.raw(), type);
+    const auto seconds = type.is(Kind::timestamp) && is_integer ? parse_bare_integer(token.raw()) : std::nullopt;
     Timestamp instant{};
     if (!seconds || __builtin_mul_overflow(*seconds, micros_per_second, &instant.micros)) return false;
     out.append(instant);
@@ -142,7 +142,7 @@ class JsonReader::Pass {
   }
 
   static bool read_float(Builder& out, JsonToken token, const Type& type) {
-    if (token.kind == JsonKind::integer && token.raw == "-0") token.raw = "0";
+    if (token.kind() == JsonKind::integer && token.raw() == "-0") token = {"0"};
     if (type.is(Kind::float64)) {
       out.append(token.to_double());
     } else {
@@ -169,17 +169,17 @@ class JsonReader::Pass {
     }
   }
 
-  std::string_view read_text(Builder& out, const JsonToken& token) {
-    if (token.kind == JsonKind::string) return token.kept_text(out.arena());
+  std::string_view read_text(Builder& out, JsonToken token) {
+    if (token.kind() == JsonKind::string) return token.kept_text(out.arena());
     if (!reader_.keeps_source_) return json_as_text(out.arena(), json_, token);
     json_.finish(token);
-    return json_.failed() ? "" : std::string_view(token.raw.data(), json_.position());
+    return json_.failed() ? "" : std::string_view(token.raw().data(), json_.position());
   }
 
-  bool mismatch(const JsonToken& token, const Shape& shape) {
+  bool mismatch(JsonToken token, const Shape& shape) {
     json_.finish(token);
     if (fault || json_.failed()) return false;
-    const char* start = token.raw.data() - (token.kind == JsonKind::string ? 1 : 0);
+    const char* start = token.raw().data() - (token.kind() == JsonKind::string ? 1 : 0);
     fault =
         JsonFault{start, fmt::format("{}{} is not {}", excerpt({start, json_.position()}),
                                      name_.empty() ? "" : fmt::format(" in `{}`", name_),

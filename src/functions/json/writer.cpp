@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "column/value_text.h"
+#include "functions/formats/scan.h"
 #include "types/decimal.h"
 #include "types/number_text.h"
 #include "types/text_bytes.h"
@@ -47,26 +48,23 @@ void append_float(std::string& out, Float value) {
 void append_json_number(std::string& out, double value) { append_float(out, value); }
 
 void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes) {
-  const unsigned least_escaped = escapes == JsonEscapes::none           ? 0x100
-                                 : escapes == JsonEscapes::beyond_ascii ? 0x80
-                                                                        : 0xF0;
+  // The first byte of a character tells its range.
+  const unsigned char last_plain = escapes == JsonEscapes::none           ? 0xFF
+                                   : escapes == JsonEscapes::beyond_ascii ? 0x7F
+                                                                          : 0xEF;
+  const auto is_escaped = [last_plain](auto c) { return (c < ' ') | (c == '"') | (c == '\\') | (c > last_plain); };
+  const char* const end = text.data() + text.size();
   out += '"';
-  std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    if (byte >= ' ' && byte != '"' && byte != '\\' && byte < least_escaped) continue;
-    out += text.substr(copied, at - copied);
-    const std::string_view character = text.substr(at, character_size(text[at]));
-    if (byte < 0x80) {
-      append_escape(out, byte);
-    } else {
-      const auto units = icu::UnicodeString::fromUTF8(character);
-      for (std::int32_t i = 0; i < units.length(); ++i) append_escape(out, units[i]);
-    }
-    copied = at + character.size();
-    at = copied - 1;
+  for (const char* at = text.data();;) {
+    const char* stop = find_byte(text.data(), at, end, is_escaped);
+    out.append(at, static_cast<std::size_t>(stop - at));
+    if (stop == end) break;
+    const std::string_view character = std::string_view(stop, end).substr(0, character_size(*stop));
+    const auto units = icu::UnicodeString::fromUTF8(character);
+    for (std::int32_t i = 0; i < units.length(); ++i) append_escape(out, units[i]);
+    at = stop + character.size();
   }
-  (out += text.substr(copied)) += '"';
+  out += '"';
 }
 
 JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, bool exact)
