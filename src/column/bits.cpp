@@ -37,12 +37,8 @@ Bits::Bits(Arena& arena, Mask mask, Index size)
 
 std::span<Index> Bits::positions(Arena& arena) const {
   auto* out = arena.allocate_padded<Index>(count_);
-  vectorized(size_, [words = words_, size = size_, out] {
+  vectorized(64, [words = words_, size = size_, out] {
     Index* next = out;
-    if (size < 64) {
-      for (std::uint64_t rest = words[0]; rest != 0; rest &= rest - 1) *next++ = std::countr_zero(rest);
-      return;
-    }
     EightIndices first = {};
     for (Index word = 0; word <= size / 64; ++word) {
       std::uint64_t rest = words[word];

@@ -23,18 +23,6 @@ struct Range {
 
 bool has_payload(const Vector& vector) { return vector.storage == Storage::text || !is_flat(vector.storage); }
 
-std::size_t text_bytes(const std::string_view* texts, Index size, Mask valid) {
-  return vectorized(size, [=] {
-    std::size_t bytes = 0;
-    if (valid == nullptr) {
-      for (Index i = 0; i < size; ++i) bytes += texts[i].size();
-    } else {
-      for (Index i = 0; i < size; ++i) bytes += texts[i].size() & -std::size_t{valid[i]};
-    }
-    return bytes;
-  });
-}
-
 class Copier {
  public:
   explicit Copier(Arena& arena) : arena_(arena), scratch_(arena.budget()) {}
@@ -126,6 +114,18 @@ void add_size(Range range, std::size_t& bytes, std::size_t limit) {
 }
 
 }  // namespace
+
+std::size_t text_bytes(const std::string_view* texts, Index size, Mask valid) {
+  return vectorized(size, [=] {
+    std::size_t bytes = 0;
+    if (valid == nullptr) {
+      for (Index i = 0; i < size; ++i) bytes += texts[i].size();
+    } else {
+      for (Index i = 0; i < size; ++i) bytes += texts[i].size() & -std::size_t{valid[i]};
+    }
+    return bytes;
+  });
+}
 
 Vector deep_copy(Arena& arena, const Vector& vector) {
   Copier copier(arena);

@@ -58,7 +58,7 @@ const T* blend(Arena& arena, Mask choice, const void* chosen, const void* other,
 template <class Make>
 const Vector* make_fields(Arena& arena, const Vector& record, Make make) {
   auto* fields = arena.allocate<Vector>(record.child_count);
-  for (std::size_t i = 0; i < record.child_count; ++i) fields[i] = make(i);
+  for (std::size_t i = 0; i < record.child_count; ++i) new (fields + i) Vector(make(i));
   return fields;
 }
 
@@ -156,8 +156,8 @@ Vector repeat(Arena& arena, Cell value, Index size) {
 }
 
 Vector slice(Arena& arena, const Vector& vector, Index first, Index size) {
-  Vector result = vector;
-  result.size = size;
+  Vector result{vector.data, vector.valid,       vector.ends,    vector.children,
+                size,        vector.child_count, vector.storage, vector.constant};
   if (vector.constant || (first == 0 && size == vector.size)) return result;
   if (vector.valid != nullptr) result.valid += first;
   if (vector.storage == Storage::record) {
@@ -176,17 +176,17 @@ Vector gather(Arena& arena, const Vector& vector, std::span<const Index> rows, M
   const auto size = static_cast<Index>(rows.size());
   if (vector.size == 0) return nulls_like(arena, vector, size);
   if (vector.constant) return with_nulls(arena, expand(arena, slice(arena, vector, 0, size)), present);
-  Vector result = vector;
-  result.size = size;
-  result.valid =
+  const Mask valid =
       both(arena, vector.valid == nullptr ? nullptr : pick<std::uint8_t>(arena, vector.valid, rows), present, size);
   if (vector.storage == Storage::record) {
-    result.children = make_fields(arena, vector, [&](std::size_t i) { return gather(arena, vector.field(i), rows); });
-    return result;
+    const Vector* fields =
+        make_fields(arena, vector, [&](std::size_t i) { return gather(arena, vector.field(i), rows); });
+    return record_vector(fields, vector.child_count, size, valid);
   }
-  result.data = by_width(vector.storage, [&](auto word) { return pick<decltype(word)>(arena, vector.data, rows); });
-  if (vector.storage == Storage::list) result.ends = pick<Index>(arena, vector.ends, rows);
-  return result;
+  const void* data =
+      by_width(vector.storage, [&](auto word) { return pick<decltype(word)>(arena, vector.data, rows); });
+  const Index* ends = vector.storage == Storage::list ? pick<Index>(arena, vector.ends, rows) : nullptr;
+  return {data, valid, ends, vector.children, size, vector.child_count, vector.storage};
 }
 
 void prefetch(const Vector& vector) {
@@ -268,11 +268,10 @@ Vector with_nulls(Arena& arena, const Vector& vector, Mask valid) {
 }
 
 Vector field_of(Arena& arena, const Vector& record, std::size_t position) {
-  Vector field = record.field(position);
-  field.valid = both(arena, field.valid, record.valid, record.constant ? 1 : record.size);
-  field.size = record.size;
-  field.constant = record.constant;
-  return field;
+  const Vector& field = record.field(position);
+  const Mask valid = both(arena, field.valid, record.valid, record.constant ? 1 : record.size);
+  return {field.data,        valid,         field.ends,     field.children, record.size,
+          field.child_count, field.storage, record.constant};
 }
 
 }  // namespace iskra

@@ -46,7 +46,13 @@ Index count(Mask mask, Index size) {
 }
 
 std::span<Index> rows_in(Arena& arena, Mask mask, Index size) {
-  if (mask != nullptr) return Bits(arena, mask, size).positions(arena);
+  if (mask != nullptr && size >= 32) return Bits(arena, mask, size).positions(arena);
+  if (mask != nullptr) {
+    auto* rows = arena.allocate<Index>(size);
+    std::size_t count = 0;
+    for (Index row = 0; row < size; count += mask[row++]) rows[count] = row;
+    return {rows, count};
+  }
   return {tabulate(arena.allocate<Index>(size), size, [](Index row) { return row; }), static_cast<std::size_t>(size)};
 }
 

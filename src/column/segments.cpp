@@ -59,6 +59,10 @@ bool is_contiguous(const Vector& list, Mask rows) {
 
 Flattened flatten(Arena& arena, const Vector& list, Mask rows) {
   const Index* starts = list.starts();
+  if (list.is_packed() && rows == nullptr && list.valid == nullptr && starts[0] == 0 &&
+      starts[list.size] == list.elements().size) {
+    return {{starts, list.size}, list.elements()};
+  }
   if (list.size > 0 && is_contiguous(list, rows)) {
     const Index first = starts[0];
     const Vector elements = slice(arena, list.elements(), first, list.ends[list.size - 1] - first);
@@ -94,12 +98,20 @@ Vector fit_elements(Arena& arena, const Vector& list, Segments segments) {
 
 Vector keep_elements(Arena& arena, const Flattened& lists, Mask keep) {
   if (keep == nullptr) return list_of(arena, lists.segments, lists.elements);
+  if (lists.segments.rows == 1) {
+    const std::span<const Index> kept = rows_in(arena, keep, lists.elements.size);
+    auto* offsets = arena.allocate<Index>(2);
+    offsets[0] = 0;
+    offsets[1] = static_cast<Index>(kept.size());
+    return packed_list(arena, offsets, 1, gather(arena, lists.elements, kept));
+  }
   const Bits bits(arena, keep, lists.elements.size);
   const Index* offsets = bits.ranks(arena, lists.segments.offsets, lists.segments.rows + 1);
   return packed_list(arena, offsets, lists.segments.rows, gather(arena, lists.elements, bits.positions(arena)));
 }
 
 Mask any_element(Arena& arena, Segments segments, Mask elements) {
+  if (segments.rows == 1) return filled_mask(arena, 1, any(elements, segments.total()));
   const Index* counts = segments.offsets;
   if (elements != nullptr) counts = Bits(arena, elements, segments.total()).ranks(arena, counts, segments.rows + 1);
   return tabulate(arena.allocate<std::uint8_t>(segments.rows), segments.rows,
@@ -137,6 +149,10 @@ Vector spread(Arena& arena, const Vector& by_row, Segments segments) {
 }
 
 Index* count_up(Arena& arena, Segments segments, const Index* firsts) {
+  if (segments.rows == 1) {
+    const std::uint32_t first = firsts == nullptr ? 0 : *firsts;
+    return tabulate(arena.allocate<Index>(segments.total()), segments.total(), [first](Index i) { return first + i; });
+  }
   return reinterpret_cast<Index*>(
       fill_segments<std::uint32_t, true>(arena, segments, reinterpret_cast<const std::uint32_t*>(firsts)));
 }

@@ -11,10 +11,7 @@ namespace {
 constexpr Index many_rows = 1 << 14;
 
 Vector constant_rows(const Vector& one, Index size) {
-  Vector rows = one;
-  rows.size = size;
-  rows.constant = size != 1;
-  return rows;
+  return {one.data, one.valid, one.ends, one.children, size, one.child_count, one.storage, size != 1};
 }
 
 /// A node that reads no variable but was not folded, since it fails, reads the clock or is large.
@@ -27,10 +24,25 @@ Vector evaluate_once(const Node& node, Frame& frame, Mask active) {
   return constant_rows(value, frame.size);
 }
 
-Vector evaluate_hoisted(const Node& node, Frame& frame, Mask active) {
+[[gnu::noinline]] Vector evaluate_hoisted(const Node& node, Frame& frame, Mask active) {
   if (!node.cheap && !any(active, frame.size)) return null_vector(frame.arena, node.type, frame.size);
   if (frame.enclosure == nullptr) return evaluate_once(*node.arguments.front(), frame, active);
   return frame.enclosure->import(node, frame, active);
+}
+
+[[gnu::noinline]] Vector evaluate_other(const Node& node, Frame& frame, Mask active) {
+  switch (node.role) {
+    case Node::Role::constant:
+      return constant_rows(node.value, frame.size);
+    case Node::Role::variable:
+      return frame.variables[node.slot];
+    case Node::Role::lambda:
+      return evaluate(*node.arguments.front(), frame, active);
+    case Node::Role::hoisted:
+      return evaluate_hoisted(node, frame, active);
+    default:
+      throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR", fmt::format("`{}` needs a query around it.", node.name), node.span);
+  }
 }
 
 }  // namespace
@@ -53,28 +65,32 @@ std::nullopt_t Call::report(std::string_view condition, std::string_view message
   return give_null();
 }
 
+// Vectors are made in place here: copying one that was just written, field by field, stalls the processor.
 Vector evaluate_call(const Node& node, Frame& frame, Mask active) {
   Arena& arena = frame.arena;
   const Traits& traits = node.traits;
   const std::size_t count = traits.lazy ? 0 : node.arguments.size();
   auto* values = arena.allocate<Vector>(count);
   Mask present = nullptr;
+  bool is_reached = true;
   for (std::size_t step = 0; step < count; ++step) {
     const std::size_t position = traits.reversed ? count - 1 - step : step;
     const Node& argument = *node.arguments[position];
     Vector* value = values + position;
-    if (argument.role == Node::Role::constant) {
-      new (value) Vector(constant_rows(argument.value, frame.size));
-    } else if (argument.role == Node::Role::variable) {
+    if (argument.role == Node::Role::variable) {
       *value = frame.variables[argument.slot];
+    } else if (argument.role == Node::Role::constant) {
+      new (value) Vector(constant_rows(argument.value, frame.size));
     } else if (argument.role == Node::Role::lambda) {
       continue;
-    } else if (present == nullptr || argument.cheap || traits.evaluates_all) {
-      new (value) Vector(evaluate(argument, frame, active));
     } else {
-      const Mask reached = both(arena, active, present, frame.size);
-      if (!any(reached, frame.size)) return null_vector(arena, node.type, frame.size);
-      new (value) Vector(evaluate(argument, frame, reached));
+      Mask rows = active;
+      if (present != nullptr && !argument.cheap && !traits.evaluates_all) {
+        rows = both(arena, active, present, frame.size);
+        is_reached = any(rows, frame.size);
+        if (!is_reached) break;
+      }
+      new (value) Vector(evaluate(argument, frame, rows));
     }
     if (value->valid != nullptr && !traits.takes_null(position)) {
       present = both(arena, present, present_rows(arena, *value), frame.size);
@@ -86,28 +102,16 @@ Vector evaluate_call(const Node& node, Frame& frame, Mask active) {
   Call call(node, frame, active);
   call.arguments_ = values;
   call.unmerged_ = present;
-  Vector result = node.kernel(call);
-  if (present != nullptr || call.kept_ != nullptr) {
-    result = with_nulls(arena, result, both(arena, present, call.kept_, frame.size));
+  Vector result = is_reached ? node.kernel(call) : null_vector(arena, node.type, frame.size);
+  if (const Mask valid = both(arena, present, call.kept_, frame.size)) {
+    if (result.constant) result = expand_constant(arena, result);
+    result.valid = both(arena, result.valid, valid, frame.size);
   }
   return result;
 }
 
 Vector evaluate(const Node& node, Frame& frame, Mask active) {
-  switch (node.role) {
-    case Node::Role::call:
-      return evaluate_call(node, frame, active);
-    case Node::Role::constant:
-      return constant_rows(node.value, frame.size);
-    case Node::Role::variable:
-      return frame.variables[node.slot];
-    case Node::Role::lambda:
-      return evaluate(*node.arguments.front(), frame, active);
-    case Node::Role::hoisted:
-      return evaluate_hoisted(node, frame, active);
-    default:
-      throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR", fmt::format("`{}` needs a query around it.", node.name), node.span);
-  }
+  return node.role == Node::Role::call ? evaluate_call(node, frame, active) : evaluate_other(node, frame, active);
 }
 
 }  // namespace iskra

@@ -22,11 +22,12 @@ void append_briefly(std::string& out, Arena& scratch, Cell value, const Type& ty
 
 Vector Elements::evaluate(const Node& node) {
   node_ = &node;
-  if (frame_.size == 0) return null_vector(frame_.arena, node.type, 0);
-  const Vector values = iskra::evaluate(node, frame_, nullptr);
+
+  Vector values = frame_.size == 0 ? null_vector(frame_.arena, node.type, 0) : iskra::evaluate(node, frame_, nullptr);
   // Only a value from outside can be repeated for each element.
   if (node.slot > 0 || values.constant) require_room(frame_.run.budget(), values);
-  return expand(frame_.arena, values);
+  if (values.constant) values = expand_constant(frame_.arena, values);
+  return values;
 }
 
 void Elements::lift_failures(Mask stops) {

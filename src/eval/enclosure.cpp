@@ -10,8 +10,7 @@ Enclosure::Enclosure(const Frame& outer, Mask live, const Node& lambda)
 Enclosure::Computed Enclosure::compute(const Node& node, Mask rows) const {
   Frame frame = outer_;
   frame.failures = nullptr;
-  const Vector value = evaluate(node, frame, rows);
-  return {value, frame.failures, true};
+  return {evaluate(node, frame, rows), frame.failures, true};
 }
 
 Mask Enclosure::outer_rows(Mask active) const {

@@ -1,6 +1,7 @@
 // Joining and reversing, which work on texts as on arrays.
 #include <algorithm>
 
+#include "column/copy.h"
 #include "column/gather.h"
 #include "eval/scalar.h"
 #include "functions/array/arguments.h"
@@ -10,19 +11,28 @@
 namespace iskra {
 namespace {
 
+/// The bytes of a vector's texts in the rows.
+std::size_t bytes_in(const Vector& texts, Mask rows) {
+  if (texts.constant) return texts.values<std::string_view>()->size() * count(rows, texts.size);
+  return text_bytes(texts.values<std::string_view>(), texts.size, rows);
+}
+
 Vector concat_texts(Call& call) {
   const Mask live = call.live();
-  auto* out = call.arena().allocate<std::string_view>(call.size());
-  for (Index row = 0; row < call.size(); ++row) {
-    out[row] = {};
-    if (!is_set(live, row)) continue;
-    std::size_t size = 0;
-    for (const Vector& texts : call.arguments()) size += cell(texts, row).as<std::string_view>().size();
-    char* next = call.arena().allocate_text(size);
-    out[row] = {next, size};
-    for (const Vector& texts : call.arguments()) next = copy_text(cell(texts, row).as<std::string_view>(), next);
+  const std::span<const Vector> parts = call.arguments();
+  std::size_t bytes = 0;
+  for (const Vector& texts : parts) bytes += bytes_in(texts, live);
+  char* next = call.arena().allocate_text(bytes);
+  const Index size = call.size();
+  auto* out = call.arena().allocate<std::string_view>(size);
+  for (Index row = 0; row < size; ++row) {
+    const char* start = next;
+    if (is_set(live, row)) {
+      for (const Vector& texts : parts) next = copy_text(cell(texts, row).as<std::string_view>(), next);
+    }
+    out[row] = {start, static_cast<std::size_t>(next - start)};
   }
-  return flat_vector(out, call.size());
+  return flat_vector(out, size);
 }
 
 NodePtr bind_concat(Binding& binding) {
@@ -44,23 +54,33 @@ NodePtr bind_concat(Binding& binding) {
   return binding.make(kind, concat_texts);
 }
 
-std::string_view join_texts(Call& call, Cell array, std::string_view separator) {
-  const std::string_view* texts = array.vector->elements().values<std::string_view>() + array.element(0).slot;
-  const Index length = array.length();
-  const bool has_nulls = array.vector->elements().valid != nullptr;
-  const std::string_view for_null = call.count() > 2 ? call.at(2).as<std::string_view>() : "";
-  const auto for_each_text = [&](auto take) {
-    for (Index i = 0; i < length; ++i) {
-      const bool is_null = has_nulls && array.element(i).is_null();
-      if (!is_null || call.count() > 2) take(is_null ? for_null : texts[i]);
-    }
-  };
-  std::size_t size = 0;
-  for_each_text([&](std::string_view text) { size += text.size() + separator.size(); });
-  char* const start = call.arena().allocate_text(size);
-  char* next = start;
-  for_each_text([&](std::string_view text) { next = copy_text(separator, copy_text(text, next)); });
-  return {start, size - std::min(size, separator.size())};
+/// Writes all the elements in one loop, each with the separator after it, and then cuts the rows out.
+Vector join_texts(Call& call) {
+  Arena& arena = call.arena();
+  Flattened lists = flatten(arena, expand(arena, call[0]), call.live());
+  if (const Mask valid = lists.elements.valid; valid != nullptr && call.count() > 2) {
+    lists.elements = select(arena, valid, lists.elements, spread(arena, call[2], lists.segments));
+  } else if (valid != nullptr) {
+    const Vector present = keep_elements(arena, lists, valid);
+    lists = {{present.starts(), present.size}, present.elements()};
+  }
+  const Vector separators = spread(arena, call[1], lists.segments);
+  const auto* texts = lists.elements.values<std::string_view>();
+  const Index total = lists.segments.total();
+  auto* starts = arena.allocate<const char*>(total + 1);
+  char* next = arena.allocate_text(bytes_in(lists.elements, nullptr) + bytes_in(separators, nullptr));
+  for (Index i = 0; i < total; ++i) {
+    starts[i] = next;
+    next = copy_text(cell(separators, i).as<std::string_view>(), copy_text(texts[i], next));
+  }
+  starts[total] = next;
+  auto* out = arena.allocate<std::string_view>(call.size());
+  for (Index row = 0; row < call.size(); ++row) {
+    const char* start = starts[lists.segments.offsets[row]];
+    const auto size = static_cast<std::size_t>(starts[lists.segments.offsets[row + 1]] - start);
+    out[row] = {start, size - std::min(size, cell(call[1], row).as<std::string_view>().size())};
+  }
+  return flat_vector(out, call.size());
 }
 
 Vector reverse_lists(Call& call) {
@@ -103,10 +123,9 @@ void define_concat(Library& library) {
       .bind([](Binding& binding) {
         expect_collection(binding, 0);
         binding.expect(0, Type::array(Kind::string));
-        if (binding.count() > 2) binding.expect(2, Kind::string);
-        return apply(binding, scalar([](Call& call, Cell array, std::string_view separator) {
-                       return join_texts(call, array, separator);
-                     }));
+        for (std::size_t i = 1; i < binding.count(); ++i) binding.expect(i, Kind::string);
+        binding.traits.takes_constants = true;
+        return binding.make(Kind::string, join_texts);
       });
 
   library.define("reverse", "An array's elements or a string's characters in the opposite order.")

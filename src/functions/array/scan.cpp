@@ -231,12 +231,19 @@ const Index* first_where(Call& call, const Vector& lists, Matches matches) {
   });
 }
 
-template <class Before>
-Vector first_best(Call& call, const Vector& lists, Before before) {
+template <class ValueAt, class Before>
+Vector first_best(Call& call, const Vector& lists, ValueAt value_at, Before before) {
   const Mask valid = lists.elements().valid;
   const Index* positions = find_in_rows(call, lists, [&](Index /*row*/, Index best, Index end) {
     while (best < end && !is_set(valid, best)) ++best;
-    for (Index slot = best + 1; slot < end; ++slot) best = is_set(valid, slot) && before(slot, best) ? slot : best;
+    if (best == end) return end;
+    auto record = value_at(best);
+    for (Index slot = best + 1; slot < end; ++slot) {
+      const auto value = value_at(slot);
+      const bool wins = is_set(valid, slot) && before(value, record);
+      best = wins ? slot : best;
+      record = wins ? value : record;
+    }
     return best;
   });
   return elements_at(call.arena(), lists, positions);
@@ -291,22 +298,24 @@ const Index* first_matches(Call& call, const Vector& lists, const Vector& values
 Vector extremes(Call& call, const Vector& lists, bool greatest) {
   const Vector& elements = lists.elements();
   if (!is_flat(elements.storage)) {
-    return first_best(call, lists, [&](Index a, Index b) {
-      return compare({&elements, greatest ? b : a}, {&elements, greatest ? a : b}) < 0;
-    });
+    return first_best(
+        call, lists, [&](Index slot) { return Cell{&elements, slot}; },
+        [greatest](Cell a, Cell b) { return (greatest ? compare(b, a) : compare(a, b)) < 0; });
   }
   return with_flat_type(elements.storage, [&]<class T>(T) {
     if constexpr (has_lanes<T>) {
       if (suits_lanes(lists)) return extremes_in_lanes<T>(call, lists, greatest);
     }
-    const T* all = elements.values<T>();
-    if (greatest) return first_best(call, lists, [all](Index a, Index b) { return less_value(all[b], all[a]); });
-    return first_best(call, lists, [all](Index a, Index b) { return less_value(all[a], all[b]); });
+    const auto value_at = [all = elements.values<T>()](Index slot) { return all[slot]; };
+    if (greatest) return first_best(call, lists, value_at, [](T a, T b) { return less_value(b, a); });
+    return first_best(call, lists, value_at, [](T a, T b) { return less_value(a, b); });
   });
 }
 
 Vector elements_at(Arena& arena, const Vector& lists, const Index* positions) {
   const Index size = lists.size;
+  if (size == 1 && *positions >= 0 && *positions < lists.length(0))
+    return slice(arena, lists.elements(), *lists.starts() + *positions, 1);
   auto* slots = arena.allocate<Index>(size);
   auto* present = arena.allocate<std::uint8_t>(size);
   const bool has_all = vectorized(size, [=, starts = lists.starts(), ends = lists.ends] {

@@ -68,7 +68,7 @@ Vector fold_in_steps(Call& call, const Flattened& lists, const Vector& start) {
     call.run().check();
     Frame frame{call.run(), memory.arena(), accumulators.size, &accumulators, &enclosure};
     enclosure.step({slots, static_cast<std::size_t>(frame.size)});
-    const Vector next = evaluate(step, frame, sound);
+    const Vector next = evaluate(*step.arguments.front(), frame, sound);
     for (Index i = 0; frame.failures != nullptr && i < frame.size; ++i) {
       if (frame.failures[i] == nullptr) continue;
       const Failure* failure =

@@ -48,6 +48,36 @@ Mask compare_numbers(Arena& arena, const Vector& left, const Vector& right, std:
   }
 }
 
+/// Whether the bytes at `other` start with the text. Short texts take no call, and no branch on their content.
+bool same_bytes(std::string_view text, const char* other) {
+  const std::size_t size = text.size();
+  if (size < 4 || size > 16) return text == std::string_view(other, size);
+  const auto difference = [=](std::size_t at) {
+    std::uint32_t words[2];
+    std::memcpy(&words[0], text.data() + at, 4);
+    std::memcpy(&words[1], other + at, 4);
+    return words[0] ^ words[1];
+  };
+  const std::size_t step = size / 8 * 4;
+  return (difference(0) | difference(step) | difference(size - 4 - step) | difference(size - 4)) == 0;
+}
+
+/// Most texts differ in length, so only the others are read.
+Mask equal_texts(Arena& arena, const Vector& left, const Vector& right, std::uint8_t negated, Mask rows) {
+  const Index size = left.size;
+  const auto* lefts = left.values<std::string_view>();
+  const auto* rights = right.values<std::string_view>();
+  const Index left_step = left.constant ? 0 : ~0;
+  const Index right_step = right.constant ? 0 : ~0;
+  auto* same = arena.allocate<std::uint8_t>(size);
+  for (Index row = 0; row < size; ++row)
+    same[row] = lefts[row & left_step].size() == rights[row & right_step].size() ? 1 : 0;
+  for (const Index row : rows_in(arena, both(arena, same, rows, size), size)) {
+    same[row] = same_bytes(lefts[row & left_step], rights[row & right_step].data()) ? 1 : 0;
+  }
+  return negated != 0 ? without(arena, nullptr, same, size) : same;
+}
+
 bool is_number(Storage storage) { return storage < Storage::text; }
 
 template <Relation relation>
@@ -61,6 +91,8 @@ Mask compare_by(Run& run, Arena& arena, const Vector& left, const Vector& right,
       }
     });
   }
+  if (relation == Relation::equal && left.storage == Storage::text && left.size > 1)
+    return equal_texts(arena, left, right, negated, rows);
   auto* out = arena.allocate_zeroed<std::uint8_t>(left.size);
   for (Index row = 0; row < left.size; ++row) {
     if (!is_set(rows, row)) continue;
