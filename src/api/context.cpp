@@ -84,7 +84,7 @@ Expression Context::compile(std::string_view expression, Schema schema, const Na
   const Options& options = session().options();
   Run run(options);
   const WithParameters lookup(session_->lookup(), constants_of(parameters));
-  ast::ExpressionPtr syntax = parse_expression(expression, options.limits);
+  ast::ExpressionPtr syntax = parse_expression(expression, options.limits, [&run] { run.check(); });
   if (const auto* alias = syntax->as<ast::Alias>()) syntax = ast::ExpressionPtr(alias->value);
   const NodePtr root = Binder(session_->settings(), run, lookup).bind(*syntax, scope_of(schema));
   if (root->relational) {

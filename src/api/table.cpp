@@ -58,8 +58,10 @@ struct ColumnStream {
 Type type_from_sql(std::string_view text) { return parse_type(text); }
 
 Schema schema_from_sql(std::string_view text) {
-  if (text.empty()) return {};
-  const Type type = parse_type(text);
+  // A host compiles many expressions against one schema.
+  thread_local std::pair<std::string, Type> last = {"", Type::structure({})};
+  if (text != last.first) last = {std::string(text), text.empty() ? Type::structure({}) : parse_type(text)};
+  const Type& type = last.second;
   if (type.is(Kind::structure)) return {type.fields().begin(), type.fields().end()};
   throw Error("INVALID_SCHEMA.NON_STRUCT_TYPE",
               fmt::format("A schema names its columns, as in `a {}`.", type.to_sql()));

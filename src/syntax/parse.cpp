@@ -39,6 +39,18 @@ class StopAtObstacle final : public antlr4::DefaultErrorStrategy {
   }
 };
 
+/// Reads a cache of predictions that no other thread uses, and so without ANTLR's lock.
+class Predictor final : public antlr4::atn::ParserATNSimulator {
+ public:
+  using ParserATNSimulator::ParserATNSimulator;
+
+ protected:
+  antlr4::dfa::DFAState* getExistingTargetState(antlr4::dfa::DFAState* from, std::size_t token) override {
+    const auto edge = from->edges.find(token);
+    return edge == from->edges.end() ? nullptr : edge->second;
+  }
+};
+
 /// A parser that reads one text after another, with its own cache of predictions.
 class CachingParser final : public SqlParser {
  public:
@@ -46,18 +58,19 @@ class CachingParser final : public SqlParser {
     const antlr4::atn::ATN& atn = getATN();
     predictions_.reserve(atn.getNumberOfDecisions());
     for (std::size_t i = 0; i < atn.getNumberOfDecisions(); ++i) predictions_.emplace_back(atn.getDecisionState(i), i);
-    setInterpreter(std::make_unique<antlr4::atn::ParserATNSimulator>(this, atn, predictions_, contexts_).release());
+    setInterpreter(std::make_unique<Predictor>(this, atn, predictions_, contexts_).release());
     setErrorHandler(std::make_shared<StopAtObstacle>());
     removeErrorListeners();
     setBuildParseTree(false);
   }
 
-  void load(std::shared_ptr<const std::string> source, const Limits& limits) {
+  void load(std::shared_ptr<const std::string> source, const Limits& limits, Pace& pace) {
+    pace_ = &pace;
     source_ = std::move(source);
     limits_ = &limits;
     lexer_.start(*source_);
     stream_.setTokenSource(&lexer_);
-    stream_.fill();
+    for (; stream_.LA(1) != Token::EOF; stream_.consume()) pace.step();
     tokens_ = stream_.getTokens();
     mark_keywords(*source_, tokens_);
     setTokenStream(&stream_);
@@ -115,8 +128,9 @@ class CachingParser final : public SqlParser {
 
   /// Keeps the parser's stack small. The Reader counts the levels exactly.
   void open(const Rule* rule) {
-    constexpr std::size_t rules_per_level = 7;
+    constexpr std::size_t rules_per_level = 8;
     constexpr int outer_levels = 3;
+    pace_->step();
     while (!open_rules_.empty() && open_rules_.back() != rule->parent) open_rules_.pop_back();
     open_rules_.push_back(rule);
     if (static_cast<int>(open_rules_.size() / rules_per_level) - outer_levels <= limits_->nesting) return;
@@ -131,6 +145,7 @@ class CachingParser final : public SqlParser {
   std::vector<Token*> tokens_;
   std::shared_ptr<const std::string> source_;
   const Limits* limits_ = nullptr;
+  Pace* pace_ = nullptr;
   std::vector<const Rule*> open_rules_;
 };
 
@@ -166,14 +181,15 @@ struct Reading {
 
 /// Gives `work(reading)`. An exception other than an Error may leave the cache half written, and so drops the parser.
 template <class Work>
-auto read(std::string_view text, const Limits& limits, Work work) {
+auto read(std::string_view text, const Limits& limits, const Checkpoint& checkpoint, Work work) {
   if (text.size() > limits.statement_size) {
     throw Error("LIMIT_EXCEEDED.STATEMENT_SIZE",
                 fmt::format("The text has more than {} bytes (Limits::statement_size).", limits.statement_size));
   }
   const auto source = std::make_shared<const std::string>(text);
-  Reading reading{pool().take(), Reader(source, limits)};
-  reading.parser->load(source, limits);
+  Pace pace(checkpoint);
+  Reading reading{pool().take(), Reader(source, limits, pace)};
+  reading.parser->load(source, limits, pace);
   try {
     auto result = work(reading);
     pool().give_back(std::move(reading.parser));
@@ -202,6 +218,7 @@ ast::Statement any_statement(Reading& reading, std::string_view text) {
   try {
     statement = reading.parser->run(&SqlParser::wholeStatement)->body;
   } catch (const Error& as_statement) {
+    if (!as_statement.span().source) throw;  // from the checkpoint
     try {
       return bare_expression(reading);  // such as values[0]
     } catch (const Error&) {
@@ -217,20 +234,22 @@ ast::Statement any_statement(Reading& reading, std::string_view text) {
 using syntax::Reading;
 using syntax::SqlParser;
 
-std::shared_ptr<const ast::Expression> parse_expression(std::string_view text, const Limits& limits) {
-  return syntax::read(text, limits, [](Reading& reading) {
+std::shared_ptr<const ast::Expression> parse_expression(std::string_view text, const Limits& limits,
+                                                        const Checkpoint& checkpoint) {
+  return syntax::read(text, limits, checkpoint, [](Reading& reading) {
     return reading.reader.item(reading.parser->run(&SqlParser::wholeExpression)->body);
   });
 }
 
-std::shared_ptr<const ast::Statement> parse_statement(std::string_view text, const Limits& limits) {
-  return syntax::read(text, limits, [text](Reading& reading) {
+std::shared_ptr<const ast::Statement> parse_statement(std::string_view text, const Limits& limits,
+                                                      const Checkpoint& checkpoint) {
+  return syntax::read(text, limits, checkpoint, [text](Reading& reading) {
     return std::make_shared<const ast::Statement>(syntax::any_statement(reading, text));
   });
 }
 
 Type parse_type(std::string_view text, const Limits& limits) {
-  return syntax::read(text, limits, [](Reading& reading) {
+  return syntax::read(text, limits, {}, [](Reading& reading) {
     SqlParser::WholeTypeContext* whole = reading.parser->run(&SqlParser::wholeType);
     if (whole->single != nullptr) return reading.reader.type(whole->single);
     try {

@@ -153,6 +153,7 @@ ExpressionPtr Reader::with_suffixes(ExpressionPtr base, SqlParser::ValueContext*
 }
 
 ExpressionPtr Reader::primary(SqlParser::PrimaryContext* primary) {
+  pace_.step();
   if (primary->column != nullptr) return node(ast::Name{{name(primary->column)}}, span(primary));
   if (primary->constant != nullptr) return literal(primary->constant);
   if (primary->all != nullptr) return node(star(primary->all, {}), span(primary));

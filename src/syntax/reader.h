@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "syntax/parse.h"
 #include "syntax/statement.h"
 #include "syntax/tokens.h"
 
@@ -19,10 +20,24 @@ using Rule = antlr4::ParserRuleContext;
 
 Error too_deep(const Limits& limits, const Span& span);
 
+/// Counts steps of work, and passes the checkpoint every few thousand.
+class Pace {
+ public:
+  explicit Pace(const Checkpoint& checkpoint) : checkpoint_(checkpoint) {}
+
+  void step() {
+    if (++steps_ % 4096 == 0 && checkpoint_) checkpoint_();
+  }
+
+ private:
+  const Checkpoint& checkpoint_;
+  std::size_t steps_ = 0;
+};
+
 class Reader {
  public:
-  Reader(std::shared_ptr<const std::string> source, const Limits& limits)
-      : source_(std::move(source)), limits_(limits) {}
+  Reader(std::shared_ptr<const std::string> source, const Limits& limits, Pace& pace)
+      : source_(std::move(source)), limits_(limits), pace_(pace) {}
 
   // read_expression.cpp
   ast::ExpressionPtr item(SqlParser::ItemContext* item);
@@ -55,11 +70,13 @@ class Reader {
     if (++depth_ > limits_.nesting) throw too_deep(limits_, span(rule));
   }
 
+  /// It is not inlined, which keeps the frames of nested expressions small.
   template <class Form>
-  static ast::ExpressionPtr node(Form form, Span span) {
+  [[gnu::noinline]] static ast::ExpressionPtr node(Form form, Span span) {
     return std::make_shared<const ast::Expression>(ast::Expression{std::move(form), std::move(span)});
   }
-  static ast::ExpressionPtr call_of(std::string_view function, std::vector<ast::ExpressionPtr> arguments, Span span);
+  [[gnu::noinline]] static ast::ExpressionPtr call_of(std::string_view function,
+                                                      std::vector<ast::ExpressionPtr> arguments, Span span);
 
   // read_name.cpp
   [[nodiscard]] std::string_view text(const Token* token) const { return spelling(*source_, token); }
@@ -125,6 +142,7 @@ class Reader {
 
   std::shared_ptr<const std::string> source_;
   const Limits& limits_;
+  Pace& pace_;
   int depth_ = 0;
 };
 
