@@ -15,7 +15,14 @@ target_link_libraries(iskra_unit_tests PRIVATE iskra_engine GTest::gtest_main ra
 gtest_discover_tests(iskra_unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 add_dependencies(iskra_tests iskra_unit_tests)
 
+# It replaces operator new, so it is a program of its own.
+add_executable(iskra_allocation_tests allocation_test.cpp)
+target_link_libraries(iskra_allocation_tests PRIVATE iskra_engine GTest::gtest_main)
+add_test(NAME allocation COMMAND iskra_allocation_tests)
+add_dependencies(iskra_tests iskra_allocation_tests)
+
 add_subdirectory(api)
+add_subdirectory(fuzz)
 
 if(TARGET iskra_python)
   add_dependencies(iskra_tests iskra_python)
