@@ -5,6 +5,12 @@ namespace iskra {
 // Each file of a family defines its functions in one of these.
 
 // aggregate
+void define_cardinality(Library& library);
+void define_choices(Library& library);
+void define_lists(Library& library);
+void define_percentiles(Library& library);
+void define_statistics(Library& library);
+void define_sums(Library& library);
 
 // array
 void define_array_constructors(Library& library);
@@ -100,6 +106,7 @@ void define_structs(Library& library);
 void define_url(Library& library);
 
 // window
+void define_windows(Library& library);
 
 namespace {
 
@@ -110,7 +117,8 @@ Library make_library() {
     for (const auto define : files) define(library);
   };
 
-  add("aggregate", {});
+  add("aggregate",
+      {define_cardinality, define_choices, define_lists, define_percentiles, define_statistics, define_sums});
 
   add("array", {define_array_constructors, define_array_edits, define_array_orders, define_array_searches,
                 define_array_sets, define_concat, define_lookups, define_sequence});
@@ -151,7 +159,7 @@ Library make_library() {
 
   add("url", {define_url});
 
-  add("window", {});
+  add("window", {define_windows});
 
   library.seal();
   return library;

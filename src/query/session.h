@@ -34,11 +34,7 @@ struct Tuning {
 
 /// A statement's rows. They own their run and all that they read, so they may outlive the session and do not see its
 /// later changes. A query computes its rows, and throws their errors, as they are read.
-class Result : public BatchStream {
- public:
-  /// Whether the outermost query has an ORDER BY, or the statement otherwise fixes the order of its rows.
-  bool is_ordered = false;
-};
+using Result = BatchStream;
 
 /// Threads may share a session while none of them changes it.
 class Session {

@@ -1,0 +1,126 @@
+#include "functions/aggregate/collect.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <optional>
+
+#include "column/gather.h"
+#include "column/mask.h"
+#include "column/store.h"
+
+namespace iskra {
+namespace {
+
+Schema schema_of_arguments(const Node& call) {
+  Schema schema;
+  for (const NodePtr& argument : call.arguments) schema.push_back({"", argument->type});
+  return schema;
+}
+
+Inputs gather_inputs(Arena& arena, std::span<const Vector> columns, std::span<const Index> rows) {
+  auto* gathered = arena.allocate<Vector>(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) gathered[i] = gather(arena, columns[i], rows);
+  return {{gathered, columns.size()}, static_cast<Index>(rows.size())};
+}
+
+class Collecting final : public Accumulator {
+ public:
+  Collecting(std::function<Vector(const Collected&)> reduce, std::vector<Direction> order, const Node& call, Run& run)
+      : reduce_(std::move(reduce)),
+        order_(std::move(order)),
+        call_(call),
+        run_(run),
+        rows_(schema_of_arguments(call), &run.budget()),
+        groups_(&run.budget()) {}
+
+  void add(Arena& scratch, Inputs inputs, const Index* groups, Index /*group_count*/) override {
+    const std::span<const Index> present = rows_in(scratch, inputs[0].valid, inputs.rows);
+    if (std::ssize(present) == inputs.rows) {
+      rows_.append(inputs.columns, inputs.rows);
+    } else {
+      rows_.append(inputs.columns, present);
+    }
+    if (groups == nullptr) return;
+    std::ranges::transform(present, groups_.extend(present.size()), [groups](Index row) { return groups[row]; });
+  }
+
+  Vector finish(Arena& arena, Index group_count) override {
+    const Index size = rows_.size();
+    std::optional<Sorter> sorter;
+    if (!order_.empty()) sorter.emplace(run_, size);
+    for (std::size_t i = 0; i < order_.size(); ++i) sorter->refine(rows_.columns()[i + 1], order_[i]);
+
+    Inputs inputs{rows_.columns(), size};
+    // Each group's end moves from its start to its place, as the group's rows are placed.
+    auto* offsets = arena.allocate_zeroed<Index>(group_count + std::size_t{2});
+    if (group_count > 1) {
+      checked_loop(run_, 0, size, [&](Index row) { ++offsets[groups_[row] + 2]; });
+      std::partial_sum(offsets, offsets + group_count + 2, offsets);
+      const std::span placed(arena.allocate<Index>(size), size);
+      checked_loop(run_, 0, size, [&](Index i) {
+        const Index row = sorter ? sorter->order()[i] : i;
+        placed[offsets[groups_[row] + 1]++] = row;
+      });
+      inputs = gather_inputs(arena, inputs.columns, placed);
+    } else {
+      offsets[1] = size;
+      if (sorter) inputs = gather_inputs(arena, inputs.columns, sorter->order());
+    }
+    return reduce_({run_, arena, call_.type, inputs, {offsets, offsets + 1, group_count}});
+  }
+
+  Vector over_frames(Arena& arena, Inputs inputs, Frames frames) override {
+    if (const Mask present = inputs[0].valid) {
+      auto* before = arena.allocate_zeroed<Index>(inputs.rows + std::size_t{1});
+      for (Index row = 0; row < inputs.rows; ++row) before[row + 1] = before[row] + present[row];
+      const auto narrow = [&](const Index* bounds) {
+        return tabulate(arena.allocate<Index>(frames.size), frames.size, [=](Index i) { return before[bounds[i]]; });
+      };
+      frames = {narrow(frames.starts), narrow(frames.ends), frames.size};
+      inputs = gather_inputs(arena, inputs.columns, rows_in(arena, present, inputs.rows));
+    }
+    return reduce_({run_, arena, call_.type, inputs, frames});
+  }
+
+ private:
+  std::function<Vector(const Collected&)> reduce_;
+  std::vector<Direction> order_;
+  const Node& call_;
+  Run& run_;
+  RowStore rows_;
+  Buffer<Index> groups_;
+};
+
+}  // namespace
+
+std::shared_ptr<Aggregate> collecting(std::function<Vector(const Collected&)> reduce, std::vector<Direction> order) {
+  return aggregate_of([reduce = std::move(reduce), order = std::move(order)](const Node& call, Run& run) {
+    return std::make_unique<Collecting>(reduce, order, call, run);
+  });
+}
+
+void expect_one_key(const Node& call, std::span<const Ordering> keys) {
+  if (keys.size() == 1) return;
+  throw Error(keys.empty() ? "INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING"
+                           : "INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS",
+              fmt::format("This call of `{}` needs WITHIN GROUP (ORDER BY ...) with one key.", call.name));
+}
+
+void refuse_distinct(const Node& call, bool distinct) {
+  if (!distinct) return;
+  throw Error("INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED",
+              fmt::format("`{}` takes no DISTINCT.", call.name));
+}
+
+NodePtr remake(const Node& call, std::vector<NodePtr> arguments, Type type, std::shared_ptr<const Aggregate> aggregate,
+               std::string_view variant) {
+  Node node = call;
+  node.arguments = std::move(arguments);
+  node.type = std::move(type);
+  node.operation = std::move(aggregate);
+  node.name += variant;
+  return finish(std::move(node));
+}
+
+}  // namespace iskra

@@ -1,0 +1,47 @@
+// Aggregates that need all of a group's values at once.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "eval/aggregate.h"
+
+namespace iskra {
+
+/// The rows whose first argument is not NULL, and the frames over them. A group is a frame.
+struct Collected {
+  Run& run;
+  Arena& arena;
+  const Type& type;  // of the result
+  Inputs inputs;
+  Frames frames;
+};
+
+/// `reduce` gives each frame's value. With `order`, a group's rows are sorted by the arguments after the first.
+std::shared_ptr<Aggregate> collecting(std::function<Vector(const Collected&)> reduce,
+                                      std::vector<Direction> order = {});
+
+/// Moves a range of rows from frame to frame: tells of each row that enters or leaves it, and then calls `emit()`.
+template <class Enter, class Leave, class Emit>
+void slide(const Collected& rows, Enter enter, Leave leave, Emit emit) {
+  Index start = 0;
+  Index end = 0;
+  for (Index frame = 0; frame < rows.frames.size; ++frame) {
+    if (frame % 64 == 0) rows.run.check();
+    checked_loop(rows.run, start, std::min(end, rows.frames.starts[frame]), leave);
+    start = rows.frames.starts[frame];
+    checked_loop(rows.run, std::max(start, end), rows.frames.ends[frame], enter);
+    end = rows.frames.ends[frame];
+    emit();
+  }
+}
+
+// The checks of WITHIN GROUP that functions share.
+void expect_one_key(const Node& call, std::span<const Ordering> keys);
+void refuse_distinct(const Node& call, bool distinct);
+
+/// The call with other arguments, another type and another aggregate.
+NodePtr remake(const Node& call, std::vector<NodePtr> arguments, Type type, std::shared_ptr<const Aggregate> aggregate,
+               std::string_view variant);
+
+}  // namespace iskra

@@ -1,0 +1,268 @@
+// Counts, sums, averages, and the aggregates of bits.
+#include "eval/function.h"
+#include "functions/aggregate/fold.h"
+#include "types/decimal.h"
+
+namespace iskra {
+namespace {
+
+struct Count {
+  using State = std::int64_t;
+
+  static void add(State& count) { ++count; }
+  static void add(State& count, bool holds) { count += holds ? 1 : 0; }
+  static void merge(State& count, State later) { count += later; }
+  static void finish(State count, Builder& out) { out.append(count); }
+};
+
+enum class OnOverflow : std::uint8_t { fail, wrap, give_null };
+
+/// The sum or the average of values that add up in a `Total`. Spark gives up at the first partial sum that overflows.
+template <class Total>
+struct Sum {
+  struct State {
+    Total total{};
+    std::int64_t count = 0;  // negative after an overflow
+  };
+  static constexpr std::int64_t overflowed = std::int64_t{1} << 63;
+
+  template <class Value>
+  void add(State& state, Value value) const {
+    add_to_total(state, static_cast<Total>(value));
+    ++state.count;
+  }
+
+  void merge(State& state, const State& later) const {
+    add_to_total(state, later.total);
+    state.count = (state.count + (later.count & ~overflowed)) | (later.count & overflowed);
+  }
+
+  void add_to_total(State& state, Total value) const {
+    if constexpr (std::is_floating_point_v<Total>) {
+      state.total += value;
+    } else {
+      bool overflows = __builtin_add_overflow(state.total, value, &state.total);
+      if constexpr (std::is_same_v<Total, Int128>) overflows = overflows || !fits_precision(state.total, sum_precision);
+      if (overflows) [[unlikely]]
+        state.count |= overflowed;
+    }
+  }
+
+  void finish(const State& state, Builder& out) const {
+    if (state.count == 0) return out.append_null();
+    if (state.count < 0 && on_overflow != OnOverflow::wrap) return refuse(condition, out);
+    if (!averages) return out.append(state.total);
+    if constexpr (std::is_floating_point_v<Total>) {
+      out.append(state.total / static_cast<double>(state.count));
+    } else if constexpr (std::is_same_v<Total, Int128>) {
+      const auto mean = divide({state.total, scale}, {state.count, 0}, Type::decimal(mean_precision, mean_scale));
+      mean ? out.append(*mean) : refuse("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", out);
+    } else {
+      out.append(static_cast<Total>(divide_rounded(state.total, state.count)));
+    }
+  }
+
+  void refuse(std::string_view reason, Builder& out) const {
+    if (on_overflow != OnOverflow::fail) return out.append_null();
+    throw Error(reason, averages ? "The average overflows its type. `try_avg` gives NULL instead."
+                                 : "The sum overflows its type. `try_sum` gives NULL instead.");
+  }
+
+  bool averages = false;
+  OnOverflow on_overflow = OnOverflow::fail;
+  std::string_view condition = "ARITHMETIC_OVERFLOW";
+  int sum_precision = 0;
+  int scale = 0;
+  int mean_precision = 0;
+  int mean_scale = 0;
+};
+
+NodePtr bind_decimal_sum(Binding& binding, bool averages, OnOverflow on_overflow) {
+  const Type& type = binding.type(0);
+  const auto bounded = [](int digits) { return std::min(digits, max_decimal_precision); };
+  const Sum<Int128> rule{.averages = averages,
+                         .on_overflow = on_overflow,
+                         .sum_precision = bounded(type.precision() + 10),
+                         .scale = type.scale(),
+                         .mean_precision = bounded(type.precision() + 4),
+                         .mean_scale = bounded(type.scale() + 4)};
+  return fold<Int128>(
+      binding,
+      averages ? Type::decimal(rule.mean_precision, rule.mean_scale) : Type::decimal(rule.sum_precision, rule.scale),
+      rule);
+}
+
+NodePtr bind_sum_or_average(Binding& binding, bool averages) {
+  const bool attempts = binding.traits.lenient;
+  const bool is_legacy = binding.settings().is_legacy();
+  const OnOverflow strict = attempts ? OnOverflow::give_null : OnOverflow::fail;
+  const Type type = binding.type(0);
+  if (type.is(Kind::decimal)) return bind_decimal_sum(binding, averages, is_legacy ? OnOverflow::give_null : strict);
+  if (type.is_ansi_interval()) {
+    constexpr std::string_view condition = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION";
+    const Type result = averages ? Type(type.kind()) : type;
+    return type.is(Kind::year_month)
+               ? fold<std::int32_t>(binding, result, Sum<std::int32_t>{averages, strict, condition})
+               : fold<std::int64_t>(binding, result, Sum<std::int64_t>{averages, strict, condition});
+  }
+  if (!type.is_integral()) {
+    // Spark takes a TIMESTAMP for its seconds.
+    if (!type.is(Kind::timestamp)) binding.expect_numeric(0);
+    binding.cast_argument(0, Kind::float64);
+    return fold<double>(binding, Kind::float64, Sum<double>{averages});
+  }
+  binding.cast_argument(0, Kind::int64);
+  if (averages) return fold<std::int64_t>(binding, Kind::float64, Sum<double>{averages});
+  return fold<std::int64_t>(binding, Kind::int64,
+                            Sum<std::int64_t>{averages, is_legacy && !attempts ? OnOverflow::wrap : strict});
+}
+
+NodePtr bind_sum(Binding& binding) { return bind_sum_or_average(binding, false); }
+NodePtr bind_average(Binding& binding) { return bind_sum_or_average(binding, true); }
+
+NodePtr bind_count(Binding& binding) {
+  binding.expect_count(1, Binding::many);
+  for (std::size_t i = binding.count(); i-- > 0;) {
+    if (binding[i]->is_constant() && !binding[i]->is_null()) binding.consume(i);
+  }
+  return fold<>(binding, Kind::int64, Count());
+}
+
+template <std::size_t averaged>
+NodePtr bind_pair_average(Binding& binding) {
+  binding.expect_numeric(0);
+  binding.expect_numeric(1);
+  std::swap(binding.arguments[0], binding.arguments[averaged]);
+  return bind_average(binding);
+}
+
+/// Combines integers, or booleans, bit by bit.
+struct Bits {
+  enum class Operator : std::uint8_t { all, any, odd };
+  struct State {
+    std::int64_t all = ~std::int64_t{0};
+    std::int64_t any = 0;
+    std::int64_t odd = 0;
+  };
+
+  static void add(State& state, std::int64_t value) { merge(state, {value, value, value}); }
+  static void merge(State& state, const State& later) {
+    state = {state.all & later.all, state.any | later.any, state.odd ^ later.odd};
+  }
+  void finish(const State& state, Builder& out) const {
+    if (state.all != 0 && state.any == 0) return out.append_null();
+    const std::int64_t bits = op == Operator::all ? state.all : op == Operator::any ? state.any : state.odd;
+    with_flat_type(storage, [&]<class T>(T) {
+      if constexpr (std::is_integral_v<T>) out.append(static_cast<T>(bits));
+    });
+  }
+
+  Operator op;
+  Storage storage;
+};
+
+Function::Bind bind_bits(Bits::Operator op) {
+  return [op](Binding& binding) {
+    if (binding.type(0).is(Kind::null)) binding.cast_argument(0, Kind::int32);
+    const Type type = binding.type(0);
+    if (!type.is_integral()) binding.refuse_type(0, "an integer");
+    binding.cast_argument(0, Kind::int64);
+    return fold<std::int64_t>(binding, type, Bits{op, storage_of(type)});
+  };
+}
+
+Function::Bind bind_booleans(Bits::Operator op) {
+  return [op](Binding& binding) {
+    binding.expect(0, Kind::boolean);
+    return fold<bool>(binding, Kind::boolean, Bits{op, Storage::int8});
+  };
+}
+
+void define_counts(Library& library) {
+  library.define("count", "The number of rows in which no argument is NULL; `count(*)` counts all rows.")
+      .parameters("expr...")
+      .example("SELECT count(x) FROM VALUES (7), (NULL), (7) AS t(x)", "2")
+      .bind(bind_count);
+  library.define("count_if", "The number of rows in which the condition is true.")
+      .parameters("condition")
+      .example("SELECT count_if(id > 2) FROM range(5)", "2")
+      .bind([](Binding& binding) {
+        binding.expect(0, Kind::boolean);
+        return fold<bool>(binding, Kind::int64, Count());
+      });
+  library.define("regr_count", "The number of rows in which neither number is NULL.")
+      .parameters("y, x")
+      .example("SELECT regr_count(y, x) FROM VALUES (1, 4), (NULL, 5) AS t(y, x)", "1")
+      .bind([](Binding& binding) {
+        binding.expect_numeric(0);
+        binding.expect_numeric(1);
+        return bind_count(binding);
+      });
+}
+
+void define_totals(Library& library) {
+  library.define("sum", "The sum of the numbers or intervals that are not NULL.")
+      .parameters("expr")
+      .example("SELECT sum(id) FROM range(5)", "10")
+      .bind(bind_sum);
+  library.define("try_sum", "The sum, or NULL where it overflows.")
+      .parameters("expr")
+      .example("SELECT try_sum(9000000000000000000 + id) FROM range(2)", "NULL")
+      .lenient()
+      .bind(bind_sum);
+  library.define("avg", "The mean of the numbers or intervals that are not NULL.")
+      .alias("mean")
+      .parameters("expr")
+      .example("SELECT avg(id) FROM range(4)", "1.5")
+      .bind(bind_average);
+  library.define("try_avg", "The mean, or NULL where the sum overflows.")
+      .parameters("expr")
+      .example("SELECT try_avg(id) FROM range(4)", "1.5")
+      .lenient()
+      .bind(bind_average);
+  library.define("regr_avgx", "The mean of x over the rows in which neither number is NULL.")
+      .parameters("y, x")
+      .example("SELECT regr_avgx(y, x) FROM VALUES (1, 4), (NULL, 5), (3, 8) AS t(y, x)", "6.0")
+      .bind(bind_pair_average<1>);
+  library.define("regr_avgy", "The mean of y over the rows in which neither number is NULL.")
+      .parameters("y, x")
+      .example("SELECT regr_avgy(y, x) FROM VALUES (1, 4), (9, NULL), (3, 8) AS t(y, x)", "2.0")
+      .bind(bind_pair_average<0>);
+}
+
+void define_bits(Library& library) {
+  using enum Bits::Operator;
+  library.define("bit_and", "The bits that are set in all the integers.")
+      .parameters("expr")
+      .example("SELECT bit_and(x) FROM VALUES (12), (6) AS t(x)", "4")
+      .bind(bind_bits(all));
+  library.define("bit_or", "The bits that are set in any of the integers.")
+      .parameters("expr")
+      .example("SELECT bit_or(x) FROM VALUES (12), (6) AS t(x)", "14")
+      .bind(bind_bits(any));
+  library.define("bit_xor", "The bits that are set in an odd number of the integers.")
+      .parameters("expr")
+      .example("SELECT bit_xor(x) FROM VALUES (12), (6) AS t(x)", "10")
+      .bind(bind_bits(odd));
+  library.define("bool_and", "Whether all the values that are not NULL are true.")
+      .alias("every")
+      .parameters("expr")
+      .example("SELECT bool_and(id > 0) FROM range(3)", "false")
+      .bind(bind_booleans(all));
+  library.define("bool_or", "Whether any value is true.")
+      .alias("any")
+      .alias("some")
+      .parameters("expr")
+      .example("SELECT bool_or(id > 0) FROM range(3)", "true")
+      .bind(bind_booleans(any));
+}
+
+}  // namespace
+
+void define_sums(Library& library) {
+  define_counts(library);
+  define_totals(library);
+  define_bits(library);
+}
+
+}  // namespace iskra

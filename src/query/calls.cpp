@@ -1,0 +1,161 @@
+// The clauses of a call: DISTINCT, IGNORE NULLS, WITHIN GROUP, FILTER and OVER.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "query/planner.h"
+#include "types/names.h"
+
+namespace iskra {
+namespace {
+
+using Role = Node::Role;
+
+[[noreturn]] void refuse_clause(const ast::Call& call, std::string_view clause) {
+  throw Error("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+              fmt::format("`{}` takes no {}.", call.function, clause));
+}
+
+const ast::Window& find_window(const ast::Window& written,
+                               const std::vector<std::pair<std::string, ast::Window>>* named) {
+  const ast::Window* window = &written;
+  for (std::size_t steps = 0; !window->name.empty(); ++steps) {
+    const auto is_it = [window](const auto& entry) { return same_name(entry.first, window->name); };
+    if (named == nullptr || steps > named->size() || std::ranges::none_of(*named, is_it)) {
+      throw Error("MISSING_WINDOW_SPECIFICATION", fmt::format("No WINDOW clause defines `{}`.", window->name));
+    }
+    window = &std::ranges::find_if(*named, is_it)->second;
+  }
+  return *window;
+}
+
+void check_arguments(const Node& aggregate) {
+  for (const NodePtr& argument : aggregate.arguments) {
+    if (const Node* inner = find_role(*argument, Role::aggregate)) {
+      throw Error("NESTED_AGGREGATE_FUNCTION", "An aggregate cannot stand in another; use a subquery.", inner->span);
+    }
+    refuse_nested_generator(*argument);
+    refuse_relational(*argument, "an aggregate");
+    if (argument->volatility == Volatility::per_call) {
+      throw Error("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+                  "An aggregate's argument must give the same value each time; compute it in a subquery.");
+    }
+  }
+}
+
+void check_filter(const Node& filter, const Span& span) {
+  const auto refuse = [&](std::string_view reason, std::string_view rule) {
+    throw Error(fmt::format("INVALID_AGGREGATE_FILTER.{}", reason), fmt::format("A FILTER {}.", rule), span);
+  };
+  if (filter.volatility == Volatility::per_call) refuse("NON_DETERMINISTIC", "must give the same value each time");
+  if (!filter.type.is(Kind::boolean)) refuse("NOT_BOOLEAN", "must be a BOOLEAN");
+  if (find_role(filter, Role::window) != nullptr) refuse("CONTAINS_WINDOW_FUNCTION", "cannot hold a window");
+  if (find_role(filter, Role::aggregate) != nullptr) refuse("CONTAINS_AGGREGATE", "cannot hold an aggregate");
+  refuse_relational(filter, "FILTER");
+}
+
+Bound bind_aggregate(Binder& binder, const ast::Call& call, Bound plain, const Binder::BindPart& bind) {
+  check_arguments(*plain.node);
+  const auto use = std::make_shared<AggregateCall>();
+  use->plain = plain.node;
+  use->distinct = call.distinct && !plain.node->arguments.empty();
+  Node node = *plain.node;
+  node.operation = use;
+  if (call.distinct && !plain.display.empty()) plain.display.insert(plain.display.find('(') + 1, "DISTINCT ");
+  if (call.distinct) node.name += " distinct";
+  if (call.filter) {
+    const Bound filter = bind(*call.filter);
+    check_filter(*filter.node, call.filter->span);
+    // An argument fails only in the rows that pass.
+    for (NodePtr& argument : node.arguments) {
+      if (!argument->cheap) argument = binder.call("if", {filter, {argument}, {make_null(argument->type)}}, node.span);
+    }
+    node.arguments.push_back(filter.node);
+    node.name += " filter";
+    use->filtered = true;
+    plain.display += fmt::format(" FILTER (WHERE {})", filter.display);
+  }
+  return {finish(std::move(node)), std::move(plain.display)};
+}
+
+}  // namespace
+
+const Node* find_role(const Node& node, Role role) {
+  if (node.role == role) return &node;
+  for (const NodePtr& argument : node.arguments) {
+    if (const Node* found = argument->relational ? find_role(*argument, role) : nullptr) return found;
+  }
+  return nullptr;
+}
+
+void refuse_nested_generator(const Node& node) {
+  if (const Node* found = find_role(node, Role::generator)) {
+    throw Error("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "A generator cannot stand inside an expression.",
+                found->span);
+  }
+}
+
+void refuse_relational(const Node& node, std::string_view clause, std::string_view aggregate_condition) {
+  const auto refuse = [&](Role role, std::string_view what, std::string_view condition) {
+    const Node* found = find_role(node, role);
+    if (found != nullptr) throw Error(condition, fmt::format("{} cannot stand in {}.", what, clause), found->span);
+  };
+  refuse(Role::generator, "A generator", "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT");
+  refuse(Role::window, "A window", "UNSUPPORTED_EXPR_FOR_OPERATOR");
+  if (!aggregate_condition.empty()) refuse(Role::aggregate, "An aggregate", aggregate_condition);
+}
+
+Ordering ordering_of(const ast::SortKey& key, Bound value) {
+  if (const Type& type = value.node->type; !type.is_orderable()) {
+    throw Error("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", fmt::format("{} values have no order.", type.to_sql()),
+                key.value->span);
+  }
+  return {std::move(value), {key.descending, key.nulls_first.value_or(!key.descending)}};
+}
+
+Bound Planner::complete_call(const ast::Call& call, Bound plain, const Binder::BindPart& bind) {
+  // It is null also where the function has merely handed on an aggregate among its arguments.
+  const auto* function = dynamic_cast<const RowsFunction*>(plain.node->operation.get());
+  const auto* aggregate = dynamic_cast<const Aggregate*>(function);
+  if (aggregate != nullptr && aggregate_scope != nullptr) {
+    const Scope& scope = *aggregate_scope;
+    const Scoped inside(aggregate_scope, nullptr);
+    return {binder_.bind({call, plain.node->span}, scope), plain.display};
+  }
+  if (aggregate == nullptr && call.distinct) refuse_clause(call, "DISTINCT");
+  if (aggregate == nullptr && call.filter) refuse_clause(call, "FILTER");
+  if ((aggregate == nullptr || !aggregate->within_group) && !call.within_group.empty())
+    refuse_clause(call, "WITHIN GROUP");
+  if (call.ignore_nulls.value_or(false)) {
+    if (function == nullptr || !function->ignoring_nulls.node) refuse_clause(call, "IGNORE NULLS");
+    Node node = *function->ignoring_nulls.node;
+    node.name += " ignore nulls";
+    if (!function->ignoring_nulls.display.empty()) plain.display = function->ignoring_nulls.display;
+    plain.node = finish(std::move(node));
+  } else if (aggregate != nullptr && aggregate->within_group) {
+    std::vector<Ordering> keys;
+    for (const ast::SortKey& key : call.within_group) keys.push_back(ordering_of(key, bind(*key.value)));
+    plain = aggregate->within_group(plain, keys, call.distinct);
+  }
+  if (call.over) {
+    if (function == nullptr) {
+      throw Error("UNSUPPORTED_EXPR_FOR_WINDOW",
+                  fmt::format("`{}` is no aggregate or window function.", call.function));
+    }
+    if (call.distinct) throw Error("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "A call with OVER takes no DISTINCT.");
+    if (call.filter) refuse_clause(call, "FILTER together with OVER");
+  } else if (function == nullptr) {
+    return plain;
+  } else if (aggregate == nullptr) {
+    throw Error("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", fmt::format("`{}` needs OVER (...).", call.function));
+  }
+  Bound complete = call.over ? bind_window(binder_, plain, find_window(*call.over, windows), bind)
+                             : bind_aggregate(binder_, call, std::move(plain), bind);
+  if (!complete.node->scopes.empty() && complete.node->scopes.back() != row_scope) {
+    throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR",
+                fmt::format("`{}` works over rows, so it cannot read a lambda's variable.", call.function));
+  }
+  return complete;
+}
+
+}  // namespace iskra

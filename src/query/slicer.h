@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+#include <exception>
+#include <optional>
+
+#include "query/lane.h"
+
+namespace iskra {
+
+/// Cuts a stream's batches into morsels, with fewer rows where their arrays are long.
+class Slicer {
+ public:
+  Slicer(Stream source, Run& run) : source_(std::move(source)), run_(run) {}
+
+  /// A morsel is valid until the next call; with `lasting`, for as long as it is held. At the end, and after the
+  /// source has thrown, there is none.
+  std::optional<Morsel> next(Index most_rows, bool lasting) noexcept;
+  /// Makes this morsel the next one.
+  void put_back(Morsel morsel) { waiting_.push_front(std::move(morsel)); }
+  /// Throws what the source has thrown.
+  void finish() const;
+
+ private:
+  Morsel cut(Index most_rows, bool lasting);
+
+  Stream source_;
+  Run& run_;
+  std::deque<Morsel> waiting_;
+  Index fitting_rows_ = 1;
+  bool is_done_ = false;
+  std::exception_ptr error_;
+};
+
+}  // namespace iskra
