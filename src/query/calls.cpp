@@ -58,7 +58,7 @@ Bound bind_aggregate(Binder& binder, const ast::Call& call, Bound plain, const B
   check_arguments(*plain.node);
   const auto use = std::make_shared<AggregateCall>();
   use->plain = plain.node;
-  use->distinct = call.distinct && !plain.node->arguments.empty();
+  use->distinct = call.distinct;
   Node node = *plain.node;
   node.operation = use;
   if (call.distinct && !plain.display.empty()) plain.display.insert(plain.display.find('(') + 1, "DISTINCT ");

@@ -187,10 +187,16 @@ class SelectPlanner {
   }
 
   void bind_keys() {
-    const Scope scope{rows_.columns, outputs_};
+    // Of outputs with one name, the first counts.
+    Scope scope{rows_.columns, {}};
+    std::set<std::string> names;
+    std::ranges::copy_if(outputs_, std::back_inserter(scope[1]),
+                         [&](const Visible& output) { return names.insert(ascii_lower(output.name)).second; });
     const auto is_star = [](const ast::ExpressionPtr& item) { return item->as<ast::Star>() != nullptr; };
     for (const ast::ExpressionPtr& written : select_.group_by) {
-      const NodePtr key = binder_.bind(*written, scope);
+      const auto* name = written->as<ast::Name>();
+      const NodePtr key = name != nullptr && name->parts.size() > 1 ? binder_.bind(*written, {rows_.columns})
+                                                                    : binder_.bind(*written, scope);
       const NodePtr output = by_position(*written, *key, "GROUP_BY_POS_OUT_OF_RANGE");
       if (output && std::ranges::any_of(select_.items, is_star)) {
         throw Error("STAR_GROUP_BY_POS", "GROUP BY takes no positions where the select list has a star.",

@@ -159,7 +159,6 @@ NodePtr bind_mode(Binding& binding) {
     if (deterministic.is_null()) binding.refuse("DATATYPE_MISMATCH.UNEXPECTED_NULL", "`deterministic` is NULL.");
     if (!binding.type(1).is(Kind::boolean)) binding.refuse("UNEXPECTED_INPUT_TYPE", "`deterministic` is no BOOLEAN.");
     if (deterministic.as<bool>()) tie_break = Direction();
-    if (tie_break) binding.expect_orderable(binding.type(0));
     binding.consume(1);
     const std::string& value = binding.arguments[0].display;
     binding.display = tie_break ? ordered_mode_display(value, false) : fmt::format("mode({})", value);

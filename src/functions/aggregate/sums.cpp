@@ -122,9 +122,6 @@ NodePtr bind_average(Binding& binding) { return bind_sum_or_average(binding, tru
 
 NodePtr bind_count(Binding& binding) {
   binding.expect_count(1, Binding::many);
-  for (std::size_t i = binding.count(); i-- > 0;) {
-    if (binding[i]->is_constant() && !binding[i]->is_null()) binding.consume(i);
-  }
   return fold<>(binding, Kind::int64, Count());
 }
 
