@@ -2,10 +2,12 @@
 
 #include <histedit.h>
 #include <poll.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <clocale>
+#include <csignal>
 #include <cstdio>
 
 #include "console.h"
@@ -17,11 +19,6 @@ namespace iskra {
 namespace {
 
 constexpr int entries_kept = 2000;
-
-bool is_pasting() {
-  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  return poll(&input, 1, 0) > 0;
-}
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
@@ -67,7 +64,13 @@ Editor::Editor(Completer completer, std::string history_path)
   el_set(line, EL_HIST, history, history_.get());
   el_set(line, EL_PROMPT, +[](EditLine* asking) { return of(asking).prompt_.c_str(); });
   el_set(line, EL_ADDFN, "complete", "Complete a name", +[](EditLine* asking, int) { return of(asking).on_tab(); });
+  el_set(
+      line, EL_ADDFN, "interrupt", "Drop the line", +[](EditLine*, int) -> unsigned char {
+        std::raise(SIGINT);
+        return CC_EOF;
+      });
   for (const auto& [key, action] : {std::pair{"^I", "complete"},
+                                    {"^C", "interrupt"},
                                     {"^R", "em-inc-search-prev"},
                                     {"^W", "ed-delete-prev-word"},
                                     {"\x1B[3~", "ed-delete-next-char"},
@@ -80,9 +83,21 @@ Editor::Editor(Completer completer, std::string history_path)
 
 std::optional<std::string> Editor::read(std::string prompt) {
   prompt_ = std::move(prompt);
+  // The terminal is made ready before the prompt shows, so that keys typed at once are not echoed twice. Ctrl-C is
+  // read as a key, since a signal that comes between two reads would go unnoticed.
+  el_set(line_.get(), EL_PREP_TERM, 1);
+  termios modes{};
+  tcgetattr(STDIN_FILENO, &modes);
+  modes.c_cc[VINTR] = _POSIX_VDISABLE;
+  tcsetattr(STDIN_FILENO, TCSANOW, &modes);
   int count = 0;
   const char* text = el_gets(line_.get(), &count);
   return text == nullptr || count <= 0 ? std::nullopt : std::optional<std::string>(text);
+}
+
+bool Editor::is_pasting() {
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  return poll(&input, 1, 0) > 0;
 }
 
 void Editor::remember(std::string_view entry) {

@@ -21,8 +21,10 @@ class Editor {
   /// Without a path, the history is not kept.
   Editor(Completer completer, std::string history_path);
 
-  /// A line with its break. Nothing at the end of the input, or where a signal interrupts it.
+  /// A line with its break. Nothing at the end of the input, or after Ctrl-C, which also raises SIGINT.
   std::optional<std::string> read(std::string prompt);
+  /// Whether more input is waiting already.
+  static bool is_pasting();
   void remember(std::string_view entry);
 
  private:

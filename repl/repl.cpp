@@ -1,6 +1,6 @@
 #include "repl.h"
 
-#include <fmt/format.h>
+#include <iskra/error.h>
 
 #include <cstdlib>
 #include <exception>
@@ -10,6 +10,7 @@
 #include "editor.h"
 #include "interrupt.h"
 #include "io/screen_text.h"
+#include "syntax/parse.h"
 #include "syntax/script.h"
 #include "types/number_text.h"
 
@@ -20,6 +21,18 @@ std::string history_path() {
   if (const char* chosen = std::getenv("ISKRA_HISTORY")) return chosen;
   const char* home = std::getenv("HOME");
   return home == nullptr ? "" : std::string(home) + "/.iskra_history";
+}
+
+/// Whether a text has a syntax error that no further line can mend.
+bool is_beyond_repair(const std::string& entry) {
+  const std::vector<std::string_view> statements = split_script(entry);
+  if (statements.size() != 1 || ending_of(entry + ";") != Ending::terminated) return false;
+  try {
+    parse_statement(statements.front());
+    return false;
+  } catch (const Error& error) {
+    return error.condition() == "PARSE_SYNTAX_ERROR" && error.span().begin < statements.front().size();
+  }
 }
 
 /// Reads lines until they are a command, whole statements or a bare expression. Ctrl-C drops them.
@@ -36,7 +49,8 @@ std::string read_entry(Shell& shell, Editor& editor) {
       return interrupted.cancelled() ? "" : entry;
     }
     entry += *line;
-  } while (!is_command(entry) && ending_of(entry) == Ending::open);
+  } while (!is_command(entry) && ending_of(entry) == Ending::open &&
+           (Editor::is_pasting() || !is_beyond_repair(entry)));
   return entry;
 }
 

@@ -162,7 +162,10 @@ bool TestCase::is_setup() const {
 
 bool TestCase::is_ordered() const {
   const std::vector<std::string> words = outer_words(query);
-  return !std::ranges::search(words, std::array{"order", "by"}).empty();
+  const auto starts_clause = [](const std::string& word, const std::string& next) {
+    return word == "order" && next == "by";
+  };
+  return std::ranges::adjacent_find(words, starts_clause) != words.end();
 }
 
 TestFile TestFile::read(const std::filesystem::path& path) {

@@ -17,10 +17,11 @@ template <class Test>
 [[gnu::always_inline]] inline const char* find_byte([[maybe_unused]] const char* start, const char* at, const char* end,
                                                     Test test) {
 #if defined(__SSE2__)
-  constexpr int width = 16;
+  using Lanes [[gnu::vector_size(16)]] = unsigned char;
+  constexpr int width = sizeof(Lanes);
   const auto matches = [test](const char* first) {
-    unsigned char __attribute__((vector_size(width))) bytes;
-    std::memcpy(&bytes, first, width);
+    Lanes bytes;
+    std::memcpy(&bytes, first, sizeof bytes);
     return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(test(bytes))));
   };
   for (; end - at >= width; at += width) {

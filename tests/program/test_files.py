@@ -1,0 +1,275 @@
+"""Reading and writing CSV, JSON and Parquet."""
+
+import gzip
+import json
+import os
+from typing import Any
+
+from program import ROOT, ProgramTest, needs_parquet
+
+SPARK = ROOT / "tests/program/data/spark"
+FLAT = r"""SELECT * FROM VALUES
+  (1, true, 1Y, 300S, 5000000000L, 1.5F, 0.1D, 12.34, 12345678901234567890.12, 'plain', DATE'2024-02-29',
+   TIMESTAMP'2024-02-29 13:05:00.25', TIMESTAMP_NTZ'2024-02-29 01:02:03'),
+  (2, false, -128Y, -1S, -1L, float('NaN'), double('-Infinity'), -0.01, 0.5, 'say "hé", \\ twice\nnext',
+   DATE'1500-01-01', TIMESTAMP'1969-12-31 23:59:59.999', TIMESTAMP_NTZ'1900-01-01 00:00:00'),
+  (3, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+  AS t(id, flag, tiny, small, big, single, real, price, huge, text, day, at, wall)"""
+NESTED = f"""SELECT *, binary(text) AS bytes, if(id < 3, array(id, NULL), NULL) AS ids,
+  if(id < 3, map('k', array(at)), map()) AS times,
+  if(id < 3, named_struct('on', day, 'tags', array(named_struct('t', text))), NULL) AS detail FROM ({FLAT})"""
+EVERY_TYPE = f"SELECT *, make_ym_interval(id, 1) AS months, make_dt_interval(id, 1) AS span FROM ({NESTED})"
+
+
+class FileTest(ProgramTest):
+    def table(self, path: object, *options: str) -> list[str]:
+        return ["--table", f"t={path}", *(word for option in options for word in ("--option", option))]
+
+    def load(self, name: str, content: str | bytes, *options: str) -> list[str]:
+        """The table's columns, and then its rows."""
+        return self.rows(".tables\nSELECT * FROM t", *self.table(self.write(name, content), *options))
+
+    def refusal(self, name: str, content: str | bytes, *options: str) -> str:
+        self.write(name, content)
+        return self.error(*self.table(name, *options), "-e", "SELECT * FROM t")
+
+    def described(self, query: str, *arguments: str) -> list[str]:
+        return self.rows(f"CREATE TEMP VIEW v AS {query}; SELECT typeof(struct(*)), * FROM v", *arguments)
+
+    def assert_reads_as(self, query: str, path: object, *options: str) -> None:
+        """Reads the file with the query's own schema."""
+        schema = self.described(query)[0].split("\t")[0]
+        table = self.table(path, f"schema={schema}", *options)
+        self.assertEqual(self.described("SELECT * FROM t", *table), self.described(query))
+
+
+class SparkFilesTest(FileTest):
+    @needs_parquet
+    def test_parquet(self) -> None:
+        self.assertEqual(self.described(f"SELECT * FROM parquet.`{SPARK}/types_parquet`"), self.described(EVERY_TYPE))
+        self.assertEqual(
+            self.described(f"SELECT * FROM parquet.`{SPARK}/legacy_parquet`"),
+            self.described(f"SELECT id, price, ids, times, detail FROM ({NESTED})"),
+        )
+
+    def test_json_and_csv(self) -> None:
+        self.assert_reads_as(NESTED, SPARK / "types_json")
+        self.assert_reads_as(FLAT, SPARK / "types_csv", "escape=\\")
+
+    def test_a_backslash_escape_is_noticed(self) -> None:
+        text = self.rows("SELECT text FROM t WHERE id = 2", *self.table(SPARK / "types_csv"))
+        self.assertEqual(text, ['say "hé", \\ twice', "next"])
+
+    @needs_parquet
+    def test_partition_folders(self) -> None:
+        table = self.table(SPARK / "partitioned_parquet")
+        self.assertEqual(
+            self.rows(".tables\nSELECT * FROM t ORDER BY id", *table),
+            ["t(id INT, year INT, shop STRING)", "1\t2023\ta/b", "2\t2024\tx y", "3\t2024\tNULL", "4\t2024\tx y"],
+        )
+        self.assertEqual(self.rows("SELECT count(*), count(shop) FROM t WHERE year = 2024", *table), ["3\t2"])
+
+    def test_sparks_spelling_keeps_sparks_defaults(self) -> None:
+        self.assertEqual(
+            self.described(f"SELECT * FROM csv.`{SPARK}/partitioned_csv` WHERE year = 2023"),
+            ["struct<_c0:string,_c1:string,year:int>\t1\ta/b\t2023"],
+        )
+        self.write("x.json", '{"b": 1, "a": 0.10}')
+        self.assertEqual(self.described("SELECT * FROM json.`x.json`"), ["struct<a:double,b:bigint>\t0.1\t1"])
+        self.write("x.csv", 'a,A,,d\n007,1.5,"",2024-01-02\n')
+        view = "CREATE TEMP VIEW t USING csv OPTIONS (path 'x.csv', header true, inferSchema true);"
+        self.assertEqual(
+            self.rows(view + "\n.tables\nSELECT * FROM t"),
+            ["t(a0 INT, A1 DOUBLE, _c2 STRING, d DATE)", "7\t1.5\tNULL\t2024-01-02"],
+        )
+
+
+class CsvTest(FileTest):
+    def test_forms_that_read_as_a_clean_file(self) -> None:
+        clean = ["t(name STRING, price DOUBLE)", "té\t1.5", "x\t20.0"]
+        text = "name,price\nté,1.5\nx,20\n"
+        forms: list[tuple[Any, ...]] = [
+            (text,),
+            (text.rstrip(),),
+            ("\ufeff" + text.replace("\n", "\r\n"),),
+            (text.replace("\n", "\r"),),
+            ("\n" + text.replace("\n", "\n\n"),),
+            (text.replace("\n", ",\n"),),
+            (text.replace(",", ", "),),
+            (text + ",\n,\n",),
+            (text.replace(",", "\t"),),
+            (text.replace(",", "|"),),
+            (text.replace(",", ";").replace(".", ","),),
+            ("sep=;\n" + text.replace(",", ";"),),
+            ('"name","price"\n"té","1.5"\n"x","20"\n',),
+            (gzip.compress(text.encode()),),
+            (text.encode("cp1252"), "encoding=windows-1252"),
+            (text.encode("utf-16"), "encoding=UTF-16"),
+            ("Prices\n\n" + text, "skipRows=2"),
+            ("# Prices\n" + text, "comment=#"),
+            (text.replace("1.5", '"1,5"'), "decimalMark=,"),
+        ]
+        for content, *options in forms:
+            with self.subTest(content):
+                self.assertEqual(self.load("x.csv", content, *options), clean)
+
+    def test_forms_whose_message_names_the_cause(self) -> None:
+        forms: list[tuple[str | bytes, str]] = [
+            ("a,b\n1,é\n".encode("cp1252"), "x.csv, line 2, column 3: The byte 0xE9 is not UTF-8"),
+            ("a,b\n".encode("utf-16"), "`encoding`"),
+            ("a,b\n".encode("utf-16-le"), "`encoding`"),
+            ("Prices\n\na;b\n1;2\n", "skipRows=2"),
+            ("Prices,,\na,b,c\n1,2,3\n", "skipRows=1"),
+            ('a,b\n1,"1,5"\n', "decimalMark"),
+            ("a;b\n1;1,234\n", "decimalMark"),
+            ("a,b\n1,2\n3,4,5\n", "line 3, column 5"),
+            ('a,b\n1,2\n3,"open\n5,6\n', "line 3, column 3: a quoted field is not closed"),
+            (gzip.compress(b"a,b\n" * 999)[:-9], "gzip"),
+            ("", "no columns"),
+        ]
+        for content, message in forms:
+            with self.subTest(content):
+                self.assertIn(message, self.refusal("x.csv", content))
+
+    def test_inference_loses_nothing(self) -> None:
+        for values, kind in [
+            (["1", "007"], "STRING"),
+            (["1", "+4712345678"], "STRING"),
+            (["1", "5000000000"], "BIGINT"),
+            (["1", "1234567890123456789012345"], "DECIMAL(25,0)"),
+            (["1", "1" * 39], "STRING"),
+            (["0.5", "0.30000000000000004", "1.0E-300", "NaN"], "DOUBLE"),
+            (["0.12345678901234567891", "-7.00000000000000000000"], "DECIMAL(21,20)"),
+            (["0.5", "9007199254740993.0"], "DECIMAL(17,1)"),
+            (["true", "false"], "BOOLEAN"),
+            (["2024-02-29"], "DATE"),
+            (["2024-02-29", "2023-02-29"], "STRING"),
+            (["2024-02-29 01:02:03.000004"], "TIMESTAMP"),
+            (["2024-02-29 01:02:03.000000004"], "STRING"),
+            (["2024-02", "12:30"], "STRING"),
+        ]:
+            with self.subTest(values):
+                self.assertEqual(self.load("x.csv", "\n".join(["a", *values])), [f"t(a {kind})", *values])
+
+    def test_notes_tell_what_a_person_would_not_expect(self) -> None:
+        self.write("x.csv", "zip,price\n20500,1\n00100,n/a\n,\n33100,3\n")
+        notes = self.start(*self.table("x.csv"), "-e", "1", status=0)[1]
+        self.assertRegex(notes, r"^Note: .*keepEmptyRows.*\nNote: .*`price` is a STRING because of 'n/a'.*\n$")
+        self.assertEqual(self.start(*self.table("x.csv", "nullValue=n/a", "keepEmptyRows=true"), status=0)[1], "")
+
+    def test_a_late_row_widens_its_column(self) -> None:
+        self.write("x.csv", "a,b\n" + "1,2\n" * 200_000 + "2.5,x\n")
+        self.assertEqual(self.rows("SELECT sum(a), max(b) FROM t", *self.table("x.csv")), ["200002.5\tx"])
+
+    def test_records_cross_the_ends_of_the_window(self) -> None:
+        lengths = [*range(2000), 700_000, 5]
+        self.write("x.csv", "n,s\r\n" + "".join(f'{n},"""\r\n{"é" * n}"\r\n' for n in lengths))
+        query = "SELECT count(*), count_if(s = '\"\\r\\n' || repeat('é', n)) FROM t"
+        self.assertEqual(self.rows(query, *self.table("x.csv")), ["2002\t2002"])
+
+    def test_modes(self) -> None:
+        content, schema = "a,b\n" + "1,2\n" * 99_999 + "é,x\n", "schema=a STRING, b INT, _corrupt_record STRING"
+        self.assertIn("x.csv, line 100001, column 3: 'x' in `b`", self.refusal("x.csv", content, schema))
+        self.assertEqual(self.load("x.csv", content, schema, "mode=permissive")[-1], "é\tNULL\té,x")
+        self.assertEqual(self.load("x.csv", content, schema, "mode=dropmalformed")[-1], "1\t2\tNULL")
+
+    def test_parts_must_have_one_header(self) -> None:
+        self.write("parts/1.csv", "a,b\n1,2\n")
+        self.write("parts/2.csv", "a,b\n3,4\n")
+        self.assertEqual(self.rows("SELECT sum(b) FROM t", *self.table("parts/*.csv")), ["6"])
+        self.write("parts/3.csv", "b,a\n5,6\n")
+        self.assertIn("3.csv, line 1", self.error(*self.table("parts"), "-e", "1"))
+
+
+class JsonTest(FileTest):
+    def test_forms_that_read_as_json_lines(self) -> None:
+        records = [{"id": n, "tags": ["é"] * (n % 3), "at": {"x": n / 4}} for n in range(20_000)]
+        lines = "".join(json.dumps(record) + "\n" for record in records)
+        clean = self.load("x.jsonl", lines)
+        self.assertEqual(clean[0], "t(id BIGINT, tags ARRAY<STRING>, at STRUCT<x: DOUBLE>)")
+        self.assertEqual((len(clean), clean[-1]), (20_001, '19999\t["é"]\t{"x":4999.75}'))
+        for content, *options in [
+            ("\ufeff" + lines.replace("\n", "\r\n\r\n"),),
+            (lines, "mode=permissive"),
+            (json.dumps(records), "mode=permissive"),
+            (json.dumps(records, ensure_ascii=False),),
+            (json.dumps(records, indent=2),),
+            ("".join(json.dumps(record, indent=1) for record in records),),
+        ]:
+            self.assertTrue(self.load("x.json", content, *options) == clean, content[:99])
+
+    def test_inference_loses_nothing(self) -> None:
+        self.assertEqual(
+            self.load("x.json", '{"a": 1234567890123456789012345, "b": 1, "c": "", "d": {}}\n{"b": [1.0], "c": 2}'),
+            [
+                "t(a DECIMAL(25,0), b STRING, c STRING, d MAP<STRING, STRING>)",
+                "1234567890123456789012345\t1\t\t{}",
+                "NULL\t[1.0]\t2\tNULL",
+            ],
+        )
+
+    def test_malformed_records(self) -> None:
+        content = '{"a": 1}\n{"a": tru}\n7\n{"a": 4}\n'
+        self.assertIn("x.json, line 2, column 7: expected a value", self.refusal("x.json", content))
+        self.assertEqual(
+            self.load("x.json", content, "mode=permissive")[1:], ["1\tNULL", 'NULL\t{"a": tru}', "NULL\t7", "4\tNULL"]
+        )
+        self.assertEqual(self.load("x.json", content, "mode=dropmalformed")[1:], ["1", "4"])
+        self.assertIn("line 1, column 7: '1.5' in `a`", self.refusal("x.json", '{"a": 1.5}', "schema=a INT"))
+        self.assertIn("in the record from line 1", self.refusal("x.json", '{"a": 1\n{"a": 2}'))
+        self.assertIn("expected a comma or ]", self.refusal("x.json", '[{"a": 1}'))
+        self.assertIn("LIMIT_EXCEEDED", self.refusal("x.json", '{"a":' * 100_000))
+
+
+class OutputTest(FileTest):
+    def test_text_formats_read_back_the_same(self) -> None:
+        for name, query in ("x.csv", FLAT), ("x.tsv", FLAT), ("x.jsonl", EVERY_TYPE):
+            self.output("-o", name, "-e", query)
+            self.assert_reads_as(query, name)
+
+    def test_csv_keeps_null_and_the_empty_string_apart(self) -> None:
+        texts = r"""explode(array('', NULL, ' a', 'b;c', 'd;e', '"', '\\', '\\"', 'a\r\nb', NULL))"""
+        for query in f"SELECT {texts} AS s", f"SELECT {texts} AS s, 1 AS `n;m`", "VALUES ('a', 1), (NULL, NULL)":
+            self.output("-o", "x.csv", "-e", query)
+            self.assertEqual(self.described("SELECT * FROM t", *self.table("x.csv")), self.described(query))
+
+    @needs_parquet
+    def test_parquet_reads_back_the_same(self) -> None:
+        sliced = "SELECT id, slice(sequence(0, id % 5), 2, 2) AS a, if(id % 3 = 0, NULL, struct(array(id) b)) AS s"
+        for query in EVERY_TYPE, f"{sliced} FROM range(10000)", "SELECT NULL AS n, array() AS a":
+            self.output("-o", "x.parquet", "-e", query)
+            self.assertEqual(self.described("SELECT * FROM parquet.`x.parquet`"), self.described(query))
+
+    @needs_parquet
+    def test_parquet_parts_are_matched_by_name(self) -> None:
+        (self.folder / "parts").mkdir()
+        self.output("-o", "parts/1.parquet", "-e", "SELECT 1 AS a, 'x' AS b")
+        self.output("-o", "parts/2.parquet", "-e", "SELECT true AS c, 'y' AS B, 2 AS a")
+        self.assertEqual(self.rows("SELECT * FROM t", *self.table("parts")), ["1\tx\tNULL", "2\ty\ttrue"])
+        self.output("-o", "parts/3.parquet", "-e", "SELECT 'z' AS a")
+        self.assertEqual(self.rows("SELECT count(b) FROM t", *self.table("parts")), ["2"])
+        self.assertIn("`a` is INT in the table", self.error(*self.table("parts"), "-e", "SELECT a FROM t"))
+        self.assertIn("Cannot read x.parquet as Parquet", self.refusal("x.parquet", "a,b\n" * 9))
+
+    def test_only_the_last_result_is_written(self) -> None:
+        self.assertEqual(self.rows("1; SELECT 2 AS n; CREATE TABLE t(a INT)", "-o", "x.csv"), ["1"])
+        self.assertEqual((self.folder / "x.csv").read_text(), "n\n2\n")
+
+    def test_a_failure_leaves_the_old_file(self) -> None:
+        for name in "x.csv", "x.parquet":
+            old = self.write(name, "old")
+            self.error("-o", name, "-e", "SELECT 1 / (id - 99999) FROM range(100000)")
+            self.assertEqual((os.listdir(self.folder), old.read_text()), ([name], "old"))
+            old.unlink()
+
+    def test_a_file_can_replace_its_own_source_and_keeps_its_permissions(self) -> None:
+        path = self.write("x.csv", "n\n1\n")
+        path.chmod(0o600)
+        self.output(*self.table("x.csv"), "-o", "x.csv", "-e", "SELECT n + 1 AS n FROM t")
+        self.assertEqual((path.read_text(), path.stat().st_mode & 0o777), ("n\n2\n", 0o600))
+
+    def test_what_cannot_be_written(self) -> None:
+        (self.folder / "full.csv").symlink_to("/dev/full")
+        self.assertIn("No space left", self.error("-o", "full.csv", "-e", "1"))
+        self.assertIn("No such file", self.error("-o", "nowhere/x.csv", "-e", "1"))
+        self.assertIn("two columns named", self.error("-o", "x.json", "-e", "SELECT 1 a, 2 A"))
