@@ -90,7 +90,8 @@ Partitions read_partitions(const fs::path& root, const std::vector<fs::path>& pa
   if (parts.empty() || !fs::is_directory(root)) return {};
   std::vector<Keys> rows;
   for (const fs::path& part : parts) {
-    if (rows.emplace_back(keys_of(root, part)).names == rows.front().names) continue;
+    rows.push_back(keys_of(root, part));
+    if (rows.back().names == rows.front().names) continue;
     throw Error("CONFLICTING_PARTITION_COLUMN_NAMES",
                 fmt::format("The folders of {} and {} name different columns.", parts.front().native(), part.native()));
   }

@@ -24,7 +24,7 @@ class DocsTest(ProgramTest):
 
     def test_examples(self) -> None:
         checked = 0
-        for page in ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")):
+        for page in *ROOT.glob("*.md"), *ROOT.glob("docs/*.md"):
             self.setUp()
             (self.folder / "examples").symlink_to(ROOT / "examples")
             checked += self.check_page(page)
