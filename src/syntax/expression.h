@@ -130,7 +130,7 @@ struct NamedArgument {
 /// A function call, and all syntax that means one:
 ///
 ///     -x, +x, ~x, NOT x         -(x), positive(x), ~(x), not(x)
-///     x IS NULL, IS NOT NULL    isnull(x), isnotnull(x); IS UNKNOWN likewise
+///     x IS NULL, IS NOT NULL    isnull(x), isnotnull(x); isunknown(x) and isnotunknown(x) likewise
 ///     x IS TRUE                 <=>(x, true); IS NOT DISTINCT FROM likewise; their negations are under not()
 ///     x IN (a, b), BETWEEN      in(x, a, b), between(x, low, high)
 ///     x LIKE p ESCAPE e         like(x, p, e); ilike and rlike likewise

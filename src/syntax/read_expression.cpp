@@ -89,7 +89,7 @@ ExpressionPtr Reader::predicate(ExpressionPtr subject, SqlParser::PredicateConte
   std::string function = lower(test->kind);
   bool negated = test->negation != nullptr;
   if (function == "null" || function == "unknown") {
-    function = std::exchange(negated, false) ? "isnotnull" : "isnull";
+    function = (std::exchange(negated, false) ? "isnot" : "is") + function;
   } else if (function == "true" || function == "false") {
     arguments.push_back(node(ast::Literal{LiteralForm::boolean, std::exchange(function, "<=>")}, whole));
   } else if (function == "distinct") {

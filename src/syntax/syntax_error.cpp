@@ -83,6 +83,10 @@ class Diagnosis {
 
   [[nodiscard]] Error plain(std::span<const std::string> expected) const {
     if (tokens_.size() == 1) return {"PARSE_EMPTY_STATEMENT", "There is nothing to read.", span(0)};
+    if (type(position_) == SqlLexer::DASH && position_ > 0 && type(position_ - 1) == SqlLexer::WORD &&
+        end_of(tokens_[position_ - 1]) == tokens_[position_]->getStartIndex()) {
+      return {"INVALID_IDENTIFIER", "A name with a hyphen needs `backticks`.", span(position_)};
+    }
     const std::string found =
         type(position_) == Token::EOF ? "The text ends too early" : "Unexpected " + excerpt(text(position_));
     const std::string wanted = expected.empty() ? "" : fmt::format("; expected {}", fmt::join(expected, " or "));

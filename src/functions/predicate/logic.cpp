@@ -104,6 +104,16 @@ void define_logic(Library& library) {
         return binding.call("coalesce",
                             {apply(binding, is_double ? is_nan<double>() : is_nan<float>()), make_literal(false)});
       });
+
+  library.define("isunknown", "IS UNKNOWN: whether a BOOLEAN is NULL.")
+      .parameters("condition")
+      .display("({0} IS UNKNOWN)")
+      .formula("isnull(NOT condition)");
+
+  library.define("isnotunknown", "IS NOT UNKNOWN: whether a BOOLEAN is not NULL.")
+      .parameters("condition")
+      .display("({0} IS NOT UNKNOWN)")
+      .formula("isnotnull(NOT condition)");
 }
 
 }  // namespace iskra

@@ -64,7 +64,8 @@ std::optional<Bytes> from_strict_base64(Arena& arena, string_view text) {
   const auto letters = std::ranges::count_if(text, is_in_alphabet);
   const auto pads = std::ranges::count(text, '=');
   const auto spaces = std::ranges::count_if(text, [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
-  const bool is_clean = letters + pads + spaces == std::ssize(text) && (pads == 0 || letters % 4 + pads == 4);
+  const bool is_clean =
+      letters + pads + spaces == std::ssize(text) && (pads == 0 || (letters % 4 + pads == 4 && text.ends_with('=')));
   return is_clean ? from_base64(arena, text) : std::nullopt;
 }
 

@@ -111,7 +111,8 @@ std::string format_digits(Digits number, const NumberPattern& pattern) {
   std::string whole = number.whole();
   std::string fraction = number.fraction();
   fraction.resize(std::max(fraction.size(), pattern.least_fraction), '0');
-  const std::size_t least_whole = std::max<std::size_t>(pattern.least_whole, fraction.empty() ? 1 : 0);
+  const std::size_t least_whole =
+      std::max<std::size_t>(pattern.least_whole, fraction.empty() && !is_scientific ? 1 : 0);
   whole.insert(0, least_whole - std::min(least_whole, whole.size()), '0');
   std::string text = with_commas(whole, is_scientific ? 0 : pattern.group);
   if (!fraction.empty() || pattern.always_shows_point) text.append(".").append(fraction);

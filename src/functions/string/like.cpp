@@ -133,9 +133,23 @@ NodePtr bind_ilike(Binding& binding) {
   return apply_like(binding, std::move(escape));
 }
 
+/// Unless all patterns are texts, Spark spells the test out.
+void name_quantified(Binding& binding, bool any, bool negated) {
+  std::string name;
+  bool all_texts = true;
+  for (std::size_t i = 1; i < binding.count(); ++i) {
+    const std::string test = fmt::format("{} LIKE {}", binding.arguments[0].display, binding.arguments[i].display);
+    if (i > 1) name += any ? " OR " : " AND ";
+    name.append(negated ? "(NOT " + test + ")" : test).append(i > 1 ? ")" : "");
+    all_texts = all_texts && binding[i]->is_constant() && binding.type(i).is(Kind::string);
+  }
+  if (!all_texts) binding.display = std::string(binding.count() - 2, '(') + name;
+}
+
 /// `deciding` is the answer for one pattern that settles the result, which is then `any`.
 Function::Bind bind_quantified(bool any, bool deciding) {
   return [any, deciding](Binding& binding) {
+    name_quantified(binding, any, any != deciding);
     std::vector<PatternArgument> patterns;
     for (std::size_t i = 1; i < binding.count(); ++i) patterns.emplace_back(binding, i, "\\");
     binding.traits.accepts_null = ~std::uint32_t{1};

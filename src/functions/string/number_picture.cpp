@@ -77,8 +77,8 @@ bool NumberPicture::fits_groups(string_view digits) const {
     groups = groups.substr(0, comma == string_view::npos ? 0 : comma);
     return group;
   };
-  if (digits.ends_with(',')) digits.remove_suffix(1);
   if (std::ranges::count(digits, ',') > std::ranges::count(whole_, ',')) return false;
+  if (digits.ends_with(',')) digits.remove_suffix(1);
   for (string_view picture = whole_; !picture.empty();) {
     const string_view wanted = take_last_group(picture);
     const std::size_t size = take_last_group(digits).size();
@@ -95,12 +95,12 @@ std::optional<Int128> NumberPicture::read(string_view text) const {
   std::string digits = whole_.empty() ? "" : take_digits(scanner);
   std::string fraction = has_point_ && scanner.skip('.') && fraction_digits_ > 0 ? take_digits(scanner) : "";
   negative = negative != take_minus(scanner, trailing_sign_);
-  if (fraction.ends_with(',')) fraction.pop_back();
   if ((in_brackets && !scanner.skip('>')) || !scanner.done() || !fits_groups(digits) ||
       std::ssize(fraction) > fraction_digits_ || fraction.find(',') != std::string::npos) {
     return std::nullopt;
   }
   std::erase(digits, ',');
+  if (digits.empty() && fraction.empty()) return std::nullopt;
   fraction.resize(fraction_digits_, '0');
   Int128 number = 0;
   for (const char digit : digits + fraction) number = 10 * number + (digit - '0');

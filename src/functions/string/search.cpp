@@ -1,10 +1,11 @@
 // Finding one text in another, and comparing texts.
+#include <unicode/uchar.h>
+
 #include <numeric>
 #include <span>
 
 #include "eval/scalar.h"
 #include "functions/string/text.h"
-#include "types/number_text.h"
 
 namespace iskra {
 namespace {
@@ -104,13 +105,15 @@ string_view sound_of(Call& call, string_view text) {
   return call.arena().keep({code.data(), code.size()});
 }
 
+/// As in Java, the digits may be those of any script.
 bool passes_luhn(string_view digits) {
+  bool doubles = character_count(digits) % 2 == 0;
   std::size_t sum = 0;
-  for (std::size_t i = 0; i < digits.size(); ++i) {
-    const char digit = digits[digits.size() - 1 - i];
-    if (!is_digit(digit)) return false;
-    const std::size_t weighted = static_cast<std::size_t>(digit - '0') << (i % 2);
-    sum += weighted / 10 + weighted % 10;
+  for (string_view rest = digits; !rest.empty(); doubles = !doubles) {
+    const char32_t code = take_code_point(rest);
+    const int digit = code > 0xFFFF ? -1 : u_charDigitValue(static_cast<UChar32>(code));
+    if (digit < 0) return false;
+    sum += doubles ? 2 * digit - (digit > 4 ? 9 : 0) : digit;
   }
   return !digits.empty() && sum % 10 == 0;
 }

@@ -34,23 +34,26 @@ NodePtr binary_to_char(Binding& binding) {
   const Cell given = binding.expect_constant(1, "NON_FOLDABLE_ARGUMENT");
   if (given.is_null()) binding.refuse("INVALID_PARAMETER_VALUE.NULL", "The format of a binary cannot be NULL.");
   const std::string format = ascii_lower(given.as<string_view>());
-  if (format == "utf-8") return binding.call("decode", {binding[0], binding[1]});
+  const bool is_own_name = binding.name() == "to_char";  // Spark shows the function that it stands for
+  if (format == "utf-8") {
+    if (is_own_name) binding.display = fmt::format("decode({})", binding.displayed_arguments());
+    return binding.call("decode", {binding[0], binding[1]});
+  }
   if (format != "hex" && format != "base64") {
     binding.refuse("INVALID_PARAMETER_VALUE.BINARY_FORMAT",
                    fmt::format("The format of a binary is 'base64', 'hex' or 'utf-8', not {}.", excerpt(format)));
   }
-  if (binding.name() == "to_char") binding.display = fmt::format("{}({})", format, binding.arguments[0].display);
-  if (binding.name() != "to_char")
-    binding.display = fmt::format("{}({})", binding.name(), binding.arguments[0].display);
+  binding.display = fmt::format("{}({})", is_own_name ? format : binding.name(), binding.arguments[0].display);
   return binding.call(format, {binding[0]});
 }
 
 NodePtr bind_to_char(Binding& binding) {
   if (binding.type(0).is(Kind::binary)) return binary_to_char(binding);
   if (binding.type(0).is_datetime()) {
-    if (binding.name() == "to_char") binding.display = fmt::format("date_format({})", binding.displayed_arguments());
+    binding.display = fmt::format("date_format({})", binding.displayed_arguments());
     return binding.call("date_format", {binding[0], binding[1]});
   }
+  binding.display = fmt::format("to_char({})", binding.displayed_arguments());
   const int scale = binding.expect_one_of(0, {Kind::decimal}).scale();
   const std::optional<NumberPicture> picture = take_picture(binding);
   if (!picture) return make_null(Kind::string);
