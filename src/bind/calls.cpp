@@ -52,6 +52,11 @@ class ExpressionBinder::CallBinding final : public Binding {
 
   Bound finish() {
     if (function_.parameter_list) check_count(parameters, *this);
+    for (const Bound& argument : arguments) {
+      if (!argument.node || argument.node->role != Node::Role::generator) continue;
+      refuse("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+             fmt::format("`{}` gives several rows, so it cannot be an argument.", argument.node->name));
+    }
     // The function may change its arguments, and only lambdas get their names that late.
     std::string name = walk_.wants_names_ && lambdas.empty() ? default_display() : "";
     NodePtr node = function_.binder ? function_.binder(*this) : apply_best(*this, function_.overloads);

@@ -54,8 +54,11 @@ std::pair<NodePtr, std::size_t> ExpressionBinder::resolve(std::span<const std::s
   std::size_t taken = 0;
   if (parts.size() > 2 && same_name(parts[0], "system")) ++taken;
   if (parts.size() > taken + 1 && same_name(parts[taken], "session")) ++taken;
-  if (NodePtr variable = binder_.lookup_.find_variable(ascii_lower(parts[taken]))) return {variable, taken + 1};
-  return {nullptr, 0};
+  const NodePtr value = binder_.lookup_.find_variable(ascii_lower(parts[taken]));
+  if (!value) return {nullptr, 0};
+  Node variable = *value;
+  variable.name = "session variable";
+  return {finish(std::move(variable)), taken + 1};
 }
 
 void ExpressionBinder::refuse_name(const ast::Name& name) const {

@@ -4,7 +4,7 @@
 
 namespace iskra {
 
-Type expect_collection(Binding& binding, std::size_t argument, Kind kind) {
+Type expect_exactly(Binding& binding, std::size_t argument, Kind kind) {
   if (binding.type(argument).is(Kind::null)) binding.cast_argument(argument, kind);
   return binding.expect_kind(argument, kind);
 }

@@ -6,8 +6,8 @@
 
 namespace iskra {
 
-/// The type of an argument that must be an array, or a map. An untyped NULL becomes one of NULLs.
-Type expect_collection(Binding& binding, std::size_t argument, Kind kind = Kind::array);
+/// The type of an argument that must be of this kind. Only an untyped NULL is cast.
+Type expect_exactly(Binding& binding, std::size_t argument, Kind kind);
 
 /// Casts an INT or a narrower integer to INT, and refuses all else.
 void expect_position(Binding& binding, std::size_t argument);

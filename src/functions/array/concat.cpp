@@ -121,9 +121,9 @@ void define_concat(Library& library) {
       .parameters("array, separator, for_null?")
       .example("array_join(array('a', NULL, 'c'), '/', '?')", "a/?/c")
       .bind([](Binding& binding) {
-        expect_collection(binding, 0);
+        binding.expect_kind(0, Kind::array);
         binding.expect(0, Type::array(Kind::string));
-        for (std::size_t i = 1; i < binding.count(); ++i) binding.expect(i, Kind::string);
+        for (std::size_t i = 1; i < binding.count(); ++i) expect_exactly(binding, i, Kind::string);
         binding.traits.takes_constants = true;
         return binding.make(Kind::string, join_texts);
       });

@@ -21,11 +21,13 @@ Vector repeat_value(Call& call) {
   return list_of(call.arena(), segments, expand(call.arena(), copies));
 }
 
+/// A field is named after the column or field that it comes from, but not after a session variable.
 NodePtr bind_zip(Binding& binding) {
   std::vector<Field> fields;
   for (std::size_t i = 0; i < binding.count(); ++i) {
     const std::string& label = binding.arguments[i].label;
-    fields.push_back({label.empty() ? std::to_string(i) : label, expect_collection(binding, i).element()});
+    fields.push_back({label.empty() || binding[i]->name == "session variable" ? std::to_string(i) : label,
+                      expect_exactly(binding, i, Kind::array).element()});
   }
   return binding.make(Type::array(Type::structure(std::move(fields))), [](Call& call) {
     auto* columns = call.arena().allocate<Vector>(call.count());
@@ -90,7 +92,7 @@ void define_array_constructors(Library& library) {
       .example("array_repeat('-', 3)", "[-, -, -]")
       .accepts_null(0b01)
       .bind([](Binding& binding) {
-        binding.expect(1, Kind::int32);
+        expect_exactly(binding, 1, Kind::int32);
         return binding.make(Type::array(binding.type(0)), repeat_value);
       });
 

@@ -134,7 +134,7 @@ void define_array_edits(Library& library) {
       .parameters("array")
       .example("array_compact(array(NULL, 4))", "[4]")
       .bind([](Binding& binding) {
-        return binding.make(expect_collection(binding, 0), [](Call& call) {
+        return binding.make(expect_exactly(binding, 0, Kind::array), [](Call& call) {
           const Flattened lists = flatten(call.arena(), call[0], call.live());
           return keep_elements(call.arena(), lists, lists.elements.valid);
         });
@@ -146,7 +146,7 @@ void define_array_edits(Library& library) {
       .bind([](Binding& binding) {
         binding.expect(1, Kind::int32);
         binding.expect(2, Kind::int32);
-        return binding.make(expect_collection(binding, 0), slice_lists);
+        return binding.make(expect_exactly(binding, 0, Kind::array), slice_lists);
       });
 
   library.define("flatten", "The elements of an array's arrays, one after the other; NULL if one of them is NULL.")

@@ -96,7 +96,7 @@ NodePtr bind_element_at(Binding& binding, bool is_try) {
 
 NodePtr bind_subscript(Binding& binding) {
   const Type base = binding.type(0);
-  if (base.is(Kind::null)) return binding[0];
+
   if (base.is(Kind::map)) {
     binding.expect(1, base.key());
     return look_up_key(binding);
@@ -114,7 +114,7 @@ NodePtr bind_subscript(Binding& binding) {
 }
 
 NodePtr bind_size(Binding& binding, bool null_is_minus_one) {
-  if (!binding.type(0).is(Kind::map)) expect_collection(binding, 0);
+  if (!binding.type(0).is(Kind::map)) expect_exactly(binding, 0, Kind::array);
   binding.traits = {.accepts_null = null_is_minus_one ? 1U : 0U, .cheap = true};
   return binding.make(Kind::int32, [null_is_minus_one](Call& call) {
     const auto length = [starts = call[0].starts(), ends = call[0].ends](Index row) { return ends[row] - starts[row]; };
@@ -144,7 +144,7 @@ void define_lookups(Library& library) {
       .parameters("array, index")
       .example("get(array('a', 'b'), 1)", "b")
       .bind([](Binding& binding) {
-        expect_collection(binding, 0);
+        binding.expect_kind(0, Kind::array);
         binding.expect(1, Kind::int32);
         return index_array(binding, {});
       });
@@ -165,7 +165,7 @@ void define_lookups(Library& library) {
       .parameters("array")
       .example("array_size(array())", "0")
       .bind([](Binding& binding) {
-        expect_collection(binding, 0);
+        expect_exactly(binding, 0, Kind::array);
         return bind_size(binding, false);
       });
 }

@@ -9,14 +9,14 @@ namespace {
 
 Function::Bind bind_extreme(bool greatest) {
   return [greatest](Binding& binding) {
-    const Type element = expect_collection(binding, 0).element();
+    const Type element = expect_exactly(binding, 0, Kind::array).element();
     binding.expect_orderable(element);
     return binding.make(element, [greatest](Call& call) { return extremes(call, call[0], greatest); });
   };
 }
 
-void expect_sought(Binding& binding, Widening widening) {
-  if (binding.type(0).is(Kind::null) || binding.type(1).is(Kind::null)) {
+void expect_sought(Binding& binding, Widening widening, bool takes_untyped_null) {
+  if (binding.type(0).is(Kind::null) || (binding.type(1).is(Kind::null) && !takes_untyped_null)) {
     binding.refuse("DATATYPE_MISMATCH.NULL_TYPE", fmt::format("`{}` takes no untyped NULL; cast it.", binding.name()));
   }
   binding.expect_orderable(unify_with_element(binding, 1, widening));
@@ -63,7 +63,7 @@ void define_array_searches(Library& library) {
       .parameters("array, value")
       .example("array_position(array(5, 9, 9), 9)", "2")
       .bind([](Binding& binding) {
-        expect_sought(binding, Widening::lossless);
+        expect_sought(binding, Widening::lossless, true);
         return binding.make(Kind::int64, position);
       });
 
@@ -71,7 +71,7 @@ void define_array_searches(Library& library) {
       .parameters("array, value")
       .example("array_contains(array(5, 9), 9)", "true")
       .bind([](Binding& binding) {
-        expect_sought(binding, Widening::any_number);
+        expect_sought(binding, Widening::any_number, false);
         return binding.make(Kind::boolean, contains);
       });
 }

@@ -70,7 +70,7 @@ void define_array_sets(Library& library) {
       .parameters("array")
       .example("array_distinct(array(2, 1, 2, NULL, NULL))", "[2, 1, NULL]")
       .bind([](Binding& binding) {
-        const Type array = expect_collection(binding, 0);
+        const Type array = expect_exactly(binding, 0, Kind::array);
         binding.expect_orderable(array);
         return binding.make(array,
                             [](Call& call) { return distinct(call, flatten(call.arena(), call[0], call.live())); });

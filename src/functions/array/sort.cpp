@@ -10,10 +10,9 @@ namespace iskra {
 namespace {
 
 NodePtr bind_sort(Binding& binding) {
-  const Type array = expect_collection(binding, 0);
+  const Type array = expect_exactly(binding, 0, Kind::array);
   binding.expect_orderable(array);
-  if (binding.type(1).is(Kind::null)) binding.cast_argument(1, Kind::boolean);
-  binding.expect_kind(1, Kind::boolean);
+  expect_exactly(binding, 1, Kind::boolean);
   const Direction direction{.descending = !binding.expect_constant(1).as<bool>()};
   return binding.make(array, [direction](Call& call) {
     Arena& arena = call.arena();
@@ -31,7 +30,7 @@ struct Shuffler {
 };
 
 NodePtr bind_shuffle(Binding& binding) {
-  const Type array = expect_collection(binding, 0);
+  const Type array = expect_exactly(binding, 0, Kind::array);
   std::int64_t seed = fresh_seed();
   if (binding.count() == 2) {
     if (!binding.type(1).is_integral()) binding.refuse_type(1, "an integer");
@@ -44,7 +43,7 @@ NodePtr bind_shuffle(Binding& binding) {
     const std::scoped_lock lock(shuffler->mutex);
     for (Index row = 0; row < call.size(); ++row) {
       Index* own = order.data() + lists.segments.offsets[row];
-      for (Index i = 1; i < lists.segments.length(row); ++i) std::swap(own[i], own[shuffler->random.next_int(i + 1)]);
+      for (Index i = 0; i < lists.segments.length(row); ++i) std::swap(own[i], own[shuffler->random.next_int(i + 1)]);
     }
     return list_of(call.arena(), lists.segments, gather(call.arena(), lists.elements, order));
   });

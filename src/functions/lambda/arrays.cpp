@@ -1,5 +1,4 @@
 // Lambdas that run once over each element of an array.
-#include "functions/array/arguments.h"
 #include "functions/array/construct.h"
 #include "functions/lambda/lambda.h"
 
@@ -8,7 +7,7 @@ namespace {
 
 /// The element, and its index if the lambda has a second variable.
 std::vector<Type> element_variables(Binding& binding) {
-  const Type element = expect_collection(binding, 0).element();
+  const Type element = binding.expect_kind(0, Kind::array).element();
   if (binding.lambda_arity(1) == 2) return {element, Kind::int32};
   return {element};
 }
@@ -46,7 +45,7 @@ Vector quantify(Call& call, bool decisive) {
 
 Function::Bind bind_quantifier(bool decisive) {
   return [decisive](Binding& binding) {
-    const Type element = expect_collection(binding, 0).element();
+    const Type element = binding.expect_kind(0, Kind::array).element();
     bind_predicate(binding, 1, {&element, 1});
     return binding.make(Kind::boolean, [decisive](Call& call) { return quantify(call, decisive); });
   };
@@ -92,7 +91,8 @@ void define_array_lambdas(Library& library) {
       .parameters("left, right, lambda")
       .example("zip_with(array(2, 3), array(10), (a, b) -> a * b)", "[20, NULL]")
       .bind([](Binding& binding) {
-        const Type variables[] = {expect_collection(binding, 0).element(), expect_collection(binding, 1).element()};
+        const Type variables[] = {binding.expect_kind(0, Kind::array).element(),
+                                  binding.expect_kind(1, Kind::array).element()};
         return binding.make(Type::array(binding.bind_lambda(2, variables)), zip_with);
       });
 }

@@ -6,7 +6,6 @@
 #include "column/copy.h"
 #include "column/gather.h"
 #include "eval/let.h"
-#include "functions/array/arguments.h"
 #include "functions/lambda/lambda.h"
 
 namespace iskra {
@@ -177,7 +176,7 @@ std::string start_of_type(const Node& start, const Type& type) {
 }
 
 NodePtr bind_fold(Binding& binding) {
-  const Type element = expect_collection(binding, 0).element();
+  const Type element = binding.expect_kind(0, Kind::array).element();
   const Type variables[] = {binding.type(1), element};
   if (binding.bind_lambda(2, variables, 0).is(Kind::null)) binding.cast_argument(2, variables[0]);
   if (!binding.type(2).same_shape(variables[0])) refuse_accumulator(binding);

@@ -12,7 +12,7 @@ namespace iskra {
 namespace {
 
 std::array<Type, 2> entry_variables(Binding& binding) {
-  const Type map = expect_collection(binding, 0, Kind::map);
+  const Type map = binding.expect_kind(0, Kind::map);
   return {map.key(), map.value()};
 }
 
@@ -67,11 +67,17 @@ Vector zip_maps(Call& call) {
 }
 
 NodePtr bind_zip(Binding& binding) {
-  const Type left = expect_collection(binding, 0, Kind::map);
-  const Type right = expect_collection(binding, 1, Kind::map);
+  const Type left = binding.expect_kind(0, Kind::map);
+  const Type right = binding.expect_kind(1, Kind::map);
   const Type keys[] = {left.key(), right.key()};
   const std::optional<Type> key = wider_type(keys, binding.mode());
-  if (!key) {
+  // No key may turn into NULL, as a string or a long number could.
+  const auto is_safe = [&key](const Type& own) {
+    if (own.is(Kind::decimal) && key->is(Kind::decimal))
+      return own.precision() - own.scale() <= key->precision() - key->scale();
+    return !own.is(Kind::string) || key->is(Kind::string) || key->is(Kind::binary);
+  };
+  if (!key || !is_safe(keys[0]) || !is_safe(keys[1])) {
     binding.refuse("DATATYPE_MISMATCH.MAP_ZIP_WITH_DIFF_TYPES",
                    fmt::format("The maps' keys have no common type: {} and {}.", keys[0].to_sql(), keys[1].to_sql()));
   }

@@ -2,7 +2,6 @@
 #include <limits>
 
 #include "column/gather.h"
-#include "functions/array/arguments.h"
 #include "functions/array/order.h"
 #include "functions/lambda/comparator.h"
 #include "functions/lambda/lambda.h"
@@ -49,7 +48,7 @@ Kernel sorting_by(Order order) {
 }
 
 NodePtr bind_sort(Binding& binding) {
-  const Type array = expect_collection(binding, 0);
+  const Type array = binding.expect_kind(0, Kind::array);
   if (binding.count() == 1) {
     binding.expect_orderable(array);
     binding.display = fmt::format("array_sort({}, {})", binding.displayed_arguments(), default_comparator_name());

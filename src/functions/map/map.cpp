@@ -24,13 +24,13 @@ NodePtr bind_map(Binding& binding) {
     const Flattened values = interleave(arena, {parts + pairs, pairs}, call.size());
     const Flattened entries =
         flatten(arena, assemble_maps(arena, keys.segments, keys.elements, values.elements), call.live());
-    return make_maps(call, entries.segments, entries.elements.field(0), entries.elements.field(1), last_wins);
+    return make_maps(call, entries, last_wins);
   });
 }
 
 NodePtr bind_from_arrays(Binding& binding) {
-  const Type key = expect_collection(binding, 0).element();
-  const Type type = checked_map_type(binding, key, expect_collection(binding, 1).element());
+  const Type key = expect_exactly(binding, 0, Kind::array).element();
+  const Type type = checked_map_type(binding, key, expect_exactly(binding, 1, Kind::array).element());
   return binding.make(type, [last_wins = binding.settings().last_key_wins](Call& call) {
     std::uint8_t* rows = copy_mask(call.arena(), call.live(), call.size());
     for (call.row = 0; call.row < call.size(); ++call.row) {
@@ -58,9 +58,7 @@ NodePtr bind_from_entries(Binding& binding) {
       whole = rows_without_nulls(arena, entries);
       entries = flatten(arena, list_of(arena, entries.segments, entries.elements), whole);
     }
-    return with_nulls(
-        arena, make_maps(call, entries.segments, entries.elements.field(0), entries.elements.field(1), last_wins),
-        whole);
+    return with_nulls(arena, make_maps(call, entries, last_wins), whole);
   });
 }
 
@@ -71,13 +69,13 @@ NodePtr bind_concat(Binding& binding) {
   return binding.make(type, [last_wins = binding.settings().last_key_wins](Call& call) {
     if (call.count() == 0) return empty_lists(call);
     const Joined entries = join_lists(call.arena(), call.arguments(), call.live());
-    return make_maps(call, entries.segments, entries.elements.field(0), entries.elements.field(1), last_wins);
+    return make_maps(call, entries, last_wins);
   });
 }
 
 Function::Bind bind_part(std::size_t part) {
   return [part](Binding& binding) {
-    const Type entry = expect_collection(binding, 0, Kind::map).element();
+    const Type entry = expect_exactly(binding, 0, Kind::map).element();
     binding.traits.cheap = true;
     return binding.make(Type::array(entry.fields()[part].type), [part](Call& call) { return map_part(call[0], part); });
   };
@@ -122,7 +120,7 @@ void define_maps(Library& library) {
       .example("map_entries(map('a', 1))", "[{a, 1}]")
       .bind([](Binding& binding) {
         binding.traits.cheap = true;
-        return binding.make(Type::array(expect_collection(binding, 0, Kind::map).element()),
+        return binding.make(Type::array(expect_exactly(binding, 0, Kind::map).element()),
                             [](Call& call) { return call[0]; });
       });
 

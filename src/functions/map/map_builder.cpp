@@ -9,7 +9,6 @@
 namespace iskra {
 namespace {
 
-/// Spark stores a key of -0.0 as 0.0.
 template <class T>
 Vector without_negative_zero(Arena& arena, const Vector& keys) {
   const auto normal = [values = keys.values<T>()](Index i) { return values[i] + T{0}; };
@@ -41,11 +40,9 @@ Type checked_map_type(const Binding& binding, const Type& key, const Type& value
   return Type::map(key, value);
 }
 
-Vector make_maps(Call& call, Segments segments, Vector keys, const Vector& values, bool last_key_wins) {
+Vector make_maps(Call& call, Segments segments, const Vector& keys, const Vector& values, bool last_key_wins) {
   Arena& arena = call.arena();
   const Index size = segments.total();
-  if (keys.storage == Storage::float32) keys = without_negative_zero<float>(arena, keys);
-  if (keys.storage == Storage::float64) keys = without_negative_zero<double>(arena, keys);
   const Index* firsts = first_equals(call.run(), arena, {segments, keys}, Zeros::equal);
   const Mask is_first = first_occurrences(arena, firsts, size);
   const Mask sound = both(arena, keys.valid, last_key_wins ? nullptr : is_first, size);
@@ -57,6 +54,13 @@ Vector make_maps(Call& call, Segments segments, Vector keys, const Vector& value
   for (Index i = 0; i < size; ++i) lasts[firsts[i]] = i;
   const Vector maps = assemble_maps(arena, segments, keys, gather(arena, values, lasts));
   return keep_elements(arena, {segments, maps.elements()}, is_first);
+}
+
+Vector make_maps(Call& call, const Flattened& entries, bool last_key_wins) {
+  Vector keys = entries.elements.field(0);
+  if (keys.storage == Storage::float32) keys = without_negative_zero<float>(call.arena(), keys);
+  if (keys.storage == Storage::float64) keys = without_negative_zero<double>(call.arena(), keys);
+  return make_maps(call, entries.segments, keys, entries.elements.field(1), last_key_wins);
 }
 
 Vector assemble_maps(Arena& arena, Segments segments, const Vector& keys, const Vector& values) {

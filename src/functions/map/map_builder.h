@@ -11,7 +11,10 @@ Type checked_map_type(const Binding& binding, const Type& key, const Type& value
 
 /// A map for each row of the call, from a key and a value for each element of `segments`. A NULL key fails its row.
 /// So does a repeated key, unless `last_key_wins` (`Settings::last_key_wins`).
-Vector make_maps(Call& call, Segments segments, Vector keys, const Vector& values, bool last_key_wins);
+Vector make_maps(Call& call, Segments segments, const Vector& keys, const Vector& values, bool last_key_wins);
+
+/// The same from records (key, value). Only this way does Spark store a key of -0.0 as 0.0.
+Vector make_maps(Call& call, const Flattened& entries, bool last_key_wins);
 
 /// The same for keys that are known to be sound.
 Vector assemble_maps(Arena& arena, Segments segments, const Vector& keys, const Vector& values);

@@ -37,6 +37,7 @@ void expect_boolean(Binding& binding, std::size_t argument) {
 
 Function::Bind bind_connective(bool decisive) {
   return [decisive](Binding& binding) {
+    if (binding.type(0).is(Kind::string) && binding.type(1).is(Kind::string)) binding.refuse_type(0, "BOOLEAN");
     expect_boolean(binding, 0);
     expect_boolean(binding, 1);
     binding.traits = {.lazy = true, .cheap = true};

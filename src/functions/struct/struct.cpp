@@ -66,7 +66,7 @@ NodePtr bind_field(Binding& binding) {
   const Type base = binding.type(0);
   const std::string name(binding.expect_constant(1).as<std::string_view>());
   const bool through_array = base.is(Kind::array) && base.element().is(Kind::structure);
-  if (base.is(Kind::null)) return binding[0];
+
   if (base.is(Kind::array) && !through_array) {
     binding.refuse("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
                    fmt::format("The elements of {} have no field `{}`.", base.to_sql(), name));
