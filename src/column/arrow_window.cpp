@@ -11,6 +11,8 @@
 #include "column/gather.h"
 #include "column/mask.h"
 #include "column/simd.h"
+#include "types/calendar.h"
+#include "types/decimal.h"
 
 namespace iskra {
 namespace {
@@ -25,10 +27,6 @@ T load(const char* bytes) {
   T value;
   std::memcpy(&value, bytes, sizeof value);
   return value;
-}
-
-std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
-  return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
 
 float widen_half(std::uint16_t bits) {
@@ -53,6 +51,12 @@ Mask unpack_bits(Arena& arena, const char* bits, std::int64_t first, Index size)
   return out + first % 8;
 }
 
+/// A producer may leave the count of NULLs unknown.
+bool may_have_nulls(const ArrowArray& array) {
+  if (array.null_count >= 0) return array.null_count > 0;
+  return array.n_buffers > 0 && array.buffers != nullptr && array.buffers[0] != nullptr;
+}
+
 class Window {
  public:
   Window(Arena& arena, const ArrowLayout& layout, const ArrowArray& array, std::int64_t first, Index size)
@@ -70,9 +74,7 @@ class Window {
     if (layout_.form == Form::dictionary) return dictionary();
     if (layout_.form == Form::run_ends) return runs();
     expect(array_.n_buffers > 0 && array_.buffers != nullptr, "lacks a buffer");
-    if (array_.null_count > 0 || (array_.null_count < 0 && array_.buffers[0] != nullptr)) {
-      valid_ = unpack_bits(arena_, buffer(0), first_, size_);
-    }
+    if (may_have_nulls(array_)) valid_ = unpack_bits(arena_, buffer(0), first_, size_);
     Vector vector = values();
     vector.valid = valid_;
     return vector;
@@ -159,11 +161,9 @@ class Window {
           expect(load<Int128>(at + 16) == load<Int128>(at) >> 127, fault);
           return load<Int128>(at);
         });
-    Int128 bound = 1;
-    for (int digit = 0; digit < layout_.field.type.precision(); ++digit) bound *= 10;
     for (Index row = 0; row < size_; ++row) {
-      const Int128 value = vector.values<Int128>()[row];
-      expect((value < bound && value > -bound) || !is_set(valid_, row), fault);
+      expect(fits_precision(vector.values<Int128>()[row], layout_.field.type.precision()) || !is_set(valid_, row),
+             fault);
     }
     return vector;
   }
@@ -172,7 +172,7 @@ class Window {
     constexpr std::string_view fault = "has a time outside SQL's range";
     const auto scale = [&](const char* at) {
       auto value = load<std::int64_t>(at);
-      if (layout_.factor < 0) return floor_divide(value, -layout_.factor);
+      if (layout_.factor < 0) return floor_div(value, -layout_.factor);
       expect(!__builtin_mul_overflow(value, layout_.factor, &value), fault);
       return value;
     };
@@ -188,7 +188,7 @@ class Window {
       const auto first = load<std::int32_t>(at);
       const auto second = load<std::int32_t>(at + 4);
       if (layout_.width == 8) return Interval{0, first, second * std::int64_t{1000}};
-      return Interval{first, second, floor_divide(load<std::int64_t>(at + 8), 1000)};
+      return Interval{first, second, floor_div(load<std::int64_t>(at + 8), 1000)};
     });
   }
 
@@ -234,7 +234,7 @@ class Window {
     const Offset* given = offsets<Offset>();
     if constexpr (std::is_same_v<Offset, Index>) {
       // Elements before the window cost nothing to include only where they need no conversion.
-      if (given[0] == 0 || (layout_.children[0].form == Form::plain && child(0).null_count == 0)) {
+      if (given[0] == 0 || (layout_.children[0].form == Form::plain && !may_have_nulls(child(0)))) {
         return with_keys_checked(packed_list(arena_, given, size_, read_child(0, 0, given[size_])));
       }
     }

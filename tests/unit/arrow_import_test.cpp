@@ -119,9 +119,10 @@ TEST(ArrowImport, ConvertsWhatSqlHoldsOtherwise) {
 }
 
 TEST(ArrowImport, ReadsViewsDictionariesAndRuns) {
-  EXPECT_EQ(
-      read({"vu", 2, {{}, values({1, 'z', 0, 0, 13, 0, 0, 1}), text("_thirteen byte"), values<std::int64_t>({14})}}),
-      "string: z thirteen byte");
+  EXPECT_EQ(read({"vu",
+                  2,
+                  {{}, values({1, int{'z'}, 0, 0, 13, 0, 0, 1}), text("_thirteen byte"), values<std::int64_t>({14})}}),
+            "string: z thirteen byte");
   EXPECT_EQ(read({"+vl", 2, {{}, values({2, 0}), values({2, 3})}, {four()}}), "array<int>: [3, 4] [1, 2, 3]");
   EXPECT_EQ(read({"i", 3, {text("\5"), values({1, 99, 0})}, {}, 0, {words()}}), "string: bc NULL a");
   EXPECT_EQ(read({"+r", 2, {}, {{"i", 2, {{}, values({2, 3})}}, words()}, 1}), "string: a bc");
