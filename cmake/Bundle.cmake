@@ -3,6 +3,7 @@
 # Installs a binary with the libraries that it needs, but for the system's, so that it runs without the environment
 # that built it.
 function(iskra_install target folder libraries)
+  install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()")
   install(TARGETS ${target} ${ARGN} RUNTIME_DEPENDENCIES POST_EXCLUDE_REGEXES "^(/usr)?/lib"
           RUNTIME DESTINATION ${folder} LIBRARY DESTINATION ${libraries})
   file(RELATIVE_PATH way /${folder} /${libraries})

@@ -23,6 +23,9 @@ target_include_directories(iskra_library INTERFACE $<BUILD_INTERFACE:${PROJECT_S
 target_compile_features(iskra_library PUBLIC cxx_std_20)
 target_link_options(iskra_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map
                                           LINKER:-Bsymbolic-functions)
+# conda-forge's linker does not follow a library's own search path.
+cmake_path(GET ZLIB_LIBRARY_RELEASE PARENT_PATH dependencies)
+target_link_options(iskra_library INTERFACE $<BUILD_INTERFACE:LINKER:-rpath-link,${dependencies}>)
 set_target_properties(iskra_library PROPERTIES
   OUTPUT_NAME iskra
   EXPORT_NAME iskra

@@ -16,7 +16,8 @@ class TimeZone;
 struct CompiledExpression {
   struct Input {
     std::size_t position;
-    Storage storage;
+    /// One row of its storage, without data.
+    Vector blank;
   };
 
   CompiledExpression(const NodePtr& root, Schema columns, Options run_options, std::shared_ptr<const TimeZone> zone);

@@ -137,7 +137,7 @@ CompiledExpression::CompiledExpression(const NodePtr& root, Schema columns, Opti
     if (node.role == Node::Role::variable && node.scope == row_scope) is_read[node.slot] = true;
   });
   for (std::size_t i = 0; i < schema.size(); ++i) {
-    if (is_read[i]) inputs.push_back({i, storage_of(schema[i].type)});
+    if (is_read[i]) inputs.push_back({i, {.size = 1, .storage = storage_of(schema[i].type)}});
   }
 }
 
@@ -158,11 +158,16 @@ Value Expression::evaluate(std::span<const Value> row) const {
   run.check();
   const Workspace arena(&run.budget());
   auto* columns = arena->allocate<Vector>(row.size());
-  for (const auto [position, storage] : compiled.inputs) {
+  for (const auto& [position, blank] : compiled.inputs) {
     const Field& column = compiled.schema[position];
-    new (columns + position) Vector(ValueAccess::has_type(row[position], column.type)
-                                        ? ValueAccess::view(*arena, row[position], storage)
-                                        : converted(*arena, row[position], column, *compiled.zone));
+    const Value& value = row[position];
+    if (!ValueAccess::has_type(value, column.type)) {
+      new (columns + position) Vector(converted(*arena, value, column, *compiled.zone));
+    } else if (is_flat(blank.storage)) {
+      ValueAccess::place_view(value, blank, columns + position);
+    } else {
+      new (columns + position) Vector(ValueAccess::view(*arena, value, blank.storage));
+    }
   }
   Frame frame{run, *arena, 1, columns};
   const Vector result = compiled.program.run(frame);

@@ -7,6 +7,7 @@
 #include "column/batch.h"
 #include "column/copy.h"
 #include "eval/call.h"
+#include "eval/host_call.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -92,13 +93,14 @@ std::shared_ptr<const Function> declare_host_function(std::string_view name, Hos
     if (function.parameters[i].accepts_null) declaration.traits.accepts_null |= 1U << i;
   }
   const auto definition = std::make_shared<const Definition>(Definition{std::move(function), std::string(name)});
-  declaration.bind([definition](Binding& binding) {
+  declaration.bind([definition, mark = std::make_shared<const HostCall>()](Binding& binding) {
     const auto& parameters = definition->function.parameters;
     binding.expect_count(parameters.size());
     for (std::size_t i = 0; i < parameters.size(); ++i) binding.expect(i, parameters[i].type);
     // The name tells it from a built-in function that it hides.
     Node node = binding.draft(Node::Role::call, definition->function.result);
     node.name.insert(0, "host.");
+    node.operation = mark;
     node.kernel = [definition, zone = binding.settings().zone](Call& call) {
       return call_rows(call, definition, *zone);
     };

@@ -23,11 +23,14 @@ struct ValueAccess {
     const Type* type;
   };
 
-  /// A value that is neither nested nor a text nor NULL, which needs no owner.
-  static Value fixed(Cell cell, const Type& type) {
-    const auto first = static_cast<std::uint8_t>(type.precision());
-    const Value::Tag tag{type.kind(), first, static_cast<std::uint8_t>(type.scale())};
-    return with_flat_type(cell.vector->storage, [&]<class T>(T) { return Value(tag, cell.as<T>()); });
+  /// A flat value that is not NULL, without an owner.
+  [[gnu::flatten]] static Value fixed(Cell cell, const Type& type) {
+    Value value;
+    value.tag_ = {type.kind(), static_cast<std::uint8_t>(type.precision()), static_cast<std::uint8_t>(type.scale())};
+    with_flat_type(cell.vector->storage, [&]<class T>(T) {
+      std::memcpy(value.bits_.data(), cell.vector->values<T>() + cell.slot, sizeof(T));
+    });
+    return value;
   }
 
   /// Any value. The owner keeps the cell's vector, its data and the type.
@@ -54,6 +57,15 @@ struct ValueAccess {
   static Vector view(Arena& arena, const Value& value, Storage storage) {
     return is_flat(storage) ? Vector{.data = value.bits_.data(), .size = 1, .storage = storage}
                             : nested_view(arena, value);
+  }
+
+  /// Puts the view of a flat value in `out`, given one without data. The evaluator copies a vector at once, 16 bytes at
+  /// a time, and would stall on narrower stores.
+  static void place_view(const Value& value, const Vector& blank, Vector* out) {
+    using Pointers = std::uintptr_t __attribute__((vector_size(2 * sizeof(void*))));
+    static_assert(offsetof(Vector, data) == 0 && offsetof(Vector, valid) == sizeof(void*));
+    const Pointers first = {reinterpret_cast<std::uintptr_t>(value.bits_.data()), 0};
+    std::memcpy(static_cast<void*>(new (out) Vector(blank)), &first, sizeof first);
   }
 
   template <class Bits>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "eval/host_call.h"
 #include "query/planner.h"
 #include "types/names.h"
 
@@ -29,6 +30,13 @@ const ast::Window& find_window(const ast::Window& written,
   return *window;
 }
 
+bool is_random(const Node& node) {
+  if (node.volatility != Volatility::per_call) return false;
+  const bool is_hosts = dynamic_cast<const HostCall*>(node.operation.get()) != nullptr;
+  return (node.traits.volatility == Volatility::per_call && !is_hosts) ||
+         std::ranges::any_of(node.arguments, [](const NodePtr& argument) { return is_random(*argument); });
+}
+
 void check_arguments(const Node& aggregate) {
   for (const NodePtr& argument : aggregate.arguments) {
     if (const Node* inner = find_role(*argument, Role::aggregate)) {
@@ -36,7 +44,7 @@ void check_arguments(const Node& aggregate) {
     }
     refuse_nested_generator(*argument);
     refuse_relational(*argument, "an aggregate");
-    if (argument->volatility == Volatility::per_call) {
+    if (is_random(*argument)) {
       throw Error("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
                   "An aggregate's argument must give the same value each time; compute it in a subquery.");
     }

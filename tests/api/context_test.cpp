@@ -70,6 +70,7 @@ TEST(HostFunction, IsFoldedOnlyIfPure) {
   context.define("pure", [&calls] { return ++calls; }, Purity::pure);
   EXPECT_EQ(context.compile("transform(array(0, 0), x -> impure())").evaluate().to_string(), "[1, 2]");
   EXPECT_EQ(context.compile("transform(array(0, 0), x -> pure())").evaluate().to_string(), "[3, 3]");
+  EXPECT_EQ(first_value(context.sql("SELECT sum(impure()) FROM range(2)")), 4 + 5);
 }
 
 TEST(HostFunction, MayCallTheLibrary) {
