@@ -32,6 +32,6 @@ if(TARGET iskra_python)
 endif()
 
 if(COMMAND iskra_add_tests)
-  iskra_add_tests(sql PREFIX sql/)
+  iskra_add_tests(sql PREFIX sql/ OPTIONS --replay all)
   add_subdirectory(program)
 endif()

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 #include <unicode/uchar.h>
-#include <unicode/utf8.h>
 
-#include <algorithm>
-#include <cstdint>
+#include "types/utf8.h"
 
 namespace iskra {
 namespace {
@@ -16,18 +14,8 @@ bool is_plain(std::string_view text) {
   return plain;
 }
 
-/// Takes a character off the front. It is negative for bytes that are not UTF-8.
-UChar32 take_character(std::string_view& text) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  const auto size = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
-  std::int32_t length = 0;
-  UChar32 character = 0;
-  U8_NEXT(bytes, length, size, character);
-  text.remove_prefix(length);
-  return character;
-}
-
-std::size_t width_of(UChar32 character) {
+std::size_t width_of(char32_t code) {
+  const auto character = static_cast<UChar32>(code);
   if (character < 0x300) return 1;
   if ((U_GET_GC_MASK(character) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) != 0) return 0;
   const int width = u_getIntPropertyValue(character, UCHAR_EAST_ASIAN_WIDTH);
@@ -44,8 +32,8 @@ void append_printable(std::string& out, std::string_view text) {
   }
   while (!text.empty()) {
     const char* start = text.data();
-    const UChar32 character = take_character(text);
-    if (character < 0) {
+    const auto character = static_cast<UChar32>(take_code_point(text));
+    if (character == replacement_character) {
       out += "\uFFFD";
     } else if (character >= '\a' && character <= '\r') {
       out.append({'\\', letters[character - '\a']});
@@ -60,7 +48,7 @@ void append_printable(std::string& out, std::string_view text) {
 std::size_t screen_width(std::string_view text) {
   if (is_plain(text)) return text.size();
   std::size_t width = 0;
-  while (!text.empty()) width += width_of(take_character(text));
+  while (!text.empty()) width += width_of(take_code_point(text));
   return width;
 }
 
@@ -69,7 +57,7 @@ std::string cut_to_width(std::string_view text, std::size_t width) {
   std::size_t kept = 0;
   std::size_t used = 0;
   for (std::string_view rest = text; !rest.empty(); kept = text.size() - rest.size()) {
-    used += width_of(take_character(rest));
+    used += width_of(take_code_point(rest));
     if (used >= width) break;
   }
   return std::string(text.substr(0, kept)) + "…";

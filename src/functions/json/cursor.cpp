@@ -1,7 +1,6 @@
 #include "functions/json/cursor.h"
 
 #include <unicode/utf16.h>
-#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 #include <optional>
 
 #include "types/number_text.h"
+#include "types/utf8.h"
 
 namespace iskra {
 namespace {
@@ -24,14 +24,6 @@ std::optional<char16_t> escaped_unit(std::string_view text) {
   const bool is_escape = text.size() >= 6 && text.starts_with("\\u") &&
                          std::from_chars(&text[2], text.data() + 6, unit, 16).ptr == text.data() + 6;
   return is_escape ? std::optional<char16_t>(unit) : std::nullopt;
-}
-
-void append_character(std::string& out, char32_t character) {
-  std::array<std::uint8_t, U8_MAX_LENGTH> bytes{};
-  std::size_t size = 0;
-  // Java encodes half of a surrogate pair as a question mark.
-  U8_APPEND_UNSAFE(bytes, size, U_IS_SURROGATE(character) ? U'?' : character);
-  out.append(bytes.begin(), bytes.begin() + size);
 }
 
 bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || (c & 0x80) != 0; }
@@ -65,7 +57,7 @@ std::string_view JsonToken::unescape(std::string_view raw, std::string& scratch)
     if (const auto unit = escaped_unit(rest)) {
       const auto next = escaped_unit(rest.substr(6));
       const bool is_pair = U16_IS_LEAD(*unit) && next && U16_IS_TRAIL(*next);
-      append_character(scratch, is_pair ? U16_GET_SUPPLEMENTARY(*unit, *next) : *unit);
+      scratch += encode_code_point(is_pair ? U16_GET_SUPPLEMENTARY(*unit, *next) : *unit);
       rest.remove_prefix(is_pair ? 12 : 6);
     } else {
       const std::size_t letter = escape_letters.find(rest[1]);
