@@ -81,7 +81,11 @@ void Arena::reserve(std::size_t bytes) {
   if (bytes > static_cast<std::size_t>(end_ - next_)) open(bytes, bytes);
 }
 
-void Arena::grow(std::size_t bytes) { open(bytes, std::max(bytes, std::clamp(2 * opened_, small_block, large_block))); }
+void Arena::grow(std::size_t bytes) {
+  // What a block leaves unused counts too, so blocks stay a small part of the budget.
+  const std::size_t largest = budget_ == nullptr ? large_block : std::min(large_block, budget_->limit() / 64);
+  open(bytes, std::max({bytes, small_block, std::min(2 * opened_, largest)}));
+}
 
 void Arena::open(std::size_t bytes, std::size_t size_if_new) {
   const auto spares = blocks_.begin() + static_cast<std::ptrdiff_t>(open_blocks_);

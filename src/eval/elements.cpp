@@ -1,5 +1,8 @@
 #include "eval/elements.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "column/copy.h"
 #include "column/gather.h"
 #include "column/value_text.h"
@@ -18,16 +21,63 @@ void append_briefly(std::string& out, Arena& scratch, Cell value, const Type& ty
   if (type.contains(Kind::timestamp) && !value.is_null()) out += " UTC";
 }
 
+/// Whether a tree can take memory for each element of an array that it reads or makes.
+bool fans_out(const Node& node) {
+  if (node.cheap || node.role == Node::Role::hoisted) return false;
+  const bool is_costly = node.role == Node::Role::call && !node.traits.cheap;
+  return (is_costly && storage_of(node.type) == Storage::list) ||
+         std::ranges::any_of(node.arguments, [&](const NodePtr& argument) {
+           return (is_costly && argument->role == Node::Role::lambda) || fans_out(*argument);
+         });
+}
+
+const Failure* copy_failure(Arena& arena, const Failure& failure, std::string_view message) {
+  return new (arena.allocate<Failure>(1)) Failure{arena.keep(failure.condition), arena.keep(message), failure.node};
+}
+
 }  // namespace
 
 Vector Elements::evaluate(const Node& node) {
+  constexpr Index long_rows = 128;
   node_ = &node;
-
-  Vector values = frame_.size == 0 ? null_vector(frame_.arena, node.type, 0) : iskra::evaluate(node, frame_, nullptr);
+  const bool in_pieces = frame_.size / long_rows >= segments_.rows && node.role == Node::Role::lambda && fans_out(node);
+  Vector values = frame_.size == 0 ? null_vector(frame_.arena, node.type, 0)
+                  : in_pieces      ? evaluate_in_pieces(node)
+                                   : iskra::evaluate(node, frame_, nullptr);
   // Only a value from outside can be repeated for each element.
   if (node.slot > 0 || values.constant) require_room(frame_.run.budget(), values);
   if (values.constant) values = expand_constant(frame_.arena, values);
   return values;
+}
+
+Vector Elements::evaluate_in_pieces(const Node& lambda) {
+  constexpr std::size_t bytes_per_piece = std::size_t{256} << 10;
+  Arena& arena = frame_.arena;
+  Enclosure enclosure(call_.frame(), any_element(arena, segments_, nullptr), lambda);
+  const Index* rows = owners(arena, segments_);
+  const Scratch scratch(arena);
+  std::vector<Vector> pieces;
+  for (Index first = 0, wanted = 1; first < frame_.size;) {
+    frame_.run.check();
+    scratch->reset();
+    const Index size = std::min(wanted, frame_.size - first);
+    auto* variables = scratch->allocate<Vector>(lambda.parameters.size());
+    for (std::size_t i = 0; i < lambda.parameters.size(); ++i)
+      variables[i] = slice(*scratch, frame_.variables[i], first, size);
+    Frame frame{frame_.run, *scratch, size, variables, &enclosure};
+    enclosure.step({rows + first, static_cast<std::size_t>(size)});
+    const Vector values = iskra::evaluate(lambda, frame, nullptr);
+    require_room(frame_.run.budget(), values);
+    pieces.push_back(deep_copy(arena, values));
+    for (Index i = 0; frame.failures != nullptr && i < size; ++i) {
+      if (const Failure* failure = frame.failures[i])
+        frame_.record(first + i, copy_failure(arena, *failure, failure->message));
+    }
+    first += size;
+    wanted = static_cast<Index>(
+        std::clamp<std::size_t>(size * bytes_per_piece / (scratch->used() + 1), 1, 8 * std::size_t(size)));
+  }
+  return concatenate(arena, pieces);
 }
 
 void Elements::lift_failures(Mask stops) {
@@ -58,9 +108,7 @@ const Failure* with_variables(Arena& arena, const Failure& failure, const Node& 
     message.append(std::exchange(separator, ", ")).append(parameter.name).append(" = ");
     append_briefly(message, frame.arena, cell(frame.variables[i], row), parameter.type);
   }
-  auto* copy = arena.allocate<Failure>(1);
-  *copy = {arena.keep(failure.condition), arena.keep(message), failure.node};
-  return copy;
+  return copy_failure(arena, failure, message);
 }
 
 }  // namespace iskra

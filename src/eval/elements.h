@@ -30,6 +30,9 @@ class Elements {
   Frame& frame() { return frame_; }
 
  private:
+  /// A lambda that reads arrays itself would take memory for the square of a long row, if it ran over all at once.
+  Vector evaluate_in_pieces(const Node& lambda);
+
   Call& call_;
   Segments segments_;
   Enclosure enclosure_;

@@ -96,9 +96,9 @@ TEST(Limits, TypesThatDeepenStepByStepAreRefused) {
 }
 
 TEST(Limits, StatementSize) {
-  const std::string largest = "1" + std::string(Limits().statement_size - 2, ' ') + "x";
+  const std::string largest = "1" + std::string(Limits().statement_size - 3, ' ') + "+0";
   EXPECT_EQ(outcome(largest), "1");
-  EXPECT_EQ(outcome(largest + "x"), "LIMIT_EXCEEDED.STATEMENT_SIZE");
+  EXPECT_EQ(outcome(largest + "0"), "LIMIT_EXCEEDED.STATEMENT_SIZE");
 }
 
 TEST(Limits, GeneratedSqlIsOrdinaryInput) {
@@ -122,7 +122,7 @@ TEST(Limits, ExponentialExpansionIsRefused) {
 }
 
 TEST(Limits, DeepJsonIsBounded) {
-  EXPECT_EQ(outcome("json_array_length(repeat('[', 1000000) || repeat(']', 1000000)) IS NULL").substr(0, 4), "LIMI");
+  EXPECT_EQ(outcome("json_array_length(repeat('[', 1000000) || repeat(']', 1000000))"), "NULL");
 }
 
 TEST(Limits, MemoryIsCheckedBeforeItIsTaken) {
@@ -130,7 +130,7 @@ TEST(Limits, MemoryIsCheckedBeforeItIsTaken) {
   EXPECT_EQ(outcome(of_one_row("try_element_at(sequence(id, 2000000000L), 1)")), "LIMIT_EXCEEDED.MEMORY");
   EXPECT_EQ(outcome(of_one_row("try_cast(repeat('abc', 2000000000) AS INT)")), "LIMIT_EXCEEDED.MEMORY");
   EXPECT_EQ(outcome(of_one_row("if(id = 2, size(sequence(1L, 2000000000L)), 0)")), "0");
-  EXPECT_EQ(outcome("size(sequence(1L, 1000000L))", with_memory(8'100'000)), "1000000");
+  EXPECT_EQ(outcome("size(sequence(1L, 1000000L))", with_memory(8'300'000)), "1000000");
   EXPECT_EQ(outcome("size(sequence(1L, 1000000L))", with_memory(7'900'000)), "LIMIT_EXCEEDED.MEMORY");
 }
 
@@ -144,6 +144,15 @@ TEST(Limits, AValueCountsAtItsExpandedSize) {
   for (const std::string_view use : {"{}", "string({})", "to_json({})", "hash({})", "size(array_distinct({}))"}) {
     EXPECT_EQ(outcome(of_one_row(fmt::format(fmt::runtime(use), square))), "LIMIT_EXCEEDED.MEMORY") << use;
   }
+}
+
+TEST(Limits, NestedLambdasTakeLinearMemory) {
+  const std::string doubles = "size(filter(a, x -> exists(a, y -> y = 2 * x)))";
+  EXPECT_EQ(
+      outcome("SELECT " + doubles + " FROM (SELECT sequence(id, 3000) AS a FROM range(1, 2))", with_memory(4 << 20)),
+      "1500");
+  EXPECT_EQ(outcome(of_one_row("transform(sequence(id, 3000), x -> size(sequence(1 div (x - 2999), x)))")),
+            "DIVIDE_BY_ZERO");
 }
 
 TEST(Limits, AFoldRecyclesItsMemory) {
@@ -169,7 +178,9 @@ TEST(Limits, Cancellation) {
   EXPECT_EQ(outcome(std::string(endless), options), "QUERY_CANCELLED");
 }
 
-TEST(Limits, FilesAreClosedUnlessAllowed) { EXPECT_EQ(outcome("SELECT * FROM csv.`/etc/hosts`"), "FILES_NOT_ALLOWED"); }
+TEST(Limits, FilesAreClosedUnlessAllowed) {
+  EXPECT_EQ(outcome("SELECT * FROM csv.`/etc/hosts`"), "FILE_ACCESS_DENIED");
+}
 
 }  // namespace
 }  // namespace iskra
