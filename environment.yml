@@ -27,6 +27,7 @@ dependencies:
   - gtest
   - rapidcheck
   - benchmark
+  - clang-18  # the built-in headers that clang-tidy needs
   - clang-format=18
   - clang-tools=18
   - python=3.12
