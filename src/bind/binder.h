@@ -41,6 +41,8 @@ struct Visible {
   std::string qualifier;
   std::string name;
   NodePtr node;
+  /// Whether it is an alias earlier in the same select list, which Spark names otherwise.
+  bool is_lateral = false;
 };
 
 /// The names in reach, in tiers: a match in one hides those after it. `*` stands for the first tier.

@@ -21,7 +21,8 @@ NodePtr find_in(const std::vector<Visible>& tier, const std::string* qualifier, 
   for (const Visible& visible : tier) {
     if (!same_name(visible.name, name) || (qualifier != nullptr && !same_name(visible.qualifier, *qualifier))) continue;
     if (found && !same_tree(*found, *visible.node)) {
-      throw Error("AMBIGUOUS_REFERENCE", fmt::format("More than one column is named `{}`.", name));
+      throw Error(visible.is_lateral ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE",
+                  fmt::format("More than one column is named `{}`.", name));
     }
     found = visible.node;
   }
@@ -84,6 +85,10 @@ Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
   const bool is_lambda_variable = node->role == Node::Role::variable && node->scope != row_scope;
   Bound value{.node = std::move(node), .label = name.parts[taken - 1]};
   if (wants_names_) value.display = is_lambda_variable ? "namedlambdavariable()" : value.label;
+  const auto is_its_alias = [&](const Visible& visible) { return visible.is_lateral && visible.node == value.node; };
+  if (wants_names_ && scope_.size() > 1 && std::ranges::any_of(scope_.back(), is_its_alias)) {
+    value.display = fmt::format("lateralAliasReference({})", value.label);
+  }
   for (; taken < name.parts.size(); ++taken) value = member(std::move(value), name.parts[taken], span);
   return value;
 }

@@ -2,33 +2,19 @@
 
 #include <fmt/format.h>
 #include <iskra/error.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <new>
 #include <utility>
+
+#include "column/pages.h"
 
 namespace iskra {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 /// A first block of this size is free of charge, so that a single row never touches the shared budget.
 constexpr std::size_t small_block = std::size_t{16} << 10;
 constexpr std::size_t large_block = std::size_t{4} << 20;
 constexpr std::size_t retained = std::size_t{16} << 20;
-
-std::align_val_t alignment_of(std::size_t size) {
-  return std::align_val_t{size >= huge_page ? huge_page : size >= small_block ? 64 : 16};
-}
-
-char* take_memory(std::size_t size) {
-  void* start = ::operator new(size, alignment_of(size));
-#if defined(MADV_HUGEPAGE)
-  // Tables are read a fifth faster from huge pages, and filled with far fewer faults.
-  if (size >= huge_page) madvise(start, size - size % huge_page, MADV_HUGEPAGE);
-#endif
-  return static_cast<char*>(start);
-}
 
 [[noreturn]] void refuse(std::size_t limit) {
   throw Error(
@@ -49,7 +35,7 @@ void Budget::charge(std::size_t bytes) {
 
 Arena::~Arena() {
   if (charged_ != 0) budget_->refund(charged_);
-  for (const Block& block : blocks_) ::operator delete(block.start, alignment_of(block.size));
+  for (const Block& block : blocks_) return_memory(block.start, block.size);
 }
 
 void Arena::reset(Budget* budget) noexcept {
@@ -63,7 +49,7 @@ void Arena::reset() noexcept {
     std::size_t kept = 0;
     std::erase_if(blocks_, [&kept](const Block& block) {
       if (kept + block.size > retained) {
-        ::operator delete(block.start, alignment_of(block.size));
+        return_memory(block.start, block.size);
         return true;
       }
       kept += block.size;

@@ -1,26 +1,28 @@
 #include "column/buffer.h"
 
-#include <cstdlib>
-#include <new>
+#include "column/pages.h"
 
 namespace iskra {
 
 Memory::~Memory() {
-  if (budget_ != nullptr && size_ != 0) budget_->refund(size_);
-  std::free(start_);
+  if (charged_ != 0) budget_->refund(charged_);
+  return_memory(start_, size_);
 }
 
-void Memory::grow_to(std::size_t bytes) {
-  bytes = std::max(bytes, size_ + size_ / 2);
-  if (budget_ != nullptr) budget_->charge(bytes - size_);
-  // realloc moves a large block by its pages, without copying it.
-  void* grown = std::realloc(start_, bytes);
-  if (grown == nullptr) {
-    if (budget_ != nullptr) budget_->refund(bytes - size_);
-    throw std::bad_alloc();
+void Memory::grow_to(std::size_t bytes, std::size_t kept) {
+  // Memory that is never touched costs little, and each growth is a copy.
+  constexpr std::size_t modest = std::size_t{16} << 20;
+  const bool is_modest = size_ < (budget_ == nullptr ? modest : std::min(modest, budget_->limit() / 256));
+  Memory grown(budget_);
+  bytes = std::max(bytes, is_modest ? 4 * size_ : size_ + size_ / 2);
+  if (budget_ != nullptr) {
+    budget_->charge(bytes);
+    grown.charged_ = bytes;
   }
-  start_ = grown;
-  size_ = bytes;
+  grown.start_ = take_memory(bytes);
+  grown.size_ = bytes;
+  std::copy_n(start_, kept, grown.start_);
+  *this = std::move(grown);
 }
 
 }  // namespace iskra

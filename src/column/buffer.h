@@ -11,28 +11,30 @@
 
 namespace iskra {
 
-/// Bytes that keep their content as they grow. The budget, if any, must outlive them.
+/// Bytes that can grow. The budget, if any, must outlive them.
 class Memory {
  public:
   explicit Memory(Budget* budget) : budget_(budget) {}
-  Memory(Memory&& other) noexcept
-      : budget_(other.budget_), start_(std::exchange(other.start_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+  Memory(Memory&& other) noexcept : budget_(other.budget_) { *this = std::move(other); }
   Memory& operator=(Memory&& other) noexcept {
     std::swap(budget_, other.budget_);
     std::swap(start_, other.start_);
     std::swap(size_, other.size_);
+    std::swap(charged_, other.charged_);
     return *this;
   }
   ~Memory();
 
-  void grow_to(std::size_t bytes);
+  /// Only the first `kept` bytes keep their content.
+  void grow_to(std::size_t bytes, std::size_t kept);
   [[nodiscard]] void* start() const { return start_; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
   Budget* budget_;
-  void* start_ = nullptr;
+  char* start_ = nullptr;
   std::size_t size_ = 0;
+  std::size_t charged_ = 0;
 };
 
 template <class T>
@@ -46,7 +48,7 @@ class Buffer {
   /// Adds `count` values that are not initialised, and gives the first.
   T* extend(std::size_t count) {
     if ((size_ + count) * sizeof(T) > memory_.size()) [[unlikely]]
-      memory_.grow_to((size_ + count) * sizeof(T));
+      memory_.grow_to((size_ + count) * sizeof(T), size_ * sizeof(T));
     return data() + std::exchange(size_, size_ + count);
   }
   void push_back(const T& value) { *extend(1) = value; }

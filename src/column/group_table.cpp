@@ -14,6 +14,7 @@ namespace {
 
 /// So many rows' words stay in the first-level cache.
 constexpr Index block_rows = 256;
+constexpr Index cached_groups = 1 << 13;
 /// A longer text stands in the words by its hash.
 constexpr std::size_t longest_packed = 24;
 
@@ -97,10 +98,11 @@ bool pack_texts(const Vector& key, Index first, Index size, Target to) {
   return exact;
 }
 
-std::uint32_t hash_words(const std::uint64_t* words, std::size_t width) {
+[[gnu::always_inline]] inline std::uint32_t hash_words(const std::uint64_t* words, std::size_t width) {
   // An address differs from run to run, so no data can be made to collide. No result depends on it.
   const std::uint64_t seed = std::bit_cast<std::uintptr_t>(&block_rows);
   std::uint64_t hash = seed;
+#pragma GCC unroll 2
   for (std::size_t i = 0; i < width; i += 2) hash = mix_hash(hash ^ words[i], i + 1 < width ? seed ^ words[i + 1] : 0);
   return static_cast<std::uint32_t>(hash ^ hash >> 32);
 }
@@ -131,7 +133,7 @@ struct GroupTable::Block {
 };
 
 GroupTable::GroupTable(const Schema& keys, Budget* budget)
-    : slots_(budget, 1, 0), words_(budget), added_rows_(budget), keys_(keys, budget) {
+    : budget_(budget), slots_(budget, 1, 0), words_(budget), added_rows_(budget), keys_(keys, budget) {
   Place place{.shift = 64};
   for (const Field& key : keys) {
     const Needs needs = needs_of(storage_of(key.type));
@@ -178,12 +180,17 @@ void GroupTable::probe(const Block& block, Index* groups, Missing missing) const
   const Index rows = block.size;
   const bool exact = block.exact;
   std::array<std::uint32_t, block_rows> hashes;
+  const std::uint64_t* packed = block.words;
   for (Index row = 0; row < rows; ++row) {
-    hashes[row] = hash_words(block.words + row * width, width);
+    hashes[row] = hash_words(packed + row * width, width);
     __builtin_prefetch(slots + (hashes[row] & mask));
   }
+  if (size() > cached_groups) {
+    for (Index row = 0; row < rows; ++row)
+      __builtin_prefetch(known + (std::max(slots[hashes[row] & mask] & mask, 1U) - 1) * width);
+  }
   for (Index row = 0; row < rows; ++row) {
-    const std::uint64_t* words = block.words + row * width;
+    const std::uint64_t* words = packed + row * width;
     const std::uint32_t tag = hashes[row] & ~mask;
     for (std::uint32_t position = hashes[row] & mask;; position = (position + 1) & mask) {
       const std::uint32_t slot = slots[position];
@@ -210,9 +217,11 @@ void GroupTable::make_room(std::size_t more) {
   words_.truncate(groups * width_);
   // A collision costs a mispredicted branch, so a table that fits the cache is kept nearly empty.
   constexpr std::size_t cached_slots = 1 << 16;
-  const std::size_t wanted = std::max(2 * (groups + more), std::min(32 * groups, cached_slots));
+  constexpr std::size_t sparse_slots = 1 << 22;
+  std::size_t wanted = std::max(2 * (groups + more), std::min(32 * groups, cached_slots));
   if (wanted <= slots_.size()) return;
-  slots_.truncate(0);
+  wanted = std::max(wanted, std::min(8 * groups, sparse_slots));
+  slots_ = Buffer<std::uint32_t>(budget_);
   slots_.resize(std::bit_ceil(wanted), 0);
   const auto mask = static_cast<std::uint32_t>(slots_.size() - 1);
   std::array<std::uint32_t, block_rows> hashes;
@@ -252,6 +261,19 @@ Index* GroupTable::insert(Arena& arena, std::span<const Vector> keys, Index rows
   }
   keys_.append(keys, added_rows());
   return groups;
+}
+
+bool GroupTable::number(const Vector& key, Index most, Buffer<Index>& groups, const std::function<void()>& check) {
+  constexpr Index batch = 4096;
+  Arena scratch(budget_);
+  for (Index first = 0, rows = 0; first < key.size && size() <= most; first += rows) {
+    check();
+    scratch.reset();
+    rows = std::min(batch, key.size - first);
+    const Vector part = slice(scratch, key, first, rows);
+    std::copy_n(insert(scratch, {&part, 1}, rows), rows, groups.extend(rows));
+  }
+  return size() <= most;
 }
 
 Index* GroupTable::find(Arena& arena, std::span<const Vector> keys, Index rows) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,8 @@ class GroupTable {
 
   /// Each row's group, which is made where it is new. The keys are not constant.
   Index* insert(Arena& arena, std::span<const Vector> keys, Index rows);
+  /// The same for one long column, whose groups it appends. It gives up, with false, past `most` groups.
+  bool number(const Vector& key, Index most, Buffer<Index>& groups, const std::function<void()>& check);
   /// The rows of the last `insert` that made groups.
   [[nodiscard]] std::span<const Index> added_rows() const { return added_rows_; }
   /// Each row's group, or `absent`. Threads may do this at once.
@@ -45,6 +48,7 @@ class GroupTable {
   template <std::size_t known_width, class Missing>
   void probe(const Block& block, Index* groups, Missing missing) const;
 
+  Budget* budget_;
   std::vector<Place> places_;
   std::size_t width_ = 0;
   /// 0 where empty; otherwise the group plus one in the bits that a position takes, and the hash in the others.

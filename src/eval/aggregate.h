@@ -68,6 +68,8 @@ struct Aggregate : RowsFunction {
   Start start;
   /// Whether a value that a group has seen makes no difference, so that it need not be kept.
   bool ignores_duplicates = false;
+  /// Whether its value is the same for the rows in any order.
+  bool ignores_order = false;
   /// Whether its window must be a whole partition.
   bool needs_whole_partition = false;
   /// Where the function takes WITHIN GROUP: the call as these keys, which may be none, and DISTINCT make it.

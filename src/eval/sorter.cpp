@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "column/compare.h"
+#include "column/group_table.h"
 #include "column/mask.h"
 
 namespace iskra {
@@ -69,6 +70,27 @@ Segments Sorter::ties(Arena& arena) const {
 }
 
 void Sorter::refine(const Vector& key, Direction direction) {
+  constexpr Index many_rows = 1 << 12;
+  if (key.storage == Storage::text && key.size >= many_rows && refine_by_ranks(key, direction)) return;
+  refine_ties(key, direction);
+}
+
+/// Where texts repeat much, only the distinct ones are sorted, and the rows go by their ranks.
+bool Sorter::refine_by_ranks(const Vector& key, Direction direction) {
+  Budget* budget = &run_.budget();
+  GroupTable texts({{"", Kind::string}}, budget);
+  Buffer<Index> ranks(budget);
+  if (!texts.number(key, key.size / 32, ranks, [this] { run_.check(); })) return false;
+  Sorter distinct(run_, texts.size());
+  distinct.refine_ties(texts.keys().front(), direction);
+  const Buffer<Index> rank_of(budget, texts.size(), 0);
+  for (Index rank = 0; rank < texts.size(); ++rank) rank_of[distinct.order_[rank]] = rank;
+  checked_loop(run_, 0, key.size, [&](Index row) { ranks[row] = rank_of[ranks[row]]; });
+  refine_ties(flat_vector(ranks.data(), key.size), {});
+  return true;
+}
+
+void Sorter::refine_ties(const Vector& key, Direction direction) {
   const auto rows = static_cast<Index>(order_.size());
   Index unchecked = 0;
   for (Index begin = 0, end = 0; begin < rows; begin = end) {

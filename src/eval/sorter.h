@@ -57,6 +57,8 @@ class Sorter {
     std::size_t level;
   };
 
+  bool refine_by_ranks(const Vector& key, Direction direction);
+  void refine_ties(const Vector& key, Direction direction);
   Stretch move_nulls(const Vector& key, bool first, Stretch stretch);
   void sort_nested(const Vector& key, Direction direction, Stretch stretch);
   template <class T>

@@ -1,10 +1,12 @@
 #include "query/assignment.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include "column/gather.h"
 #include "column/segments.h"
-#include "eval/call.h"
+#include "eval/program.h"
 #include "types/text_bytes.h"
 
 namespace iskra {
@@ -51,7 +53,53 @@ Vector fit_lengths(Call& call, const Vector& values, const Type& type, const Ind
                      fit_lengths(call, elements, type.element(), element_rows.values<Index>(), nullptr), values.valid);
 }
 
+/// The lengths of the CHAR columns, by slot.
+using Lengths = std::map<Index, std::int32_t>;
+
+/// The comparison with its sides padded to one length, or null where the node is no such comparison.
+NodePtr padded_comparison(Binder& binder, const Node& node, const Lengths& lengths) {
+  constexpr std::array<std::string_view, 8> comparisons = {"=", "<>", "<", ">", "<=", ">=", "<=>", "in"};
+  if (node.role != Node::Role::call || std::ranges::count(comparisons, node.name) == 0) return nullptr;
+  std::vector<NodePtr> sides = node.arguments;
+  sides.insert(sides.end(), node.consumed.begin(), node.consumed.end());
+  std::int32_t longest = 0;
+  for (const NodePtr& side : sides) {
+    const bool is_char = is_column(*side) && lengths.contains(side->slot);
+    if (!side->type.is(Kind::string) || !(is_char || side->is_foldable()) || node.is_foldable()) return nullptr;
+    const NodePtr length = is_char ? make_literal(lengths.at(side->slot))
+                                   : compute_constant(binder.call("length", {{side}}, node.span), binder.run());
+    if (!length->is_null()) longest = std::max(longest, length->constant().as<std::int32_t>());
+  }
+  std::vector<Bound> padded;
+  for (const NodePtr& side : sides)
+    padded.push_back({binder.call("rpad", {{side}, {make_literal(longest)}}, node.span)});
+  return binder.call(node.name, std::move(padded), node.span);
+}
+
 }  // namespace
+
+void pad_comparisons(Binder& binder, Plan& plan) {
+  if (auto* branches = std::get_if<std::vector<Plan>>(&plan.source)) {
+    for (Plan& branch : *branches) pad_comparisons(binder, branch);
+  }
+  const auto* table = std::get_if<TablePtr>(&plan.source);
+  Lengths lengths;
+  for (std::size_t i = 0; table != nullptr && i < plan.input.size(); ++i) {
+    const Type& type = (*table)->schema[i].type;
+    if (type.is(Kind::string) && type.is_padded()) lengths.emplace(plan.input[i]->slot, type.length());
+  }
+  if (lengths.empty()) return;
+  const auto pad = [&](const NodePtr& node) { return padded_comparison(binder, *node, lengths); };
+  for (Step& step : plan.steps) {
+    if (auto* filter = std::get_if<Filter>(&step.form)) filter->condition = rewrite(filter->condition, pad);
+    auto* compute = std::get_if<Compute>(&step.form);
+    if (compute == nullptr) continue;
+    compute->value = rewrite(compute->value, pad);
+    // An alias of such a column is one too.
+    const auto source = is_column(*compute->value) ? lengths.find(compute->value->slot) : lengths.end();
+    if (source != lengths.end()) lengths.emplace(compute->column->slot, source->second);
+  }
+}
 
 Type without_lengths(const Type& type) {
   if (type.is(Kind::array)) return Type::array(without_lengths(type.element()));

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "bind/binder.h"
+#include "query/plan.h"
 
 namespace iskra {
 
@@ -15,5 +16,8 @@ bool can_store(const Type& from, const Type& to);
 
 /// Casts a value by ANSI's rules, pads it for a CHAR, and fails it where it is too long for a CHAR or VARCHAR.
 NodePtr assign(Binder& binder, const NodePtr& value, const Type& type, const Span& span);
+
+/// Makes each comparison of a table's CHAR column with a constant, or another such column, ignore the padding.
+void pad_comparisons(Binder& binder, Plan& plan);
 
 }  // namespace iskra

@@ -3,13 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace iskra {
 namespace {
 
+/// Spark takes `a + b` for `b + a`.
+bool is_mirror(const Node& left, const Node& right) {
+  constexpr std::array<std::string_view, 9> commutative = {"+", "*", "=", "<>", "<=>", "&", "|", "and", "or"};
+  return left.weight == right.weight && left.arguments.size() == 2 && right.arguments.size() == 2 &&
+         left.name == right.name && left.type == right.type && std::ranges::count(commutative, left.name) != 0 &&
+         same_tree(*left.arguments[0], *right.arguments[1]) && same_tree(*left.arguments[1], *right.arguments[0]);
+}
+
 /// The column that holds the same as the value, or null.
 NodePtr find_same(const std::vector<Compute>& known, const Node& value) {
-  const auto found = std::ranges::find_if(known, [&](const Compute& entry) { return same_tree(*entry.value, value); });
+  const auto found = std::ranges::find_if(
+      known, [&](const Compute& entry) { return same_tree(*entry.value, value) || is_mirror(*entry.value, value); });
   return found == known.end() ? nullptr : found->column;
 }
 

@@ -246,6 +246,25 @@ class Delay {
   std::unordered_map<Index, std::size_t> places_;  // of those in `held_` that are not released
 };
 
+/// Drops each sort whose order is lost on the aggregates after it.
+void drop_sorts(Plan& plan) {
+  const auto ignores_order = [](const Compute& call) {
+    const auto& use = static_cast<const AggregateCall&>(*call.value->operation);
+    return static_cast<const Aggregate&>(*use.plain->operation).ignores_order;
+  };
+  bool order_counts = true;
+  for (std::size_t i = plan.steps.size(); i-- > 0;) {
+    const Step& step = plan.steps[i];
+    if (const auto* group = step.as<Group>()) {
+      order_counts = !std::ranges::all_of(group->calls, ignores_order);
+    } else if (step.as<Sort>() != nullptr && !order_counts) {
+      plan.steps.erase(plan.steps.begin() + static_cast<std::ptrdiff_t>(i));
+    } else if (!is_rowwise(step) || is_volatile(*operands_of(step).front())) {
+      order_counts = true;
+    }
+  }
+}
+
 void limit_sorts(Plan& plan) {
   for (std::size_t i = 1; i < plan.steps.size(); ++i) {
     auto* sort = std::get_if<Sort>(&plan.steps[i - 1].form);
@@ -258,6 +277,7 @@ void limit_sorts(Plan& plan) {
 
 void optimize(Plan& plan, const Run& run) {
   push_filters(plan, run);
+  drop_sorts(plan);
   prune(plan, run);
   Delay(plan).run();
   prune(plan, run);

@@ -165,8 +165,8 @@ Relation Planner::view(const View& view) {
   return rows;
 }
 
-NodePtr Planner::bind_alone(const ast::Expression& expression) {
-  NodePtr node = binder_.bind(expression, {});
+NodePtr Planner::bind_alone(const ast::Expression& expression, const Scope& constants) {
+  NodePtr node = binder_.bind(expression, constants);
   refuse_relational(*node, "this statement");
   return node;
 }

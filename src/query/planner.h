@@ -38,7 +38,7 @@ class Planner {
   Binder& binder() { return binder_; }
   Run& run() { return binder_.run(); }
   /// An expression that reads no row, where no aggregate, window or generator may stand.
-  NodePtr bind_alone(const ast::Expression& expression);
+  NodePtr bind_alone(const ast::Expression& expression, const Scope& constants = {});
 
   NodePtr new_column(Field field) { return make_column(next_column_++, std::move(field)); }
   /// The slot of the next new column.

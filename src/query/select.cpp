@@ -103,7 +103,7 @@ class SelectPlanner {
         for (const Visible& column : item.columns) {
           outputs_.push_back(column);
           if (column.node->slot >= first_output_) item_of_.emplace(column.node->slot, items_.size());
-          if (alias != nullptr) scope[1].push_back(column);
+          if (alias != nullptr) scope[1].push_back({.name = column.name, .node = column.node, .is_lateral = true});
         }
         items_.push_back(std::move(item));
       }

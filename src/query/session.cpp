@@ -47,7 +47,7 @@ Session::~Session() = default;
 std::unique_ptr<Result> Session::execute(std::string_view statement, const Parameters& parameters,
                                          std::string_view table) {
   auto result = std::make_unique<StatementResult>(options_);
-  const auto parsed = parse_statement(statement, options_.limits);
+  const auto parsed = parse_statement(statement, options_.limits, [&] { result->run.check(); });
   Statement running(*catalog_, parameters, tuning, result->run, parsed->span);
   const auto run = [&]<class Form>(const Form& form) {
     if constexpr (std::is_same_v<Form, ast::ExpressionPtr>) {

@@ -152,7 +152,8 @@ Stream Statement::operator()(const ast::Declare& declare) {
 }
 
 Stream Statement::operator()(const ast::SetVariables& set) {
-  // Each value sees the variables as they were.
+  // Each value sees those before it.
+  Scope assigned(1);
   std::map<Variable*, NodePtr> values;
   for (const auto& [name, written] : set.assignments) {
     const auto found = catalog_.variables.find(ascii_lower(name));
@@ -162,9 +163,10 @@ Stream Statement::operator()(const ast::SetVariables& set) {
     const auto* word = written->as<ast::Name>();
     const bool resets = word != nullptr && word->parts.size() == 1 && same_name(word->parts[0], "default");
     const ast::ExpressionPtr& source = resets ? variable.fallback : written;
-    const NodePtr value =
-        assign(planner_.binder(), source ? planner_.bind_alone(*source) : make_null(), variable.type, written->span);
-    if (!values.emplace(&variable, compute_constant(value, run_)).second) {
+    NodePtr value = source ? planner_.bind_alone(*source, assigned) : make_null();
+    value = compute_constant(assign(planner_.binder(), value, variable.type, written->span), run_);
+    assigned.front().push_back({"", name, value});
+    if (!values.emplace(&variable, value).second) {
       throw Error("DUPLICATE_ASSIGNMENTS", fmt::format("`{}` is set twice.", name));
     }
   }

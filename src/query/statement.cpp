@@ -122,6 +122,7 @@ class FunctionCheck final : public Lookup {
 
 Plan Statement::optimized(Relation rows) {
   for (const Visible& column : rows.columns) rows.plan.output.push_back(column.node);
+  pad_comparisons(planner_.binder(), rows.plan);
   optimize(rows.plan, run_);
   return std::move(rows.plan);
 }

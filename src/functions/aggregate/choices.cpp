@@ -24,6 +24,7 @@ struct Extreme {
     T value = worst();
     bool seen = false;
   };
+  static constexpr bool is_exact = true;
 
   static void add(State& state, T value) {
     if (greatest ? less_value(state.value, value) : less_value(value, state.value)) state.value = value;

@@ -2,7 +2,7 @@
 //
 // A rule has a `State`, and `add(state, values...)` for a row, `merge(state, later)` for the state of later rows and
 // `finish(state, builder)`, which appends the value or throws. `add` reads the first arguments, and sees only the
-// rows in which no argument is NULL.
+// rows in which no argument is NULL. `is_exact` says that it never rounds, so that the order of the rows is free.
 #pragma once
 
 #include <memory>
@@ -61,6 +61,12 @@ class Folding final : public Accumulator {
     const auto add_row = adder(scratch, inputs, std::index_sequence_for<Values...>());
     State* states = states_.data();
     if (groups != nullptr) {
+      // States outside the cache are all asked for first, since the branches below would wait for each in turn.
+      constexpr std::size_t cached_bytes = std::size_t{256} << 10;
+      if (group_count * sizeof(State) > cached_bytes) {
+        for (Index row = 0; row < inputs.rows; ++row) __builtin_prefetch(states + groups[row]);
+      }
+#pragma GCC unroll 2
       for (Index row = 0; row < inputs.rows; ++row) add_row(states[groups[row]], row);
       return;
     }
@@ -104,9 +110,10 @@ class Folding final : public Accumulator {
 /// The call of an aggregate that follows a rule over arguments of these C++ types.
 template <class... Values, class Rule>
 NodePtr fold(const Binding& binding, Type type, Rule rule) {
-  return make_aggregate(binding, std::move(type), aggregate_of([rule](const Node& call, Run& run) {
-                          return std::make_unique<Folding<Rule, Values...>>(rule, call, run);
-                        }));
+  const auto aggregate = aggregate_of(
+      [rule](const Node& call, Run& run) { return std::make_unique<Folding<Rule, Values...>>(rule, call, run); });
+  aggregate->ignores_order = Rule::is_exact;
+  return make_aggregate(binding, std::move(type), aggregate);
 }
 
 }  // namespace iskra

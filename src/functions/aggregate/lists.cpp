@@ -23,15 +23,7 @@ class Tally {
         values_(&rows.run.budget()),
         entries_(&rows.run.budget()),
         listed_(&rows.run.budget()) {
-    constexpr Index batch = 4096;
-    Arena scratch(&rows.run.budget());
-    for (Index first = 0, size = 0; first < rows.inputs.rows; first += size) {
-      rows.run.check();
-      scratch.reset();
-      size = std::min(batch, rows.inputs.rows - first);
-      const Vector part = normal_form(scratch, slice(scratch, rows.inputs[0], first, size), type);
-      std::copy_n(table_.insert(scratch, {&part, 1}, size), size, values_.extend(size));
-    }
+    table_.number(normal_form(rows.arena, rows.inputs[0], type), rows.inputs.rows, values_, [&] { rows.run.check(); });
     entries_.resize(table_.size());
   }
 

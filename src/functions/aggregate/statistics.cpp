@@ -28,6 +28,7 @@ struct Moments {
 template <bool past_variance>
 struct OneVariable {
   using State = Moments;
+  static constexpr bool is_exact = false;
 
   static void add(Moments& s, double x) {
     s.n += 1;
@@ -77,6 +78,7 @@ struct Comoments {
 
 struct TwoVariables {
   using State = Comoments;
+  static constexpr bool is_exact = false;
 
   void add(Comoments& s, double x, double y) const {
     s.n += 1;
@@ -202,8 +204,8 @@ void define_regressions(Library& library) {
       .parameters("y, x")
       .example("SELECT regr_r2(3 * id + 5, id) FROM range(3)", "1.0")
       .bind(of_two([](const Comoments& s) -> Statistic {
-        // Spark gives NULL where its first argument never changes, and 1 where its second does not.
-        if (s.xx == 0 || s.yy == 0) return s.xx == 0 ? Statistic() : 1.0;
+        // The arguments are in their written order, so `yy` is that of x.
+        if (s.xx == 0 || s.yy == 0) return s.yy == 0 ? Statistic() : 1.0;
         const double r = s.xy / std::sqrt(s.xx * s.yy);
         return r * r;
       }));

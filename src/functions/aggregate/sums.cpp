@@ -8,6 +8,7 @@ namespace {
 
 struct Count {
   using State = std::int64_t;
+  static constexpr bool is_exact = true;
 
   static void add(State& count) { ++count; }
   static void add(State& count, bool holds) { count += holds ? 1 : 0; }
@@ -24,6 +25,7 @@ struct Sum {
     Total total{};
     std::int64_t count = 0;  // negative after an overflow
   };
+  static constexpr bool is_exact = !std::is_floating_point_v<Total>;
   static constexpr std::int64_t overflowed = std::int64_t{1} << 63;
 
   template <class Value>
@@ -141,6 +143,7 @@ struct Bits {
     std::int64_t any = 0;
     std::int64_t odd = 0;
   };
+  static constexpr bool is_exact = true;
 
   static void add(State& state, std::int64_t value) { merge(state, {value, value, value}); }
   static void merge(State& state, const State& later) {

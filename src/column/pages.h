@@ -1,0 +1,12 @@
+// Blocks of memory from the system.
+#pragma once
+
+#include <cstddef>
+
+namespace iskra {
+
+/// A large block lies in huge pages, where the system has them. It is given back with the size that it was taken with.
+char* take_memory(std::size_t size);
+void return_memory(char* start, std::size_t size) noexcept;
+
+}  // namespace iskra
