@@ -51,7 +51,7 @@ inline std::size_t character_count(std::string_view text) {
   return count;
 }
 
-/// The length in Java, where a character above U+FFFF counts twice. The text is valid.
+/// The length in Java, where a character above U+FFFF counts twice.
 std::size_t utf16_length(std::string_view text);
 
 inline constexpr char32_t replacement_character = 0xFFFD;

@@ -3,6 +3,7 @@
 
 #include "column/copy.h"
 #include "column/gather.h"
+#include "column/text_run.h"
 #include "eval/scalar.h"
 #include "functions/array/arguments.h"
 #include "functions/array/duplicates.h"
@@ -68,12 +69,26 @@ Vector join_texts(Call& call) {
   const auto* texts = lists.elements.values<std::string_view>();
   const Index total = lists.segments.total();
   auto* starts = arena.allocate<const char*>(total + 1);
-  char* next = arena.allocate_text(bytes_in(lists.elements, nullptr) + bytes_in(separators, nullptr));
-  for (Index i = 0; i < total; ++i) {
-    starts[i] = next;
-    next = copy_text(cell(separators, i).as<std::string_view>(), copy_text(texts[i], next));
+  const std::string_view separator = call[1].constant ? cell(call[1], 0).as<std::string_view>() : "";
+  const std::optional<TextRun> run = separator.size() == 1 ? find_text_run(lists.elements) : std::nullopt;
+  if (run && run->gap == 1) {
+    // The separators fit the gaps, so one copy moves every element.
+    char* bytes = arena.allocate_text(run->bytes.size() + 1);
+    run->bytes.copy(bytes, run->bytes.size());
+    starts[0] = bytes;
+    for (Index i = 0; i < total; ++i) {
+      char* end = bytes + (texts[i].data() - run->bytes.data()) + texts[i].size();
+      *end = separator.front();
+      starts[i + 1] = end + 1;
+    }
+  } else {
+    char* next = arena.allocate_text(bytes_in(lists.elements, nullptr) + bytes_in(separators, nullptr));
+    for (Index i = 0; i < total; ++i) {
+      starts[i] = next;
+      next = copy_text(cell(separators, i).as<std::string_view>(), copy_text(texts[i], next));
+    }
+    starts[total] = next;
   }
-  starts[total] = next;
   auto* out = arena.allocate<std::string_view>(call.size());
   for (Index row = 0; row < call.size(); ++row) {
     const char* start = starts[lists.segments.offsets[row]];

@@ -44,6 +44,7 @@ Regex::Regex(string_view pattern) : pattern_(pattern), literal_(literal_of(patte
   try {
     translated_ = translate_pattern(pattern, true);
     ascii_code_ = compile(translated_.pattern, true);
+    is_bytewise_ = translated_.is_only_ascii && !ascii_code_.can_match_nothing;
   } catch (const Error& error) {
     fault_ = error;
   }
@@ -60,7 +61,9 @@ Regex::Code Regex::compile(const std::string& pattern, bool ascii) {
     throw Error("UNSUPPORTED_FEATURE.PATTERN",
                 fmt::format("PCRE2 cannot run it ({})", reinterpret_cast<const char*>(reason.data())));
   }
-  return {{code, pcre2_code_free}, pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0};
+  std::uint32_t matches_empty = 1;
+  pcre2_pattern_info(code, PCRE2_INFO_MATCHEMPTY, &matches_empty);
+  return {{code, pcre2_code_free}, pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0, matches_empty != 0};
 }
 
 bool Regex::fail(Call& call) const {
@@ -111,17 +114,18 @@ struct Matcher::Workspace {
 
 Matcher::Matcher(Call& call, const Regex& regex, string_view text)
     : run_(call.run()), regex_(regex), code_(&regex.ascii_code_), text_(text.empty() ? "" : text) {
-  if (is_ascii(text)) return;
+  if (regex.is_bytewise_ || is_ascii(text)) return;
   text_ = valid_text(call.arena(), text);
   if (!regex.literal_) code_ = &regex.unicode_code();
 }
 
-bool Matcher::find() {
+[[gnu::flatten]] bool Matcher::find() {
   // A long text is searched in stretches, so that a slow pattern can be stopped.
   constexpr std::size_t stretch = 1024;
   if (++count_ % stretch == 0) run_.check();
   if (regex_.literal_) return find_literal();
-  for (std::size_t first = next_; first <= text_.size(); run_.check()) {
+  for (std::size_t first = next_; first <= text_.size();) {
+    if (first != next_) run_.check();
     std::size_t after = first + stretch;
     while (after < text_.size() && (static_cast<unsigned char>(text_[after]) & 0xC0) == 0x80) ++after;
     if (find_between(first, after - 1)) {

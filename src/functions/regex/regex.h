@@ -37,6 +37,7 @@ class Regex {
   struct Code {
     std::shared_ptr<const pcre2_real_code_8> compiled;
     bool is_native = false;
+    bool can_match_nothing = true;
   };
 
   static Code compile(const std::string& pattern, bool ascii);
@@ -48,6 +49,8 @@ class Regex {
   std::optional<std::string> literal_;
   TranslatedPattern translated_;
   Code ascii_code_;
+  /// Whether every match is ASCII and not empty, so that the ASCII code serves every text.
+  bool is_bytewise_ = false;
   // Most texts are ASCII, so the other code waits for one that is not.
   mutable std::mutex mutex_;
   mutable std::atomic<bool> has_unicode_code_ = false;
@@ -58,7 +61,7 @@ class Regex {
 /// calls `find` on any Matcher.
 class Matcher {
  public:
-  /// An invalid text is repaired first, as Java does.
+  /// An invalid text is repaired first, as Java does, unless no match could show the difference.
   Matcher(Call& call, const Regex& regex, std::string_view text);
 
   /// Finds the next match. Throws where matching runs away.

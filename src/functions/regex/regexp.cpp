@@ -89,10 +89,11 @@ bool append_replacement(TextBuilder& out, string_view replacement, const Regex& 
 std::optional<string_view> replace_matches(Call& call, string_view text, const Regex& regex, string_view replacement,
                                            std::size_t skipped) {
   if (!regex.check(call)) return std::nullopt;
+  text = valid_text(call.arena(), text);
   TextBuilder out(call.arena());
   if (skipped > 0) {
     // The position counts UTF-16 units, and the pattern does not see what is before it.
-    string_view rest = text = valid_text(call.arena(), text);
+    string_view rest = text;
     while (skipped > 0 && !rest.empty())
       skipped -= std::min<std::size_t>(skipped, take_code_point(rest) > 0xFFFF ? 2 : 1);
     if (rest.empty()) return text;

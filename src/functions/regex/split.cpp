@@ -25,7 +25,7 @@ void for_each_part(Call& call, string_view text, string_view pattern, const Rege
     }
     return take(text);
   }
-  Matcher matcher(call, regex, text);
+  Matcher matcher(call, regex, valid_text(call.arena(), text));
   std::size_t start = 0;
   while (cuts > 0 && matcher.find()) {
     if (matcher.end() == 0) continue;  // an empty match at the start cuts nothing off

@@ -91,6 +91,11 @@ class Translator {
   bool skip(string_view text) { return in_.rest().starts_with(text) && !in_.take(text.size()).empty(); }
   void emit(string_view text) { result_.pattern += text; }
 
+  std::string one_of(const CharacterSet& set) {
+    result_.is_only_ascii = result_.is_only_ascii && set.containsNone(0x80, UCHAR_MAX_VALUE) != 0;
+    return to_pcre(set, ascii_);
+  }
+
   void skip_comments() {
     while (flag('x') && next_is_one_of(" \t\n\v\f\r#")) {
       in_.take(in_.rest().front() == '#' ? in_.rest().find_first_of("\n\r") : 1);
@@ -142,7 +147,7 @@ class Translator {
     } else {
       set = in_.skip('[') ? read_class() : read_member(false);
     }
-    emit(to_pcre(set, ascii_));
+    emit(one_of(set));
     return true;
   }
 
@@ -196,22 +201,23 @@ class Translator {
   }
 
   /// Nothing matches between the two characters of a CRLF.
-  [[nodiscard]] std::string line_end() const {
-    return flag('d') ? "\\n" : fmt::format("(?:\\r\\n|(?!(?<=\\r)\\n){})", to_pcre(line_ends(), ascii_));
+  std::string line_end() {
+    return flag('d') ? "\\n" : fmt::format("(?:\\r\\n|(?!(?<=\\r)\\n){})", one_of(line_ends()));
   }
 
   std::optional<std::string> read_anchor() {
     if (skip("\\A") || (!flag('m') && in_.skip('^'))) return "\\A";
     if (in_.skip('^')) {
-      return fmt::format("(?!\\z)(?:\\A|(?<={}){})", to_pcre(line_ends(), ascii_), flag('d') ? "" : "(?!(?<=\\r)\\n)");
+      return fmt::format("(?!\\z)(?:\\A|(?<={}){})", one_of(line_ends()), flag('d') ? "" : "(?!(?<=\\r)\\n)");
     }
     if (skip("\\Z") || (!flag('m') && in_.skip('$'))) return fmt::format("(?=\\z|{}\\z)", line_end());
     if (in_.skip('$')) return fmt::format("(?=\\z|{})", line_end());
     if (skip("\\b{g}")) throw Error("UNSUPPORTED_FEATURE.PATTERN", "iskra does not support \\b{g}");
+    if (flag('U') || in_.rest().starts_with("\\X")) result_.is_only_ascii = false;
     for (const string_view same : {"\\z", "\\G", "\\X"}) {
       if (skip(same)) return std::string(same);
     }
-    if (skip("\\R")) return fmt::format("(?:\\r\\n|{})", to_pcre(*shorthand_set('v', false), ascii_));
+    if (skip("\\R")) return fmt::format("(?:\\r\\n|{})", one_of(*shorthand_set('v', false)));
     const bool at_boundary = skip("\\b");
     if (!at_boundary && !skip("\\B")) return std::nullopt;
     if (ascii_ || !flag('U')) return at_boundary ? "\\b" : "\\B";

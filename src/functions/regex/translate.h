@@ -11,6 +11,8 @@ namespace iskra {
 struct TranslatedPattern {
   std::string pattern;
   std::size_t groups = 0;
+  /// Whether no part of it can match a character beyond ASCII, so that it may run over the bytes of any text.
+  bool is_only_ascii = true;
   std::map<std::string, std::size_t, std::less<>> group_names;
 };
 

@@ -5,6 +5,7 @@
 
 #include "column/gather.h"
 #include "column/simd.h"
+#include "column/text_run.h"
 #include "eval/scalar.h"
 #include "functions/string/text.h"
 
@@ -52,34 +53,46 @@ std::string_view map_text(Arena& arena, std::string_view text) {
   return out.finish();
 }
 
-/// Copies the texts side by side and maps them as ASCII in one loop. Those that are not are then done again.
-template <Case target>
-Vector map_rows(Call& call) {
-  Arena& arena = call.arena();
-  const Index size = call.size();
+/// Makes a copy of the live rows' texts that lies in one piece, and gives that piece.
+std::span<char> copy_rows(Call& call, const Vector& vector, std::string_view* copies) {
+  const auto* texts = vector.values<std::string_view>();
+  if (const std::optional<TextRun> run = find_text_run(vector)) {
+    char* bytes = call.arena().allocate_text(run->bytes.size());
+    run->bytes.copy(bytes, run->bytes.size());
+    tabulate(copies, vector.size, [=, first = run->bytes.data()](Index row) {
+      return std::string_view(bytes + (texts[row].data() - first), texts[row].size());
+    });
+    return {bytes, run->bytes.size()};
+  }
   const Mask live = call.live();
-  const auto* texts = expand(arena, call[0]).values<std::string_view>();
   const auto text_in = [=](Index row) { return is_set(live, row) ? texts[row] : std::string_view(); };
   std::size_t total = 0;
-  for (Index row = 0; row < size; ++row) total += text_in(row).size();
-  char* bytes = arena.allocate_text(total);
-  auto* out = arena.allocate<std::string_view>(size);
+  for (Index row = 0; row < vector.size; ++row) total += text_in(row).size();
+  char* bytes = call.arena().allocate_text(total);
   char* next = bytes;
-  for (Index row = 0; row < size; ++row) {
-    const std::string_view text = text_in(row);
-    out[row] = {next, text.size()};
-    next = copy_text(text, next);
+  for (Index row = 0; row < vector.size; ++row) {
+    copies[row] = {next, text_in(row).size()};
+    next = copy_text(text_in(row), next);
   }
-  const bool all_ascii = vectorized(size, [=] {
+  return {bytes, total};
+}
+
+/// Maps all the texts as ASCII in one loop. Those that are not are then done again.
+template <Case target>
+Vector map_rows(Call& call) {
+  const Index size = call.size();
+  auto* out = call.arena().allocate<std::string_view>(size);
+  const std::span<char> bytes = copy_rows(call, expand(call.arena(), call[0]), out);
+  const bool all_ascii = vectorized(size, [bytes] {
     unsigned char seen = 0;
-    for (std::size_t at = 0; at < total; ++at) {
-      seen |= static_cast<unsigned char>(bytes[at]);
-      bytes[at] = map_ascii<target>(bytes[at]);
+    for (char& c : bytes) {
+      seen |= static_cast<unsigned char>(c);
+      c = map_ascii<target>(c);
     }
     return seen < 0x80;
   });
   for (Index row = 0; !all_ascii && row < size; ++row) {
-    if (!is_ascii(out[row])) out[row] = map_text<target>(arena, texts[row]);
+    if (is_set(call.live(), row) && !is_ascii(out[row])) out[row] = map_text<target>(call.arena(), out[row]);
   }
   return flat_vector(out, size);
 }
