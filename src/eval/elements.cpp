@@ -39,8 +39,10 @@ const Failure* copy_failure(Arena& arena, const Failure& failure, std::string_vi
 
 Vector Elements::evaluate(const Node& node) {
   constexpr Index long_rows = 128;
+  constexpr Index most_at_once = 1 << 20;
   node_ = &node;
-  const bool in_pieces = frame_.size / long_rows >= segments_.rows && node.role == Node::Role::lambda && fans_out(node);
+  const bool in_pieces = node.role == Node::Role::lambda && frame_.size / long_rows >= segments_.rows &&
+                         (frame_.size > most_at_once || fans_out(node));
   Vector values = frame_.size == 0 ? null_vector(frame_.arena, node.type, 0)
                   : in_pieces      ? evaluate_in_pieces(node)
                                    : iskra::evaluate(node, frame_, nullptr);

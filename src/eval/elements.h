@@ -30,7 +30,8 @@ class Elements {
   Frame& frame() { return frame_; }
 
  private:
-  /// A lambda that reads arrays itself would take memory for the square of a long row, if it ran over all at once.
+  /// For long rows, where a lambda that reads arrays itself would take memory for the square of their length, and
+  /// any other would run too long between two checks of the limits.
   Vector evaluate_in_pieces(const Node& lambda);
 
   Call& call_;

@@ -64,7 +64,7 @@ void narrow_index(Binding& binding) {
   const auto narrow = [wraps](Call& call) {
     const auto index = [wraps, wide = call[0].values<std::int64_t>()](Index row) {
       const auto low = static_cast<Index>(wide[row]);
-      return wraps | (low == wide[row]) ? low : std::numeric_limits<Index>::max();
+      return (wraps | (low == wide[row])) ? low : std::numeric_limits<Index>::max();
     };
     return flat_vector(tabulate(call.arena().allocate<Index>(call.size()), call.size(), index), call.size());
   };

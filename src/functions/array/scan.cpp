@@ -112,7 +112,7 @@ Mask search_short_rows(Arena& arena, const Vector& lists, Search search, typenam
                ISKRA_INDEPENDENT
                for (Index row = 0; row < rows; ++row) {
                  const Index length = ends[row] - starts[row];
-                 const Index fits = (length <= size) & (starts[row] <= last_start) ? ~0 : 0;
+                 const Index fits = -static_cast<Index>((length <= size) & (starts[row] <= last_start));
                  firsts[row] = starts[row] & fits;
                  own_bits[row] = (1U << (length & fits)) - 1;
                  others[row] = static_cast<std::uint8_t>(fits + 1);

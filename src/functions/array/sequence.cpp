@@ -30,7 +30,11 @@ Vector count_by_steps(Call& call) {
   for (Index row = 0; row < call.size(); ++row) {
     const auto first = static_cast<std::uint64_t>(starts[row]);
     const auto step = static_cast<std::uint64_t>(step_of(row));
-    tabulate(values + segments.offsets[row], segments.length(row), [=](Index i) { return first + step * i; });
+    for (Index done = 0, part = 0; done < segments.length(row); done += part) {
+      if (done > 0) call.run().check();
+      part = std::min(segments.length(row) - done, 1 << 20);
+      tabulate(values + segments.offsets[row] + done, part, [=](Index i) { return first + step * (done + i); });
+    }
   }
   return list_of(call.arena(), segments, flat_vector(values, segments.total()));
 }
