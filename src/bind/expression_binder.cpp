@@ -161,9 +161,9 @@ Bound ExpressionBinder::bind_form(const ast::Cast& cast, const Span& span) {
   Bound value = bind(*cast.value);
   Bound result{this->cast(value.node, cast.type, cast.is_try ? CastStyle::attempt : CastStyle::by_mode, span)};
   if (!wants_names_) return result;
-  result.display = cast.type.is_nested()
-                       ? std::move(value.display)
-                       : fmt::format("{}CAST({} AS {})", cast.is_try ? "TRY_" : "", value.display, cast.type.to_sql());
+  result.display = cast.type.is_nested() ? std::move(value.display)
+                                         : fmt::format("{}CAST({} AS {})", cast.is_try ? "TRY_" : "", value.display,
+                                                       result.node->type.to_sql());
   return result;
 }
 

@@ -1,4 +1,7 @@
 // The proleptic Gregorian calendar, in no zone.
+//
+// GCC returns a small std::optional through a stalled store, which costs more than any function here. So those that
+// run for each row are always inlined, in the other headers of scalar rules too.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +33,7 @@ struct CivilDate {
   std::int32_t day;
 };
 
-constexpr bool is_leap_year(std::int32_t year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); }
+constexpr bool is_leap_year(std::int32_t year) { return (year & (year % 25 == 0 ? 15 : 3)) == 0; }
 
 constexpr std::int32_t days_in_month(std::int32_t year, std::int32_t month) {
   return month == 2 ? (is_leap_year(year) ? 29 : 28) : 30 + (month + month / 8) % 2;
@@ -41,13 +44,15 @@ constexpr std::int32_t days_in_month(std::int32_t year, std::int32_t month) {
 inline constexpr std::int32_t days_per_400_years = 146'097;
 inline constexpr std::int32_t days_from_march_0000_to_1970 = 719'468;
 
-constexpr CivilDate to_civil(Date date) {
-  constexpr std::int32_t cycles_back = 14'700;  // makes every date positive
-  const auto days = static_cast<std::uint64_t>(std::int64_t{date.days} + days_from_march_0000_to_1970 +
-                                               std::int64_t{cycles_back} * days_per_400_years);
-  const std::uint64_t quarter_days = 4 * days + 3;
-  const auto century = static_cast<std::int32_t>(quarter_days / days_per_400_years);
-  const auto in_century = static_cast<std::uint32_t>(quarter_days % days_per_400_years) | 3U;
+[[gnu::always_inline]] constexpr CivilDate to_civil(Date date) {
+  // Everything is unsigned and in 32 bits, so that a loop over dates vectorises.
+  constexpr std::int32_t cycles_back = 14'695;
+  constexpr std::uint32_t lead =
+      days_from_march_0000_to_1970 + std::uint32_t{cycles_back} * days_per_400_years - 0x8000'0000;
+  const std::uint32_t days = static_cast<std::uint32_t>(date.days) + 0x8000'0000;
+  const std::uint32_t quarter_days = 4 * (days % days_per_400_years + lead) + 3;
+  const auto century = static_cast<std::int32_t>(4 * (days / days_per_400_years) + quarter_days / days_per_400_years);
+  const std::uint32_t in_century = quarter_days % days_per_400_years | 3U;
   const std::uint32_t in_year = in_century % 1461 / 4;
   const std::uint32_t month = (5 * in_year + 2) / 153;
   const bool next_year = month >= 10;
@@ -65,7 +70,7 @@ constexpr std::int64_t to_days(CivilDate date) {
 }
 
 /// Nothing where the count does not fit.
-constexpr std::optional<Date> date_from_days(std::int64_t days) {
+[[gnu::always_inline]] constexpr std::optional<Date> date_from_days(std::int64_t days) {
   return days == static_cast<std::int32_t>(days) ? std::optional(Date{static_cast<std::int32_t>(days)}) : std::nullopt;
 }
 
@@ -74,7 +79,7 @@ constexpr bool exists(CivilDate date) {
 }
 
 /// Nothing where there is no such day, or it does not fit.
-constexpr std::optional<Date> to_date(CivilDate date) {
+[[gnu::always_inline]] constexpr std::optional<Date> to_date(CivilDate date) {
   return exists(date) ? date_from_days(to_days(date)) : std::nullopt;
 }
 
@@ -86,7 +91,7 @@ constexpr std::int32_t day_of_year(Date date) {
 }
 
 /// The same day of a later or earlier month, or that month's last. Nothing where it does not fit.
-constexpr std::optional<Date> add_months(Date date, std::int32_t months) {
+[[gnu::always_inline]] constexpr std::optional<Date> add_months(Date date, std::int32_t months) {
   CivilDate civil = to_civil(date);
   const std::int64_t total = std::int64_t{civil.year} * 12 + civil.month - 1 + months;
   civil.year = static_cast<std::int32_t>(floor_div(total, 12));
@@ -108,12 +113,12 @@ constexpr WallClock to_wall_clock(std::int64_t micros, std::int32_t offset = 0) 
 }
 
 /// The reverse; nothing where it does not fit.
-constexpr std::optional<std::int64_t> to_micros(WallClock wall, std::int32_t offset = 0) {
+[[gnu::always_inline]] constexpr std::optional<std::int64_t> to_micros(WallClock wall, std::int32_t offset = 0) {
   const Int128 micros = Int128{wall.date.days} * micros_per_day + wall.micros - Int128{offset} * micros_per_second;
   return micros == static_cast<std::int64_t>(micros) ? std::optional(static_cast<std::int64_t>(micros)) : std::nullopt;
 }
 
-constexpr std::optional<TimestampNtz> to_timestamp_ntz(WallClock wall) {
+[[gnu::always_inline]] constexpr std::optional<TimestampNtz> to_timestamp_ntz(WallClock wall) {
   const auto micros = to_micros(wall);
   return micros ? std::optional(TimestampNtz{*micros}) : std::nullopt;
 }

@@ -150,7 +150,7 @@ char* write_offset(char* out, std::int32_t offset, int shown, int allowed, bool 
   return out;
 }
 
-char* write_zone(char* out, const Piece& piece, const DatetimePattern::Moment& moment) {
+[[gnu::noinline]] char* write_zone(char* out, const Piece& piece, const DatetimePattern::Moment& moment) {
   const int count = piece.count;
   const std::int32_t offset = moment.offset;
   if (piece.letter == 'V') return copy_text(moment.zone->id(), out);
@@ -228,6 +228,8 @@ void DatetimePattern::link_pieces() {
     if (first_number != nullptr && piece.literal.empty() && is_number(piece) && has_fixed_width(piece)) {
       first_number->reserved += piece.count;
     } else {
+      // As in Java, a second number of any width leaves no way to tell where the first ends.
+      if (first_number != nullptr && piece.literal.empty() && is_number(piece)) first_number->reserved = 0;
       first_number = is_number(piece) ? &piece : nullptr;
     }
 
@@ -241,13 +243,13 @@ void DatetimePattern::link_pieces() {
   }
 }
 
-char* DatetimePattern::write(char* out, const Moment& moment, Knows knows) const {
+[[gnu::flatten]] char* DatetimePattern::write(char* out, const Moment& moment, Knows knows) const {
   const CivilDate date = to_civil(moment.wall.date);
   const Piece* const end = pieces_.data() + pieces_.size();
   for (const Piece* piece = pieces_.data(); piece < end; ++piece) {
     if (piece->literal.size() == 1) {
       *out++ = piece->literal.front();
-    } else {
+    } else if (!piece->literal.empty()) {
       out = copy_text(piece->literal, out);
     }
     out = write_field(out, *piece, moment, date);

@@ -42,6 +42,8 @@ class Said {
   }
 
   std::shared_ptr<const TimeZone> zone;
+  /// A number out of range still matches, so an optional section keeps it.
+  bool out_of_range = false;
 
  private:
   std::array<std::int32_t, static_cast<std::size_t>(Part::offset) + 1> values_{};
@@ -60,10 +62,12 @@ std::optional<std::int64_t> take_number(Scanner& scanner, const Piece& piece, st
 constexpr std::size_t any_width = 18;
 
 /// `cycle` turns the hour 12 or 24 into 0.
-bool read_number(Scanner& scanner, const Piece& piece, Said& said, Part part, int least, int most, int cycle = 1000) {
+bool read_number(Scanner& scanner, const Piece& piece, Said& said, Part part, int least, int most, int cycle = 0) {
   const std::size_t widest = piece.count == 1 ? any_width : part == Part::day_of_year ? 3 : 2;
   const auto value = take_number(scanner, piece, piece.count, widest);
-  return value && *value >= least && *value <= most && said.set(part, static_cast<std::int32_t>(*value % cycle));
+  if (!value) return false;
+  said.out_of_range = said.out_of_range || *value < least || *value > most;
+  return said.set(part, static_cast<std::int32_t>(*value == cycle ? 0 : *value));
 }
 
 bool read_year(Scanner& scanner, const Piece& piece, Said& said) {
@@ -123,7 +127,7 @@ std::optional<std::int32_t> take_any_offset(Scanner& scanner, const Piece& piece
   return take_offset(scanner, count == 1 ? 1 : 2, count < 4 ? 2 : 3, count == 3 || count == 5);
 }
 
-bool read_zone(Scanner& scanner, const Piece& piece, Said& said) {
+[[gnu::noinline]] bool read_zone(Scanner& scanner, const Piece& piece, Said& said) {
   if (piece.letter != 'V' && piece.letter != 'z') {
     const auto offset = take_any_offset(scanner, piece);
     return offset && said.set(Part::offset, *offset);
@@ -140,7 +144,7 @@ bool read_zone(Scanner& scanner, const Piece& piece, Said& said) {
   return said.zone != nullptr;
 }
 
-bool read_field(Scanner& scanner, const Piece& piece, Said& said) {
+[[gnu::flatten]] inline bool read_field(Scanner& scanner, const Piece& piece, Said& said) {
   constexpr std::array<std::string_view, 2> halves = {"am", "pm"};
   constexpr std::array<std::string_view, 2> eras = {"bc", "ad"};
   constexpr std::array<std::string_view, 2> long_eras = {"before christ", "anno domini"};
@@ -189,53 +193,57 @@ bool read_pieces(Scanner& scanner, std::span<const Piece> pieces, Said& said) {
   return true;
 }
 
-std::optional<Date> resolve_date(const Said& said) {
+bool resolve_date(Date& date, const Said& said) {
   std::int32_t year = said.get(Part::year, 1970);
   if (said.has(Part::year_of_era) && said.has(Part::era)) {
     year = said.get(Part::year_of_era);
-    if (year < 1) return std::nullopt;
+    if (year < 1) return false;
     if (said.get(Part::era) == 0) year = 1 - year;
   }
-  if (!said.has(Part::day_of_year)) return to_date({year, said.get(Part::month, 1), said.get(Part::day, 1)});
-  const auto date = date_from_days(to_days({year, 1, said.get(Part::day_of_year)}));
-  if (!date) return date;
-  const CivilDate civil = to_civil(*date);
-  const bool agrees = civil.year == year && civil.month == said.get(Part::month, civil.month) &&
-                      civil.day == said.get(Part::day, civil.day);
-  return agrees ? date : std::nullopt;
+  const bool by_year = said.has(Part::day_of_year);
+  const CivilDate written = by_year ? CivilDate{year, 1, said.get(Part::day_of_year)}
+                                    : CivilDate{year, said.get(Part::month, 1), said.get(Part::day, 1)};
+  const std::int64_t days = to_days(written);
+  date.days = static_cast<std::int32_t>(days);
+  if (!by_year) return date.days == days && exists(written);
+  const CivilDate civil = to_civil(date);
+  return civil.year == year && civil.month == said.get(Part::month, civil.month) &&
+         civil.day == said.get(Part::day, civil.day);
 }
 
-std::optional<WallClock> read_wall_clock(std::string_view text, std::span<const Piece> pieces, Said& said) {
+bool read_wall_clock(WallClock& wall, std::string_view text, std::span<const Piece> pieces, Said& said) {
   Scanner scanner(text);
-  if (!read_pieces(scanner, pieces, said) || !scanner.done()) return std::nullopt;
+  if (!read_pieces(scanner, pieces, said) || !scanner.done() || said.out_of_range) return false;
   const std::int32_t hour = said.get(Part::hour, 12 * said.get(Part::afternoon) + said.get(Part::hour_of_half));
-  const auto date = resolve_date(said);
-  if (!date || !said.set(Part::afternoon, hour / 12) || !said.set(Part::hour_of_half, hour % 12)) return std::nullopt;
-  return WallClock{*date, hour * micros_per_hour + said.get(Part::minute) * micros_per_minute +
-                              said.get(Part::second) * micros_per_second + said.get(Part::micros)};
+  wall.micros = hour * micros_per_hour + said.get(Part::minute) * micros_per_minute +
+                said.get(Part::second) * micros_per_second + said.get(Part::micros);
+  return resolve_date(wall.date, said) && said.set(Part::afternoon, hour / 12) &&
+         said.set(Part::hour_of_half, hour % 12);
 }
 
 }  // namespace
 
 std::optional<Timestamp> DatetimePattern::parse_timestamp(std::string_view text, const TimeZone& zone) const {
   Said said;
-  const auto wall = read_wall_clock(text, pieces_, said);
-  if (!wall) return std::nullopt;
-  if (said.zone || !said.has(Part::offset)) return (said.zone ? *said.zone : zone).to_instant(*wall);
-  const auto micros = to_micros(*wall, said.get(Part::offset));
-  return micros ? std::optional(Timestamp{*micros}) : std::nullopt;
+  WallClock wall{};
+  if (!read_wall_clock(wall, text, pieces_, said)) return std::nullopt;
+  if (said.zone) return said.zone->to_instant(wall);
+  if (!said.has(Part::offset) && !zone.is_fixed()) return zone.to_instant(wall);
+  if (const auto micros = to_micros(wall, said.get(Part::offset, zone.offset_at({})))) return Timestamp{*micros};
+  return std::nullopt;
 }
 
 std::optional<TimestampNtz> DatetimePattern::parse_timestamp_ntz(std::string_view text, bool allow_zone) const {
   Said said;
-  const auto wall = read_wall_clock(text, pieces_, said);
-  return wall && (allow_zone || !(said.zone || said.has(Part::offset))) ? to_timestamp_ntz(*wall) : std::nullopt;
+  WallClock wall{};
+  if (!read_wall_clock(wall, text, pieces_, said)) return std::nullopt;
+  return allow_zone || !(said.zone || said.has(Part::offset)) ? to_timestamp_ntz(wall) : std::nullopt;
 }
 
 std::optional<Date> DatetimePattern::parse_date(std::string_view text) const {
   Said said;
-  const auto wall = read_wall_clock(text, pieces_, said);
-  return wall ? std::optional(wall->date) : std::nullopt;
+  WallClock wall{};
+  return read_wall_clock(wall, text, pieces_, said) ? std::optional(wall.date) : std::nullopt;
 }
 
 }  // namespace iskra

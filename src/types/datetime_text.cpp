@@ -62,17 +62,17 @@ char* write_wall_clock(char* out, WallClock wall) {
   return write_fraction(out, wall.micros % micros_per_second);
 }
 
-std::optional<Date> parse_date(std::string_view text) {
+[[gnu::flatten]] bool read_date(Date& date, std::string_view text) {
   Scanner scanner(trim_controls(text));
-  return take_date(scanner, 7);
+  return assign(date, take_date(scanner, 7));
 }
 
-std::optional<TimestampText> parse_timestamp_text(std::string_view text) {
+[[gnu::flatten]] std::optional<TimestampText> parse_timestamp_text(std::string_view text) {
   const std::string_view trimmed = trim_controls(text);
   Scanner scanner(trimmed);
   TimestampText parsed{.wall = {{0}}};
-  parsed.has_date =
-      !(text.starts_with('T') && scanner.skip('T')) && trimmed.substr(0, 3).find(':') == std::string::npos;
+  parsed.has_date = !(text.starts_with('T') && scanner.skip('T')) &&
+                    !(trimmed.size() > 2 && (trimmed[1] == ':' || trimmed[2] == ':'));
   if (parsed.has_date) {
     const auto date = take_date(scanner, 6);
     if (!date) return std::nullopt;
@@ -87,11 +87,12 @@ std::optional<TimestampText> parse_timestamp_text(std::string_view text) {
   return parsed.zone ? std::optional(std::move(parsed)) : std::nullopt;
 }
 
-std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& zone, Timestamp now) {
+[[gnu::flatten]] bool read_timestamp(Timestamp& time, std::string_view text, const TimeZone& zone, Timestamp now) {
   const auto parsed = parse_timestamp_text(text);
-  if (!parsed) return std::nullopt;
+  if (!parsed) return false;
   const TimeZone& meant = parsed->zone ? *parsed->zone : zone;
-  return meant.to_instant({parsed->has_date ? parsed->wall.date : meant.to_wall_clock(now).date, parsed->wall.micros});
+  return assign(time, meant.to_instant(
+                          {parsed->has_date ? parsed->wall.date : meant.to_wall_clock(now).date, parsed->wall.micros}));
 }
 
 std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allow_zone) {

@@ -6,19 +6,22 @@
 #include <optional>
 #include <string_view>
 
+#include "types/number_text.h"
 #include "types/time_zone.h"
 
 namespace iskra {
 
 /// Room for any text that the `write_` functions make.
-inline constexpr std::size_t max_datetime_size = 40;
+inline constexpr std::size_t max_date_size = 14;
+inline constexpr std::size_t max_datetime_size = 32;
 
 /// Each writes at `out` and returns the end: `2024-02-29`, and `2024-02-29 13:05:00.25`.
 char* write_date(char* out, Date date);
 char* write_wall_clock(char* out, WallClock wall);
 
 /// `yyyy[-m[-d[ anything]]]`.
-std::optional<Date> parse_date(std::string_view text);
+bool read_date(Date& date, std::string_view text);
+inline std::optional<Date> parse_date(std::string_view text) { return read_optional(read_date, text); }
 
 /// What `yyyy[-m[-d[ h[:m[:s[.f]]][zone]]]]`, or a time alone, says.
 struct TimestampText {
@@ -29,7 +32,10 @@ struct TimestampText {
 std::optional<TimestampText> parse_timestamp_text(std::string_view text);
 
 /// A time alone is on the day of `now`.
-std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& zone, Timestamp now);
+bool read_timestamp(Timestamp& time, std::string_view text, const TimeZone& zone, Timestamp now);
+inline std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& zone, Timestamp now) {
+  return read_optional(read_timestamp, text, zone, now);
+}
 /// A zone in the text is ignored, or refused without `allow_zone`.
 std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allow_zone = true);
 

@@ -17,37 +17,8 @@ bool fits_64_bits(Int128 value) { return value == static_cast<std::int64_t>(valu
 
 Int128 magnitude_of(Int128 value) { return value < 0 ? -value : value; }
 
-/// Whether a quotient that was cut toward zero moves one further from it. `twice_rest` compares twice the
-/// remainder, which is not 0, with the divisor.
-bool rounds_away(Rounding rounding, bool negative, int twice_rest, bool odd) {
-  switch (rounding) {
-    case Rounding::half_up:
-      return twice_rest >= 0;
-    case Rounding::half_even:
-      return twice_rest > 0 || (twice_rest == 0 && odd);
-    case Rounding::floor:
-      return negative;
-    case Rounding::ceiling:
-      return !negative;
-    default:
-      return false;
-  }
-}
-
-template <class Number>
-Number rounded_quotient(const Number& dividend, const Number& divisor, Rounding rounding) {
-  const auto magnitude = [](const Number& value) { return value < 0 ? Number(-value) : value; };
-  const Number quotient = dividend / divisor;
-  const Number rest = magnitude(dividend - quotient * divisor);
-  const Number lacking = magnitude(divisor) - rest;
-  const bool negative = (dividend < 0) != (divisor < 0);
-  const bool away =
-      rest != 0 && rounds_away(rounding, negative, (rest > lacking) - (rest < lacking), quotient % 2 != 0);
-  return quotient + (away ? 1 : 0) * (negative ? -1 : 1);
-}
-
 /// `digits` times 10^`places`, where that has at most 37 digits or no more than before.
-std::optional<Int128> shifted(Int128 digits, int places) {
+[[gnu::always_inline]] inline std::optional<Int128> shifted(Int128 digits, int places) {
   constexpr int room = max_decimal_precision - 1;  // so that two of them can be added
   if (places > room || !fits_precision(digits, room - places)) return std::nullopt;
   return digits * powers_of_ten[places];
@@ -105,7 +76,8 @@ Float to_floating(Decimal value, int exact_powers, std::optional<Float> (*parse)
 }
 
 std::string_view without_leading_zeros(std::string_view digits) {
-  return digits.substr(std::min(digits.find_first_not_of('0'), digits.size()));
+  while (digits.starts_with('0')) digits.remove_prefix(1);
+  return digits;
 }
 
 }  // namespace
@@ -116,23 +88,10 @@ int digit_count(Int128 digits) {
 }
 
 Int128 divide_rounded(Int128 dividend, Int128 divisor, Rounding rounding) {
-  if (fits_precision(dividend, 18) && fits_precision(divisor, 18)) {
+  if (fits_64_bits(dividend) && fits_64_bits(divisor) && divisor > 0) {
     return rounded_quotient(static_cast<std::int64_t>(dividend), static_cast<std::int64_t>(divisor), rounding);
   }
   return rounded_quotient(dividend, divisor, rounding);
-}
-
-std::optional<Int128> rescale(Decimal value, int precision, int scale, Rounding rounding) {
-  const std::int64_t added = std::int64_t{scale} - value.scale;
-  if (value.digits == 0) return 0;
-  if (added >= 0) {
-    if (added > precision || !fits_precision(value.digits, precision - static_cast<int>(added))) return std::nullopt;
-    return value.digits * powers_of_ten[added];
-  }
-  // Where more digits are dropped than there can be, only the sign counts.
-  const Int128 digits = -added > max_decimal_precision ? divide_rounded(value.digits < 0 ? -1 : 1, 10, rounding)
-                                                       : divide_rounded(value.digits, powers_of_ten[-added], rounding);
-  return fits_precision(digits, precision) ? std::optional(digits) : std::nullopt;
 }
 
 std::optional<Int128> add(Decimal left, Decimal right, const Type& type) {
@@ -196,7 +155,7 @@ std::optional<Int128> DecimalText::digits(int precision, int scale) const {
   return negative ? -value : value;
 }
 
-std::optional<DecimalText> parse_decimal(std::string_view text) {
+[[gnu::flatten]] std::optional<DecimalText> parse_decimal(std::string_view text) {
   Scanner scanner(text);
   DecimalText number{.negative = scanner.take_minus(), .whole = scanner.take_digits()};
   if (scanner.skip('.')) number.fraction = scanner.take_digits();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,7 +29,26 @@ inline bool fits_precision(Int128 digits, int precision) {
 /// 1 for zero.
 int digit_count(Int128 digits);
 
-/// A rounded quotient. The divisor is not 0.
+/// A rounded quotient, for any kind of integer. The divisor is not 0. No branch depends on the values.
+template <class Number>
+[[gnu::always_inline]] inline Number rounded_quotient(const Number& dividend, const Number& divisor,
+                                                      Rounding rounding) {
+  const auto magnitude = [](const Number& value) { return value < 0 ? Number(-value) : value; };
+  const Number quotient = dividend / divisor;
+  const Number rest = magnitude(dividend - quotient * divisor);
+  const Number lacking = magnitude(divisor) - rest;
+  const bool negative = (dividend < 0) != (divisor < 0);
+  bool away = false;
+  if (rounding == Rounding::half_up) {
+    away = rest >= lacking;
+  } else if (rounding == Rounding::half_even) {
+    away = rest + (quotient % 2 != 0 ? 1 : 0) > lacking;
+  } else if (rounding != Rounding::toward_zero) {
+    away = (rest != 0) & (negative == (rounding == Rounding::floor));
+  }
+  return quotient + static_cast<int>(away) * (1 - 2 * static_cast<int>(negative));
+}
+
 Int128 divide_rounded(Int128 dividend, Int128 divisor, Rounding rounding = Rounding::half_up);
 
 /// The number `digits` / 10^`scale`. The scale may be negative or large.
@@ -38,8 +58,22 @@ struct Decimal {
 };
 
 /// The digits at another scale; nothing where they are more than `precision`.
-std::optional<Int128> rescale(Decimal value, int precision, int scale, Rounding rounding = Rounding::half_up);
-inline std::optional<Int128> rescale(Decimal value, const Type& type) {
+[[gnu::always_inline]] inline std::optional<Int128> rescale(Decimal value, int precision, int scale,
+                                                            Rounding rounding = Rounding::half_up) {
+  const int added = scale - value.scale;
+  if (added >= 0) {
+    if (value.digits == 0) return 0;
+    if (added > precision || !fits_precision(value.digits, precision - added)) return std::nullopt;
+    return value.digits * powers_of_ten[added];
+  }
+  // Where more digits are dropped than there can be, only the sign counts.
+  const Int128 digits = -added > max_decimal_precision
+                            ? divide_rounded((value.digits > 0) - (value.digits < 0), 10, rounding)
+                            : divide_rounded(value.digits, powers_of_ten[-added], rounding);
+  if (!fits_precision(digits, precision)) return std::nullopt;
+  return digits;
+}
+[[gnu::always_inline]] inline std::optional<Int128> rescale(Decimal value, const Type& type) {
   return rescale(value, type.precision(), type.scale());
 }
 
@@ -52,6 +86,18 @@ std::optional<Int128> remainder(Decimal left, Decimal right, const Type& type, b
 
 /// The digits that Java prints for a finite double, on which Spark rounds and converts.
 Decimal to_decimal(double value);
+/// Those digits rounded to a multiple of 1 / `factor`, and times `factor`, which is a power of ten. The result must be
+/// below `short_limit`: a halfway point then has at most 15 digits, so just the double nearest to it prints as it.
+inline constexpr double short_limit = 1e14;
+inline double round_short(double value, double factor, bool to_even) {
+  const double magnitude = std::abs(value);
+  const double below = std::floor(magnitude * factor);
+  const double halfway = (below + 0.5) / factor;
+  const bool stays_even = to_even & (std::floor(below * 0.5) * 2 == below);
+  const bool up = (magnitude > halfway) | ((magnitude == halfway) & !stays_even);
+  return std::copysign(below + static_cast<double>(up), value);
+}
+
 /// The nearest double or float.
 double to_double(Decimal value);
 float to_float(Decimal value);

@@ -30,7 +30,7 @@ const Unit& describe(IntervalUnit unit) { return units[static_cast<std::size_t>(
 
 /// Appends the units of a type, and returns what is left of the count's magnitude.
 std::int64_t append_units(std::string& out, std::int64_t count, const Type& type) {
-  std::array<char, max_number_size> text{};
+  std::array<char, 2 * max_number_size> text{};
   char* end = text.data();
   if (count < 0) *end++ = '-';
   auto rest = count < 0 ? -static_cast<std::uint64_t>(count) : static_cast<std::uint64_t>(count);
@@ -114,7 +114,7 @@ bool take_term(Scanner& scanner, IntervalText& sum) {
   const auto* unit =
       std::ranges::find_if(named_units, [&](const auto& named) { return scanner.skip_word(named.name); });
   const std::int64_t micros = fraction_to_micros(fraction);
-  if (unit == named_units.end() || (micros != 0 && unit->size != micros_per_second)) return false;
+  if (unit == named_units.end() || (!fraction.empty() && unit->size != micros_per_second)) return false;
   scanner.skip_word("s");
   if (!scanner.skip_blanks() && !scanner.done()) return false;
 
@@ -143,7 +143,8 @@ void append_interval(std::string& out, std::int64_t count, const Type& type) {
 }
 
 void append_hive_interval(std::string& out, std::int64_t count, const Type& type) {
-  const std::int64_t micros = append_units(out, count, type.kind());
+  const std::int64_t micros = append_units(
+      out, count - count % (type.last_unit() == IntervalUnit::second ? 1 : unit_size(type.last_unit())), type.kind());
   if (type.is(Kind::year_month)) return;
   std::array<char, max_number_size> text{'.'};
   out.append(text.data(), write_padded(text.data() + 1, micros * 1000, 9));

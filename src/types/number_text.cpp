@@ -1,6 +1,7 @@
 #include "types/number_text.h"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -44,45 +45,22 @@ int count_digits(std::uint64_t value) {
 
 char* write_text(char* out, std::string_view text) { return std::copy(text.begin(), text.end(), out); }
 
-ShortestDigits without_trailing_zeros(ShortestDigits number) {
-  for (; number.digits != 0 && number.digits % 10 == 0; number.digits /= 10) ++number.exponent;
-  return number;
-}
-
 template <class Float>
 ShortestDigits find_shortest(Float magnitude) {
-  // No two short decimals share a float, so one that converts back is the shortest. Most data is of this kind.
-  constexpr int places = sizeof(Float) == 8 ? 4 : 2;
-  constexpr auto factor = static_cast<Float>(powers_of_ten[places]);
-  if (magnitude < static_cast<Float>(powers_of_ten[std::numeric_limits<Float>::digits10 - places])) {
-    const auto scaled = static_cast<std::int64_t>(magnitude * factor + Float{0.25});
-    if (static_cast<Float>(scaled) / factor == magnitude) {
-      return without_trailing_zeros({static_cast<std::uint64_t>(scaled), scaled == 0 ? 0 : -places});
-    }
-  }
-  std::array<char, max_number_size> text{};
-  char* end = std::to_chars(text.begin(), text.end(), magnitude, std::chars_format::scientific).ptr;
+  if (magnitude == 0) return {0, 0};
+  // fmt's public interface gives these digits only as text, which would have to be read again.
+  const auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
+  if (digits >= 10 || std::isnormal(magnitude)) return {digits, exponent};
   // Java prints two digits at least, and takes the nearest two: 4.9E-324, not 5.0E-324.
-  if (text[1] == 'e') end = std::to_chars(text.begin(), text.end(), magnitude, std::chars_format::scientific, 1).ptr;
-  Scanner scanner({text.data() + 2, end});
-  const std::string_view fraction = scanner.take_digits();
-  ShortestDigits number{static_cast<std::uint64_t>(text[0] - '0'), -static_cast<int>(fraction.size())};
-  for (const char digit : fraction) number.digits = number.digits * 10 + (digit - '0');
-  scanner.skip('e');
-  const int sign = scanner.take_minus() ? -1 : 1;
-  number.exponent += sign * static_cast<int>(scanner.take_number(1, 3).value_or(0));
-  return without_trailing_zeros(number);
+  const double tenths = magnitude * 1e100 / std::pow(10.0, exponent + 99);
+  const bool below_ten = tenths < 9.95;
+  return {static_cast<std::uint64_t>(std::lround(below_ten ? 10 * tenths : tenths)), exponent - (below_ten ? 2 : 1)};
 }
 
-/// Writes `digits` / 10^`places`, with a digit on either side of the point.
-char* write_with_point(char* out, std::uint64_t digits, int places) {
-  if (places <= 0) {
-    return write_text(write_padded(out, digits * static_cast<std::uint64_t>(powers_of_ten[-places]), 1), ".0");
-  }
-  char* end = write_padded(out + 1, digits, places + 1);
-  for (; out + 1 < end - places; ++out) out[0] = out[1];
-  *out = '.';
-  return end;
+/// Java puts a digit on either side of the point.
+char* write_digits(char* out, std::uint64_t digits, int places) {
+  if (places > 0) return write_with_point(out, digits, places);
+  return write_text(write_padded(out, digits * static_cast<std::uint64_t>(powers_of_ten[-places]), 1), ".0");
 }
 
 template <class Float>
@@ -93,8 +71,8 @@ char* write_float(char* out, Float value) {
   const auto [digits, exponent] = find_shortest(std::abs(value));
   const int later_digits = count_digits(digits) - 1;
   const int magnitude = exponent + later_digits;
-  if (magnitude >= -3 && magnitude < 7) return write_with_point(out, digits, -exponent);
-  return write_number(write_text(write_with_point(out, digits, later_digits), "E"), std::int64_t{magnitude});
+  if (magnitude >= -3 && magnitude < 7) return write_digits(out, digits, -exponent);
+  return write_number(write_text(write_digits(out, digits, later_digits), "E"), std::int64_t{magnitude});
 }
 
 template <class Number>
@@ -115,21 +93,24 @@ std::optional<Float> parse_hexadecimal(std::string_view text) {
 }
 
 template <class Float>
-std::optional<Float> parse_magnitude(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<Float> parse_magnitude(std::string_view text) {
   if (text.empty()) return std::nullopt;
   if (!is_digit(text.front()) && text.front() != '.') {
     if (is_word(text, "inf") || is_word(text, "infinity")) return std::numeric_limits<Float>::infinity();
     return std::nullopt;
   }
   if ((text.back() | ' ') == 'd' || (text.back() | ' ') == 'f') text.remove_suffix(1);
-  if (text.starts_with("0x") || text.starts_with("0X")) return parse_hexadecimal<Float>(text.substr(2));
+  if (text.starts_with("0x") || text.starts_with("0X")) {
+    const auto value = parse_hexadecimal<Float>(text.substr(2));
+    return value ? std::optional(*value) : std::nullopt;
+  }
   Float value = 0;  // set also where it is out of range
   const char* end = text.data() + text.size();
   return fast_float::from_chars(text.data(), end, value).ptr == end ? std::optional(value) : std::nullopt;
 }
 
 template <class Float>
-std::optional<Float> parse_floating(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<Float> parse_floating(std::string_view text) {
   text = trim_blanks(text);
   Scanner scanner(text);
   const bool negative = scanner.take_minus();
@@ -156,6 +137,13 @@ char* write_padded(char* out, std::uint64_t value, int width) {
   return end;
 }
 
+char* write_with_point(char* out, std::uint64_t digits, int places) {
+  const auto unit = static_cast<std::uint64_t>(powers_of_ten[std::min(places, 19)]);
+  out = write_padded(out, digits / unit, 1);
+  *out = '.';
+  return places == 0 ? out : write_padded(out + 1, digits % unit, places);
+}
+
 char* write_number(char* out, std::int64_t value) {
   *out = '-';
   const auto bits = static_cast<std::uint64_t>(value);
@@ -169,22 +157,22 @@ void append_number(std::string& out, std::int64_t value) { append(out, value); }
 void append_number(std::string& out, double value) { append(out, value); }
 void append_number(std::string& out, float value) { append(out, value); }
 
-std::optional<std::int64_t> parse_integer(std::string_view text, bool drop_fraction) {
+[[gnu::flatten]] bool read_integer(std::int64_t& value, std::string_view text, bool drop_fraction) {
   Scanner scanner(trim_controls(text));
   const bool negative = scanner.take_minus();
-  if (scanner.done()) return std::nullopt;
-  Int128 value = scanner.take_number(0, 18).value_or(0);
+  if (scanner.done()) return false;
+  Int128 number = scanner.take_number(0, 18).value_or(0);
   if (!scanner.done()) [[unlikely]] {
-    for (const char digit : scanner.take_digits()) value = std::min(value * 10 + (digit - '0'), powers_of_ten[20]);
+    for (const char digit : scanner.take_digits()) number = std::min(number * 10 + (digit - '0'), powers_of_ten[20]);
     if (drop_fraction && scanner.skip('.')) scanner.take_digits();
-    if (!scanner.done()) return std::nullopt;
   }
-  if (negative) value = -value;
-  return value == static_cast<std::int64_t>(value) ? std::optional(static_cast<std::int64_t>(value)) : std::nullopt;
+  if (negative) number = -number;
+  value = static_cast<std::int64_t>(number);
+  return scanner.done() && value == number;
 }
 
-std::optional<double> parse_double(std::string_view text) { return parse_floating<double>(text); }
-std::optional<float> parse_float(std::string_view text) { return parse_floating<float>(text); }
+bool read_double(double& value, std::string_view text) { return assign(value, parse_floating<double>(text)); }
+bool read_float(float& value, std::string_view text) { return assign(value, parse_floating<float>(text)); }
 
 std::optional<bool> parse_boolean(std::string_view text) {
   const auto is_one_of = [word = trim_controls(text)](std::initializer_list<std::string_view> words) {

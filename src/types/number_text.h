@@ -20,11 +20,11 @@ struct ShortestDigits {
   std::uint64_t digits;
   int exponent;
 };
-/// The digits that Java prints for the magnitude of a finite number, without trailing zeros.
+/// The digits that Java prints for the magnitude of a finite number.
 ShortestDigits shortest_digits(double value);
 
 /// Room for any text that the `write_` functions make.
-inline constexpr std::size_t max_number_size = 32;
+inline constexpr std::size_t max_number_size = 26;
 
 /// Each writes at `out` and returns the end. Floats look as in Java: `1.0`, `1.0E7`, `NaN`, `-Infinity`.
 char* write_number(char* out, std::int64_t value);
@@ -32,17 +32,40 @@ char* write_number(char* out, double value);
 char* write_number(char* out, float value);
 /// At least `width` digits, with leading zeros.
 char* write_padded(char* out, std::uint64_t value, int width);
+/// `digits` / 10^`places`, for at most 19 digits.
+char* write_with_point(char* out, std::uint64_t digits, int places);
 
 void append_number(std::string& out, std::int64_t value);
 void append_number(std::string& out, double value);
 void append_number(std::string& out, float value);
 
+/// The value that `read(value, arguments...)` sets, unless it returns false.
+template <class T, class... Parameters, class... Arguments>
+[[gnu::always_inline]] inline std::optional<T> read_optional(bool (*read)(T&, Parameters...),
+                                                             const Arguments&... arguments) {
+  T value{};
+  if (!read(value, arguments...)) return std::nullopt;
+  return value;
+}
+
+/// The reverse.
+template <class T>
+[[gnu::always_inline]] inline bool assign(T& value, const std::optional<T>& found) {
+  if (found) value = *found;
+  return found.has_value();
+}
+
 /// With `drop_fraction`, as in the legacy mode, `12.9` is 12.
-std::optional<std::int64_t> parse_integer(std::string_view text, bool drop_fraction = false);
+bool read_integer(std::int64_t& value, std::string_view text, bool drop_fraction);
+inline std::optional<std::int64_t> parse_integer(std::string_view text, bool drop_fraction = false) {
+  return read_optional(read_integer, text, drop_fraction);
+}
 
 /// Java's syntax (`1e3`, `1.5d`, `0x1p3`), and `inf`, `infinity` and `nan` in any case.
-std::optional<double> parse_double(std::string_view text);
-std::optional<float> parse_float(std::string_view text);
+bool read_double(double& value, std::string_view text);
+bool read_float(float& value, std::string_view text);
+inline std::optional<double> parse_double(std::string_view text) { return read_optional(read_double, text); }
+inline std::optional<float> parse_float(std::string_view text) { return read_optional(read_float, text); }
 
 /// `t`, `true`, `y`, `yes`, `1` and their opposites, in any case.
 std::optional<bool> parse_boolean(std::string_view text);
@@ -86,7 +109,7 @@ class Scanner {
     return take(size);
   }
   /// A number of `least` to `most` digits, which is at most 18. It leaves further digits.
-  std::optional<std::int64_t> take_number(std::size_t least, std::size_t most) {
+  [[gnu::always_inline]] std::optional<std::int64_t> take_number(std::size_t least, std::size_t most) {
     std::int64_t value = 0;
     std::size_t size = 0;
     for (; size < most && size < rest_.size() && is_digit(rest_[size]); ++size) value = value * 10 + rest_[size] - '0';

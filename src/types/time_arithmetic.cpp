@@ -2,7 +2,7 @@
 
 namespace iskra {
 
-std::optional<Timestamp> add_interval(Timestamp start, Interval interval, const TimeZone& zone) {
+[[gnu::flatten]] std::optional<Timestamp> add_interval(Timestamp start, Interval interval, const TimeZone& zone) {
   std::optional<Timestamp> time = start;
   const auto move_date = [&](auto move) {
     const std::int32_t offset = zone.offset_at(*time);

@@ -97,6 +97,7 @@ ZonePtr find_fixed(std::string_view name, std::string_view id) {
 ZonePtr load_region(std::string_view name, std::string_view region) {
   const auto is_printable = [](char c) { return c > ' ' && c <= '~'; };
   if (region.size() > max_zone_name_size || !std::ranges::all_of(region, is_printable)) return nullptr;
+  if (region == "Factory" || region == "ROC") return nullptr;  // Java leaves these out
   const auto id = icu::UnicodeString::fromUTF8({region.data(), static_cast<std::int32_t>(region.size())});
   icu::UnicodeString canonical;
   UBool is_known = 0;

@@ -23,19 +23,24 @@ Names load_names(const std::string& region) {
   constexpr std::array<std::array<UTimeZoneNameType, 2>, 2> types = {
       {{UTZNM_SHORT_STANDARD, UTZNM_SHORT_DAYLIGHT}, {UTZNM_LONG_STANDARD, UTZNM_LONG_DAYLIGHT}}};
   UErrorCode status = U_ZERO_ERROR;
-  const std::unique_ptr<icu::TimeZoneNames> english(icu::TimeZoneNames::createInstance(icu::Locale::getUS(), status));
-  const std::unique_ptr<icu::TimeZoneNames> database(
-      icu::TimeZoneNames::createTZDBInstance(icu::Locale::getUS(), status));
+  // Each variety of English abbreviates only the zones near it, and the zone database has the rest.
+  using Source = std::unique_ptr<icu::TimeZoneNames>;
+  const std::array sources = {Source(icu::TimeZoneNames::createInstance("en_US", status)),
+                              Source(icu::TimeZoneNames::createInstance("en_GB", status)),
+                              Source(icu::TimeZoneNames::createInstance("en_IE", status)),
+                              Source(icu::TimeZoneNames::createTZDBInstance("en_US", status))};
   icu::UnicodeString id;
   icu::TimeZone::getCanonicalID(icu::UnicodeString::fromUTF8(region), id, status);
   Names names{std::unique_ptr<const icu::TimeZone>(icu::TimeZone::createTimeZone(id)), {}};
   for (std::size_t i = 0; i < 4; ++i) {
     icu::UnicodeString text;
-    for (const auto* source : {english.get(), database.get()}) {
+    for (const Source& source : sources) {
       if (U_SUCCESS(status) != 0 && text.isEmpty() != 0) source->getDisplayName(id, types[i / 2][i % 2], present, text);
     }
     std::string& name = text.toUTF8String(names.texts[i / 2][i % 2]);
-    if (name.empty() || name.size() > max_zone_name_size) name = region;
+    if (!name.empty() && name.size() <= max_zone_name_size) continue;
+    const std::int32_t offset = (names.rules->getRawOffset() + (i % 2 == 0 ? 0 : names.rules->getDSTSavings())) / 1000;
+    name = offset == 0 ? "GMT" : "GMT" + offset_name(offset);
   }
   return names;
 }

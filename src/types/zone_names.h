@@ -10,7 +10,7 @@
 
 namespace iskra {
 
-/// The zone's name at an instant, or its id where it has none. The text lives as long as the zone.
+/// The zone's name at an instant, or its offset where it has none. The text lives as long as the zone.
 std::string_view zone_display_name(const TimeZone& zone, Timestamp instant, bool full);
 
 /// Each consumes the longest region id, or also the name of a populous zone. Null where there is none.

@@ -1,6 +1,5 @@
 #include "functions/cast/cast.h"
 
-#include <algorithm>
 #include <array>
 
 #include "column/value_text.h"
@@ -20,13 +19,6 @@ Type without_lengths(const Type& type) {
   std::vector<Field> fields;
   for (const Field& field : type.fields()) fields.push_back({field.name, without_lengths(field.type)});
   return Type::structure(std::move(fields));
-}
-
-/// Whether the cast could make a NULL of some map's key.
-bool endangers_keys(const Type& from, const Type& to) {
-  if (!from.is_nested() || !from.is(to.kind())) return false;
-  if (from.is(Kind::map) && cast_may_give_null(from.key(), to.key())) return true;
-  return !std::ranges::equal(from.fields(), to.fields(), std::not_fn(endangers_keys), &Field::type, &Field::type);
 }
 
 [[noreturn]] void refuse_cast(const Type& from, const Type& to, const Span& span) {
@@ -120,10 +112,10 @@ NodePtr retype(const NodePtr& value, const Type& type) {
 
 NodePtr make_cast(const NodePtr& value, const Type& type, CastStyle style, const Settings& settings, const Span& span) {
   const Type target = without_lengths(type);
-  if (!can_cast(value->type, target, style == CastStyle::by_mode ? settings.mode : Mode::ansi) ||
-      (style == CastStyle::attempt && endangers_keys(value->type, target))) {
-    refuse_cast(value->type, target, span);
-  }
+  // TRY_CAST follows ANSI's rules, but the legacy ones inside nested types.
+  const bool legacy =
+      style == CastStyle::by_mode ? settings.is_legacy() : style == CastStyle::attempt && type.is_nested();
+  if (!can_cast(value->type, target, legacy ? Mode::legacy : Mode::ansi)) refuse_cast(value->type, target, span);
   return Caster(style, settings, span).cast(value, target);
 }
 

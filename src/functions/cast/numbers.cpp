@@ -41,9 +41,28 @@ Overload integer_bytes(std::size_t width) {
   });
 }
 
-std::optional<Int128> fit(Call& call, Decimal value) {
-  const auto digits = rescale(value, call.type());
-  return digits ? digits : fail_out_of_range(call);
+[[gnu::always_inline]] inline std::optional<Int128> fit(Call& call, Decimal value) {
+  if (const auto digits = rescale(value, call.type())) return *digits;
+  return fail_out_of_range(call);
+}
+
+Overload double_to_decimal(int scale) {
+  return scalar(
+      [scale, factor = static_cast<double>(powers_of_ten[scale])](Call& call, double number) -> std::optional<Int128> {
+        if (!std::isfinite(number)) return std::nullopt;
+        const bool is_short = scale <= 14 && std::abs(number) * factor < short_limit;
+        return fit(call, is_short ? Decimal{static_cast<std::int64_t>(round_short(number, factor, false)), scale}
+                                  : to_decimal(number));
+      });
+}
+
+/// The quotient of two exact doubles is rounded correctly.
+Overload decimal_to_double(const Type& from) {
+  if (from.precision() > 15)
+    return scalar([scale = from.scale()](Int128 digits) { return to_double({digits, scale}); });
+  return dense([unit = static_cast<double>(powers_of_ten[from.scale()])](Int128 digits) {
+    return static_cast<double>(static_cast<std::int64_t>(digits)) / unit;
+  });
 }
 
 /// Adds zeros to digits that have room for them.
@@ -91,9 +110,7 @@ NodePtr Caster::from_double(const NodePtr& value, const Type& type) const {
   if (type.is(Kind::int64)) return step(value, type, truncate_double<std::int64_t>(is_legacy()));
   if (type.is(Kind::int32)) return step(value, type, truncate_double<std::int32_t>(is_legacy()));
   if (type.is_integral()) return through(Kind::int32, value, type);
-  return step(value, type, scalar([](Call& call, double number) {
-                return std::isfinite(number) ? fit(call, to_decimal(number)) : std::nullopt;
-              }));
+  return step(value, type, double_to_decimal(type.scale()));
 }
 
 NodePtr Caster::from_decimal(const NodePtr& value, const Type& type) const {
@@ -102,8 +119,7 @@ NodePtr Caster::from_decimal(const NodePtr& value, const Type& type) const {
   if (type.is(Kind::boolean)) return step(value, type, convert<Int128, bool>());
   if (type.is(Kind::float32))
     return step(value, type, scalar([scale](Int128 digits) { return to_float({digits, scale}); }));
-  if (type.is(Kind::float64))
-    return step(value, type, scalar([scale](Int128 digits) { return to_double({digits, scale}); }));
+  if (type.is(Kind::float64)) return step(value, type, decimal_to_double(from));
   if (type.is(Kind::int64)) {
     return step(value, type, scalar([scale, wraps = is_legacy()](Call& call, Int128 digits) {
                   const Int128 whole = divide_rounded(digits, powers_of_ten[scale], Rounding::toward_zero);

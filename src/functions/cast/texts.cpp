@@ -1,5 +1,3 @@
-#include <array>
-
 #include "column/copy.h"
 #include "column/value_text.h"
 #include "eval/scalar.h"
@@ -13,18 +11,25 @@
 namespace iskra {
 namespace {
 
-/// `write(out, value)` makes a short text and returns its end.
+/// `write(out, value)` makes a text of at most `size` bytes, and returns its end.
 template <class From, class Write>
-Overload writer(Write write) {
-  return scalar([write](Call& call, From value) {
-    std::array<char, max_datetime_size> text;  // NOLINT(*-member-init)
-    return call.arena().keep({text.data(), write(text.data(), value)});
+Overload writer(std::size_t size, Write write) {
+  return scalar([size, write](Call& call, From value) {
+    char* out = call.arena().allocate_text(size);
+    return std::string_view(out, write(out, value));
   });
 }
 
 template <class Number>
 Overload number_writer() {
-  return writer<Number>([](char* out, Number value) { return write_number(out, value); });
+  return writer<Number>(max_number_size, [](char* out, Number value) { return write_number(out, value); });
+}
+
+Overload short_decimal_writer(const Type& type) {
+  return writer<Int128>(max_number_size, [scale = type.scale()](char* out, Int128 digits) {
+    *out = '-';
+    return write_with_point(out + (digits < 0 ? 1 : 0), std::abs(static_cast<std::int64_t>(digits)), scale);
+  });
 }
 
 Overload any_writer(TextStyle style, std::shared_ptr<const TimeZone> zone) {
@@ -41,7 +46,8 @@ Overload any_writer(TextStyle style, std::shared_ptr<const TimeZone> zone) {
   return overload;
 }
 
-std::nullopt_t fail_malformed(Call& call, std::string_view text, std::string_view condition = "CAST_INVALID_INPUT") {
+[[gnu::noinline]] std::nullopt_t fail_malformed(Call& call, std::string_view text,
+                                                std::string_view condition = "CAST_INVALID_INPUT") {
   if (call.node().traits.lenient) return call.give_null();
   return call.fail(condition, "{} is not a valid {}. `try_cast` gives NULL instead.", excerpt(text),
                    call.type().to_sql());
@@ -52,7 +58,7 @@ template <class Parse>
 Overload parser(Parse parse, std::string_view condition = "CAST_INVALID_INPUT") {
   return scalar([parse, condition](Call& call, std::string_view text) {
     const auto value = parse(call, text);
-    return value ? value : fail_malformed(call, text, condition);
+    return value ? std::optional(*value) : fail_malformed(call, text, condition);
   });
 }
 
@@ -72,7 +78,7 @@ Overload decimal_parser() {
       return fail_malformed(call, text, "NUMERIC_OUT_OF_SUPPORTED_RANGE");
     }
     const auto digits = number->digits(call.type().precision(), call.type().scale());
-    return digits ? digits : fail_out_of_range(call);
+    return digits ? std::optional(*digits) : fail_out_of_range(call);
   });
 }
 
@@ -92,14 +98,16 @@ bool reads_clock(std::string_view text, const TimeZone& zone) {
   return parsed ? !parsed->has_date : parse_special_timestamp(text, zone, {0}).has_value();
 }
 
-/// `parse(text, call)`, and for a constant also the words such as `today`.
-template <class Parse, class FromSpecial>
-Overload datetime_parser(bool constant, std::shared_ptr<const TimeZone> zone, Parse parse, FromSpecial from_special) {
-  return parser([=](Call& call, std::string_view text) {
-    const auto value = parse(call, text);
-    if (value || !constant) return value;
-    const auto special = parse_special_timestamp(text, *zone, call.run().now());
-    return special ? from_special(*special) : std::nullopt;
+/// `read(value, call, text)` tells whether it could. A constant may also be a word such as `today`.
+template <class Value, class Read, class FromSpecial>
+Overload datetime_parser(bool constant, std::shared_ptr<const TimeZone> zone, Read read, FromSpecial from_special) {
+  return scalar([=](Call& call, std::string_view text) {
+    Value value{};
+    if (read(value, call, text)) return value;
+    const auto special = constant ? parse_special_timestamp(text, *zone, call.run().now()) : std::nullopt;
+    if (special) return from_special(*special);
+    fail_malformed(call, text);
+    return value;
   });
 }
 
@@ -122,14 +130,19 @@ NodePtr Caster::to_string(const NodePtr& value) const {
     case Kind::float64:
       return text(number_writer<double>());
     case Kind::date:
-      return text(writer<Date>(write_date));
+      return text(writer<Date>(max_date_size, write_date));
     case Kind::timestamp:
     case Kind::timestamp_ntz:
       return text(writer<Timestamp>(
+          max_datetime_size,
           [zone = value->type.is(Kind::timestamp) ? settings_.zone : TimeZone::utc()](char* out, Timestamp time) {
             return write_wall_clock(out, zone->to_wall_clock(time));
           }));
     default:
+      if (value->type.is(Kind::decimal) && value->type.precision() <= 18 &&
+          (value->type.scale() <= 6 || !is_legacy())) {
+        return text(short_decimal_writer(value->type));
+      }
       return text(any_writer(is_legacy() ? TextStyle::legacy_cast : TextStyle::cast, settings_.zone));
   }
 }
@@ -164,18 +177,21 @@ NodePtr Caster::parse_datetime(const NodePtr& value, const Type& type) const {
   const bool constant = value->is_foldable();
   Overload overload;
   if (type.is(Kind::date)) {
-    overload = datetime_parser(
-        constant, zone, [](Call&, std::string_view text) { return parse_date(text); },
-        [zone](Timestamp special) { return std::optional(special_wall_clock(special, *zone).date); });
+    overload = datetime_parser<Date>(
+        constant, zone, [](Date& date, Call&, std::string_view text) { return read_date(date, text); },
+        [zone](Timestamp special) { return special_wall_clock(special, *zone).date; });
   } else if (type.is(Kind::timestamp)) {
-    overload = datetime_parser(
+    overload = datetime_parser<Timestamp>(
         constant, zone,
-        [zone](Call& call, std::string_view text) { return parse_timestamp(text, *zone, call.run().now()); },
-        [](Timestamp special) { return std::optional(special); });
+        [zone](Timestamp& time, Call& call, std::string_view text) {
+          return read_timestamp(time, text, *zone, call.run().now());
+        },
+        std::identity());
   } else {
-    overload = datetime_parser(
-        constant, zone, [](Call&, std::string_view text) { return parse_timestamp_ntz(text); },
-        [zone](Timestamp special) { return to_timestamp_ntz(special_wall_clock(special, *zone)); });
+    overload = datetime_parser<TimestampNtz>(
+        constant, zone,
+        [](TimestampNtz& wall, Call&, std::string_view text) { return assign(wall, parse_timestamp_ntz(text)); },
+        [zone](Timestamp special) { return TimestampNtz{to_micros(special_wall_clock(special, *zone)).value_or(0)}; });
   }
   Node node = draft(value, type, std::move(overload));
   if (value->is_constant() && reads_clock(value->constant().as<std::string_view>(), *zone)) {

@@ -10,9 +10,14 @@
 namespace iskra {
 namespace {
 
-template <class T>
-std::optional<T> in_range(Call& call, std::optional<T> value) {
-  return value ? value : fail_out_of_range(call);
+[[gnu::always_inline]] inline std::int64_t instant_of(Call& call, WallClock wall, const TimeZone& zone) {
+  if (!zone.is_fixed()) {
+    if (const auto instant = zone.to_instant(wall)) return instant->micros;
+  } else if (const auto micros = to_micros(wall, zone.offset_at({}))) {
+    return *micros;
+  }
+  fail_out_of_range(call);
+  return 0;
 }
 
 Overload double_to_timestamp(bool legacy) {
@@ -71,12 +76,12 @@ NodePtr Caster::to_datetime(const NodePtr& value, const Type& type) const {
   if (type.is(Kind::date))
     return step(value, type, scalar([source](Timestamp time) { return source->to_wall_clock(time).date; }));
   if (from.is(Kind::date)) {
-    return never_legacy().step(
-        value, type, scalar([target](Call& call, Date date) { return in_range(call, target->to_instant({date})); }));
+    return never_legacy().step(value, type,
+                               scalar([target](Call& call, Date date) { return instant_of(call, {date}, *target); }));
   }
   if (source == target) return retype(value, type);
   return never_legacy().step(value, type, scalar([source, target](Call& call, Timestamp time) {
-                               return in_range(call, target->to_instant(source->to_wall_clock(time)));
+                               return instant_of(call, source->to_wall_clock(time), *target);
                              }));
 }
 

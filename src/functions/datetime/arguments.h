@@ -24,15 +24,20 @@ inline Type expect_timestamp(Binding& binding, std::size_t argument) {
   return binding.expect_one_of(argument, {Kind::timestamp, Kind::timestamp_ntz});
 }
 
-/// Fails the row, in every mode, where there is no value.
-template <class T>
-std::optional<T> or_overflow(Call& call, std::optional<T> value, std::string_view condition = "ARITHMETIC_OVERFLOW") {
-  if (value) return value;
+[[gnu::noinline]] inline std::nullopt_t fail_overflow(Call& call, std::string_view condition = "ARITHMETIC_OVERFLOW") {
   return call.fail_always(condition, "The result does not fit in {}.", call.type().to_sql());
 }
 
+/// Fails the row, in every mode, where there is no value.
+template <class T>
+[[gnu::always_inline]] inline std::optional<T> or_overflow(Call& call, const std::optional<T>& value,
+                                                           std::string_view condition = "ARITHMETIC_OVERFLOW") {
+  if (value) return *value;
+  return fail_overflow(call, condition);
+}
+
 template <class Integer>
-std::optional<Integer> narrowed(Int128 value) {
+[[gnu::always_inline]] inline std::optional<Integer> narrowed(Int128 value) {
   return value == static_cast<Integer>(value) ? std::optional(static_cast<Integer>(value)) : std::nullopt;
 }
 

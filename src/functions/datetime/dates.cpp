@@ -7,6 +7,7 @@
 #include "eval/scalar.h"
 #include "functions/datetime/arguments.h"
 #include "types/datetime_pattern.h"
+#include "types/decimal.h"
 #include "types/names.h"
 #include "types/number_text.h"
 
@@ -19,7 +20,7 @@ constexpr std::int32_t wrapped(std::int64_t days) { return static_cast<std::int3
 void expect_days(Binding& binding) {
   const Kind kind = binding.type(1).kind();
   if (kind == Kind::string && binding.settings().is_legacy()) {
-    const auto text = binding.arguments[1].is_literal ? binding.constant<std::string_view>(1) : std::nullopt;
+    const auto text = binding.constant<std::string_view>(1);
     if (!text) binding.refuse_type(1, "INT");
     if (!narrowed<std::int32_t>(parse_integer(*text).value_or(std::numeric_limits<std::int64_t>::max()))) {
       binding.refuse("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER",
@@ -106,11 +107,6 @@ Date truncate_date(Date date, Interval unit) {
 bool is_week_or_more(Interval unit) { return unit.months > 0 || unit.days > 1; }
 
 std::optional<Timestamp> truncate_timestamp(Timestamp time, Interval unit, const TimeZone& zone) {
-  // Up to a minute Spark ignores the zone, although some had offsets with odd seconds.
-  if (unit.micros != 0 && unit.micros <= micros_per_minute) {
-    const bool overflows = __builtin_sub_overflow(time.micros, floor_mod(time.micros, unit.micros), &time.micros);
-    return overflows ? std::nullopt : std::optional(time);
-  }
   const std::int32_t offset = zone.offset_at(time);
   const WallClock wall = to_wall_clock(time.micros, offset);
   if (is_week_or_more(unit)) return zone.to_instant({truncate_date(wall.date, unit)});
@@ -124,7 +120,22 @@ NodePtr bind_trunc(Binding& binding) {
                }));
 }
 
+/// For a day or less, where the offset never changes.
+Overload truncate_evenly(Interval unit, std::int32_t offset) {
+  return scalar(
+      [size = unit.days * micros_per_day + unit.micros, offset](Call& call, std::string_view, Timestamp time) {
+        const std::int64_t excess = floor_mod(time.micros % micros_per_day + offset * micros_per_second, size);
+        if (__builtin_sub_overflow(time.micros, excess, &time.micros)) fail_overflow(call);
+        return time;
+      });
+}
+
 NodePtr bind_date_trunc(Binding& binding) {
+  binding.expect(0, Kind::string);
+  const auto fixed = find_unit(binding.constant<std::string_view>(0).value_or(""));
+  if (fixed && !is_week_or_more(*fixed) && binding.settings().zone->is_fixed()) {
+    return apply(binding, truncate_evenly(*fixed, binding.settings().zone->offset_at({})));
+  }
   return apply(binding, scalar([read = Prepared(binding, 0, find_unit), zone = binding.settings().zone](
                                    Call& call, std::string_view name, Timestamp time) {
                  const auto unit = read(name);
@@ -159,9 +170,11 @@ NodePtr bind_timestampdiff(Binding& binding) {
   return apply(binding, scalar([unit, zone = binding.settings().zone](Call& call, Timestamp start, Timestamp end) {
                  const WallClock first = zone->to_wall_clock(start);
                  const WallClock last = zone->to_wall_clock(end);
-                 if (unit.months != 0) return std::optional(whole_months_between(first, last) / unit.months);
-                 return or_overflow(call, narrowed<std::int64_t>(micros_between(first, last) /
-                                                                 (unit.days * micros_per_day + unit.micros)));
+                 if (unit.months != 0) return whole_months_between(first, last) / unit.months;
+                 const std::int64_t size = unit.days * micros_per_day + unit.micros;
+                 const Int128 count = divide_rounded(micros_between(first, last), size, Rounding::toward_zero);
+                 if (!narrowed<std::int64_t>(count)) fail_overflow(call);
+                 return static_cast<std::int64_t>(count);
                }),
                Kind::int64);
 }

@@ -17,20 +17,20 @@ class PatternArgument {
     if (text && !binding[0]->is_null()) constant_.emplace(*text, use);
   }
 
-  /// `work(pattern)` gives a `std::optional`.
+  /// `work(pattern)`, unless the pattern is not valid and fails the row.
   template <class Work>
-  auto operator()(Call& call, std::string_view text, Work work) const {
-    if (constant_) return work(*constant_);
-    const auto pattern = compile(call, text);
-    return pattern ? work(*pattern) : std::nullopt;
+  [[gnu::always_inline]] auto operator()(Call& call, std::string_view text, Work work) const {
+    const auto own = constant_ ? nullptr : compile(call, text);
+    return constant_ || own ? work(own ? *own : *constant_) : decltype(work(*own)){};
   }
 
  private:
-  std::optional<DatetimePattern> compile(Call& call, std::string_view text) const {
+  [[gnu::noinline]] std::unique_ptr<DatetimePattern> compile(Call& call, std::string_view text) const {
     try {
-      return DatetimePattern(text, use_);
+      return std::make_unique<DatetimePattern>(text, use_);
     } catch (const Error& error) {
-      return call.fail_always(error.condition(), "{}", error.message());
+      call.fail_always(error.condition(), "{}", error.message());
+      return nullptr;
     }
   }
 
@@ -46,12 +46,12 @@ NodePtr apply_format(Binding& binding, Locate locate) {
                  return read(call, text, [&](const DatetimePattern& pattern) {
                    const auto [wall, offset] = locate(value, *zone);
                    char* out = call.arena().allocate_text(pattern.max_size());
-                   return std::optional(std::string_view(out, pattern.write(out, wall, *zone, offset)));
+                   return std::string_view(out, pattern.write(out, wall, *zone, offset));
                  });
                }));
 }
 
-std::pair<WallClock, std::int32_t> locate(Timestamp time, const TimeZone& zone) {
+[[gnu::always_inline]] inline std::pair<WallClock, std::int32_t> locate(Timestamp time, const TimeZone& zone) {
   const std::int32_t offset = zone.offset_at(time);
   return {to_wall_clock(time.micros, offset), offset};
 }
@@ -71,19 +71,23 @@ NodePtr bind_from_unixtime(Binding& binding) {
   });
 }
 
+[[gnu::noinline]] std::nullopt_t fail_to_parse(Call& call, std::string_view text, std::string_view pattern) {
+  if (call.node().traits.lenient) return call.give_null();
+  return call.fail("CANNOT_PARSE_TIMESTAMP",
+                   "{} is no real time in the pattern {}. `try_to_timestamp` gives NULL instead.", excerpt(text),
+                   excerpt(pattern));
+}
+
 template <class Parse>
 NodePtr apply_parser(Binding& binding, Parse parse) {
-  return apply(
-      binding, scalar([parse, read = PatternArgument(binding, DatetimePattern::Use::parsing)](
-                          Call& call, std::string_view text, std::string_view letters) {
-        return read(call, letters, [&](const DatetimePattern& pattern) {
-          const auto time = parse(pattern, text);
-          if (time || call.node().traits.lenient) return time;
-          return decltype(time)(call.fail(
-              "CANNOT_PARSE_TIMESTAMP", "{} is no real time in the pattern {}. `try_to_timestamp` gives NULL instead.",
-              excerpt(text), excerpt(letters)));
-        });
-      }));
+  return apply(binding, scalar([parse, read = PatternArgument(binding, DatetimePattern::Use::parsing)](
+                                   Call& call, std::string_view text, std::string_view letters) {
+                 return read(call, letters, [&](const DatetimePattern& pattern) {
+                   const auto time = parse(pattern, text);
+                   if (!time) fail_to_parse(call, text, letters);
+                   return time.value_or(typename decltype(time)::value_type{});
+                 });
+               }));
 }
 
 /// Without a pattern it is a cast, and so it is for what is not a string.

@@ -55,7 +55,8 @@ NodePtr bind_from_seconds(Binding& binding) {
 }
 
 /// The wall clock in `to` when that in `from` shows `wall`. Both are held as instants in UTC.
-std::optional<Timestamp> convert_zone(Call& call, Timestamp wall, const TimeZone& from, const TimeZone& to) {
+[[gnu::always_inline]] inline std::optional<Timestamp> convert_zone(Call& call, Timestamp wall, const TimeZone& from,
+                                                                    const TimeZone& to) {
   const auto instant = from.to_instant(to_wall_clock(wall.micros));
   const auto micros = instant
                           ? narrowed<std::int64_t>(Int128{instant->micros} + to.offset_at(*instant) * micros_per_second)

@@ -24,7 +24,7 @@ std::optional<Interval> combine(Call& call, bool wraps, Interval left, Interval 
   const Interval sum{static_cast<std::int32_t>(months), static_cast<std::int32_t>(days),
                      static_cast<std::int64_t>(micros)};
   if (wraps || (sum.months == months && sum.days == days && sum.micros == micros)) return sum;
-  return or_overflow<Interval>(call, std::nullopt);
+  return fail_overflow(call);
 }
 
 std::nullopt_t fail_zero(Call& call) {
@@ -41,7 +41,7 @@ Overload calendar_scaling(bool divides, bool saturates) {
     const double months = scale(interval.months);
     const double days = scale(interval.days);
     const auto fits = [](double part) { return std::isnan(part) || whole_part_fits<std::int32_t>(part); };
-    if (!saturates && !(fits(months) && fits(days))) return or_overflow<Interval>(call, std::nullopt);
+    if (!saturates && !(fits(months) && fits(days))) return fail_overflow(call);
     const auto whole_days = saturate<std::int32_t>(days);
     const double micros = scale(interval.micros) + micros_per_day * (days - whole_days);
     const double rounded = std::floor(micros) + (micros - std::floor(micros) >= 0.5 ? 1 : 0);

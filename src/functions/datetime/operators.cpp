@@ -88,8 +88,10 @@ NodePtr bind_date_difference(Binding& binding) {
 NodePtr bind_timestamp_difference(Binding& binding) {
   const bool has_ntz = binding.type(0).is(Kind::timestamp_ntz) || binding.type(1).is(Kind::timestamp_ntz);
   const Type type = has_ntz ? Kind::timestamp_ntz : Kind::timestamp;
-  binding.expect(0, type);
-  binding.expect(1, type);
+  for (const std::size_t side : {0, 1}) {
+    if (binding.type(side).is(Kind::string) && binding.settings().is_legacy()) binding.refuse_type(side, "a timestamp");
+    binding.expect(side, type);
+  }
   const ZonePtr& zone = zone_for(binding, type);
   if (zone->is_fixed()) {
     return apply_to_bits(binding, integer_arithmetic(Operator::subtract, Kind::int64, "ARITHMETIC_OVERFLOW"),

@@ -53,7 +53,9 @@ NodePtr bind_numbers(Binding& binding, Operator operation) {
     return binding.type(side).kind() <= Kind::float64 && !binding.type(side).is(Kind::boolean);
   };
   promote_strings(binding);
-  if (operation == Operator::divide && is_plain(0) && is_plain(1)) cast_both(binding, Kind::float64);
+  const bool is_null_by_number = binding.type(0).is(Kind::null) && binding.type(1).is_numeric();
+  if (operation == Operator::divide && ((is_plain(0) && is_plain(1)) || is_null_by_number))
+    cast_both(binding, Kind::float64);
   for (const std::size_t side : {0, 1}) {
     if (operation == Operator::quotient && binding.type(side).is_integral() &&
         !binding.type(1 - side).is(Kind::decimal)) {

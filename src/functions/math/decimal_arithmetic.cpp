@@ -40,16 +40,28 @@ Type type_for(Room room) {
 }
 
 /// A sum or a product whose type holds every result. It is unsigned since the slots under NULLs may hold anything.
+template <class Word, class Signed>
 Overload exact_kernel(Operator operation, int left_places, int right_places) {
   if (operation == Operator::multiply) {
     return dense([](Int128 left, Int128 right) {
-      return static_cast<Int128>(static_cast<UInt128>(left) * static_cast<UInt128>(right));
+      return Int128{static_cast<Signed>(static_cast<Word>(left) * static_cast<Word>(right))};
     });
   }
-  const auto left_factor = static_cast<UInt128>(powers_of_ten[left_places]);
-  const auto right_factor = static_cast<UInt128>(powers_of_ten[right_places] * (operation == Operator::add ? 1 : -1));
+  const auto left_factor = static_cast<Word>(powers_of_ten[left_places]);
+  const auto right_factor = static_cast<Word>(powers_of_ten[right_places] * (operation == Operator::add ? 1 : -1));
   return dense([=](Int128 left, Int128 right) {
-    return static_cast<Int128>(static_cast<UInt128>(left) * left_factor + static_cast<UInt128>(right) * right_factor);
+    return Int128{static_cast<Signed>(static_cast<Word>(left) * left_factor + static_cast<Word>(right) * right_factor)};
+  });
+}
+
+/// A quotient whose dividend, with `places` more digits, and divisor fit in 64 bits. Its type holds every result.
+Overload short_division(int places) {
+  return scalar([factor = static_cast<std::int64_t>(powers_of_ten[places])](Call& call, Int128 left, Int128 right) {
+    if (right != 0)
+      return Int128{rounded_quotient(static_cast<std::int64_t>(left) * factor, static_cast<std::int64_t>(right),
+                                     Rounding::half_up)};
+    fail_zero_divisor(call, Operator::divide);
+    return Int128{0};
   });
 }
 
@@ -67,7 +79,7 @@ std::optional<Int128> compute(Call& call, Operator operation, Decimal left, Deci
     }
     // clang-format on
   }();
-  if (digits) return digits;
+  if (digits) return *digits;
   return call.fail("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION",
                    "The result does not fit in DECIMAL({},{}). A `try_` function gives NULL instead.", type.precision(),
                    type.scale());
@@ -81,7 +93,12 @@ NodePtr bind_decimal_arithmetic(Binding& binding, Operator operation) {
   const Room room = room_for(operation, binding.type(0), binding.type(1));
   const Type type = type_for(room);
   if (operation <= Operator::multiply && room.whole + room.scale <= max_decimal_precision) {
-    return apply(binding, exact_kernel(operation, room.scale - left_scale, room.scale - right_scale), type);
+    const auto kernel =
+        type.precision() <= 18 ? exact_kernel<std::uint64_t, std::int64_t> : exact_kernel<UInt128, Int128>;
+    return apply(binding, kernel(operation, room.scale - left_scale, room.scale - right_scale), type);
+  }
+  if (operation == Operator::divide && type.precision() <= 18 && binding.type(1).precision() <= 18) {
+    return apply(binding, short_division(type.scale() - left_scale + right_scale), type);
   }
   const auto body = [=](Call& call, Int128 left, Int128 right) {
     return compute(call, operation, {left, left_scale}, {right, right_scale}, type);

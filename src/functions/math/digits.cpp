@@ -13,7 +13,7 @@ namespace {
 std::string_view in_base(Call& call, std::uint64_t value, int base, bool negative = false) {
   std::array<char, 65> text{'-'};
   char* end = std::to_chars(text.begin() + (negative ? 1 : 0), text.end(), value, base).ptr;
-  std::transform(text.begin(), end, text.begin(), [](char c) { return c >= 'a' ? c - 'a' + 'A' : c; });
+  if (base > 10) std::transform(text.begin(), end, text.begin(), [](char c) { return c >= 'a' ? c - 'a' + 'A' : c; });
   return call.arena().keep({text.data(), end});
 }
 

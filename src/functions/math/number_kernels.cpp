@@ -59,7 +59,11 @@ bool product_may_overflow(T left, T right) {
 template <class T>
 T remainder_of(T left, T right) {
   if constexpr (std::is_floating_point_v<T>) {
-    return std::fmod(left, right);
+    // A quotient that is rounded up is one too large, and the fused product is exact. This is far quicker than fmod.
+    const double quotient = std::trunc(static_cast<double>(left) / right);
+    if (!(std::abs(quotient) < 0x1p52) || std::isinf(right)) return std::fmod(left, right);
+    const double rest = std::fma(-std::abs(quotient), std::abs(right), std::abs(left));
+    return static_cast<T>(std::copysign(rest < 0 ? rest + std::abs(right) : rest, left));
   } else if constexpr (sizeof(T) == 8) {
     return right == 0 || right == -1 ? 0 : left % right;
   } else {
@@ -171,9 +175,13 @@ Overload floating_arithmetic(Operator operation, Kind kind) {
 
 Overload integer_negation(bool absolute, Kind kind, std::string_view condition) {
   return with_integer_type(kind, [=]<class T>(T) {
-    return dense([absolute](T value) { return absolute & (value >= 0) ? value : wrapping<std::minus<>, T>(0, value); },
-                 [](T value) { return value == std::numeric_limits<T>::min(); },
-                 [condition](Call& call, T value) { fail_overflow(call, condition, 0, "-", value); });
+    const auto body = [always = static_cast<T>(absolute ? 0 : -1)](T value) {
+      const auto flip = static_cast<T>(always | value >> (8 * sizeof(T) - 1));
+      return wrapping<std::minus<>, T>(value ^ flip, flip);
+    };
+    return dense(
+        body, [](T value) { return value == std::numeric_limits<T>::min(); },
+        [condition](Call& call, T value) { fail_overflow(call, condition, 0, "-", value); });
   });
 }
 

@@ -56,6 +56,7 @@ std::int64_t take_seed(Binding& binding) {
 void define_random_numbers(Library& library) {
   library.define("rand", "A random DOUBLE from 0 up to 1. A seed gives Spark's sequence for a single partition.")
       .alias("random")
+      .display("rand({*})")
       .parameters("seed?")
       .example("round(rand(42), 4)", "0.6192")
       .volatility(Volatility::per_call)

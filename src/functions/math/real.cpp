@@ -19,6 +19,13 @@ double inverse_hyperbolic(double x, double addend) {
   return std::log(x + std::sqrt(x * x + addend));
 }
 
+/// The C library may miss a whole root by the last digit.
+double cube_root(double x) {
+  const double root = std::cbrt(x);
+  const double whole = std::rint(root);
+  return whole * whole * whole == x ? whole : root;
+}
+
 struct RealFunction {
   std::string_view name;
   std::string_view display;
@@ -44,7 +51,7 @@ constexpr auto real_functions = std::to_array<RealFunction>({
     {"atanh", "ATANH({0})", "The inverse of `tanh`.", {"atanh(1)", "Infinity"},
      [](double x) { return 0.5 * (std::log1p(x) - std::log1p(-x)); }},
     {"cbrt", "CBRT({0})", "The cube root.", {"cbrt(-8)", "-2.0"},
-     [](double x) { return static_cast<double>(std::cbrt(static_cast<long double>(x))); }},
+     cube_root},
     {"cos", "COS({0})", "The cosine of an angle in radians.", {"cos(pi())", "-1.0"},
      [](double x) { return std::cos(x); }},
     {"cosh", "COSH({0})", "The hyperbolic cosine.", {"round(cosh(1), 3)", "1.543"},

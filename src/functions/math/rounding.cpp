@@ -32,17 +32,6 @@ Decimal round_digits(double value, int places, Rounding rounding) {
   return {rescale(exact, max_decimal_precision, places, rounding).value_or(0), places};
 }
 
-/// The same without the digits, for a value of which at most 14 digits are kept. A halfway point then has at most 15,
-/// so a value prints as that point exactly if it is the double nearest to it.
-double round_short(double value, double factor, bool to_even) {
-  const double magnitude = std::abs(value);
-  const double below = std::floor(magnitude * factor);
-  const double halfway = (below + 0.5) / factor;
-  const bool stays_even = to_even & (std::floor(below * 0.5) * 2 == below);
-  const bool up = (magnitude > halfway) | ((magnitude == halfway) & !stays_even);
-  return std::copysign((below + (up ? 1.0 : 0.0)) / factor, value) + 0.0;  // no result is -0.0
-}
-
 Overload round_double(int places, Rounding rounding) {
   const auto by_digits = [=](double value) {
     return std::isfinite(value) ? to_double(round_digits(value, places, rounding)) : value;
@@ -50,13 +39,13 @@ Overload round_double(int places, Rounding rounding) {
   if (places < 0 || places > 14) return scalar(by_digits);
   const auto factor = static_cast<double>(powers_of_ten[places]);
   Overload overload = dense([factor, to_even = rounding == Rounding::half_even](double value) {
-    return round_short(value, factor, to_even);
+    return round_short(value, factor, to_even) / factor + 0.0;  // no result is -0.0
   });
   overload.kernel = [=, quickly = std::move(overload.kernel)](Call& call) {
     const Vector rounded = quickly(call);
     const Index size = call.size();
     const double* values = expand(call.arena(), call[0]).values<double>();
-    const auto is_long = [values, limit = 1e14 / factor](Index row) { return std::abs(values[row]) >= limit; };
+    const auto is_long = [values, limit = short_limit / factor](Index row) { return std::abs(values[row]) >= limit; };
     if (!any(tabulate(call.arena().allocate<std::uint8_t>(size), size, is_long), size)) return rounded;
     auto* mended = call.arena().allocate<double>(size);
     for (Index row = 0; row < size; ++row)
@@ -72,15 +61,21 @@ NodePtr round_decimal(Binding& binding, int places, Rounding rounding) {
   const int kept = std::min(scale, places);
   const Type type = Type::decimal(
       std::min(places < 0 ? std::max(whole, 1 - places) : whole + kept, max_decimal_precision), std::max(kept, 0));
-  return apply(
-      binding, scalar([=](Call& call, Int128 digits) {
-        auto rounded = rescale({digits, scale}, max_decimal_precision, kept, rounding);
-        if (rounded && kept < 0) rounded = rescale({*rounded, kept}, call.type());
-        if (rounded) return rounded;
-        return std::optional<Int128>(call.fail("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION",
-                                               "Rounded, the value does not fit in {}.", call.type().to_sql()));
-      }),
-      type);
+  if (kept == scale) return retype(binding[0], type);
+  if (kept >= 0 && binding.type(0).precision() <= 18) {
+    const auto unit = static_cast<std::int64_t>(powers_of_ten[scale - kept]);
+    return apply(binding, scalar([=](Int128 digits) {
+                   return Int128{rounded_quotient(static_cast<std::int64_t>(digits), unit, rounding)};
+                 }),
+                 type);
+  }
+  return apply(binding, scalar([=](Call& call, Int128 digits) -> std::optional<Int128> {
+                 const Int128 multiples = rescale({digits, scale}, max_decimal_precision, kept, rounding).value_or(0);
+                 if (const auto rounded = rescale({multiples, kept}, call.type())) return *rounded;
+                 return call.fail("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION",
+                                  "Rounded, the value does not fit in {}.", call.type().to_sql());
+               }),
+               type);
 }
 
 NodePtr bind_round(Binding& binding, Rounding rounding) {
