@@ -10,7 +10,11 @@
 namespace iskra {
 namespace {
 
-std::string name_of(const Node& column) { return fmt::format("{}#{}", column.name, column.slot); }
+std::string name_of(const Node& column) {
+  constexpr std::size_t longest = 24;
+  const std::string_view name = column.name;
+  return fmt::format("{}#{}", name.size() > longest ? name.substr(0, name.find('(')) : name, column.slot);
+}
 
 std::string names_of(const Columns& columns) {
   std::string list;

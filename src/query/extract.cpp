@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "column/compare.h"
+
 namespace iskra {
 namespace {
 
@@ -16,17 +18,13 @@ bool is_mirror(const Node& left, const Node& right) {
          same_tree(*left.arguments[0], *right.arguments[1]) && same_tree(*left.arguments[1], *right.arguments[0]);
 }
 
-/// The column that holds the same as the value, or null.
-NodePtr find_same(const std::vector<Compute>& known, const Node& value) {
-  const auto found = std::ranges::find_if(
-      known, [&](const Compute& entry) { return same_tree(*entry.value, value) || is_mirror(*entry.value, value); });
-  return found == known.end() ? nullptr : found->column;
-}
-
-NodePtr shared_column(Planner& planner, const NodePtr& value, std::vector<Compute>& known, std::vector<Step>& steps) {
-  if (is_column(*value)) return value;
-  if (NodePtr column = find_same(known, *value)) return column;
-  return known.emplace_back(Compute{planner.column_for(value, steps), value}).column;
+/// A hash of a tree's top levels, which is the same for trees that compute the same, and for mirrors.
+std::uint64_t outline(const Node& node, int levels = 6) {
+  if (node.is_constant()) return hash_of(node.constant());
+  if (node.role == Node::Role::variable) return mix_hash(node.slot, 0);
+  std::uint64_t parts = node.weight;
+  for (const NodePtr& argument : node.arguments) parts += levels > 0 ? outline(*argument, levels - 1) : 0;
+  return mix_hash(parts, static_cast<std::uint64_t>(node.role));
 }
 
 bool same_keys(const Window& left, const Window& right) {
@@ -39,14 +37,31 @@ bool same_keys(const Window& left, const Window& right) {
 
 }  // namespace
 
+NodePtr Known::find(const Node& value) const {
+  if (by_outline_.empty()) return nullptr;
+  for (auto [entry, end] = by_outline_.equal_range(outline(value)); entry != end; ++entry) {
+    const auto& [column, known] = entry->second;
+    if (same_tree(*known, value) || is_mirror(*known, value)) return column;
+  }
+  return nullptr;
+}
+
+const NodePtr& Known::add(const NodePtr& value, NodePtr column) {
+  return by_outline_.emplace(outline(*value), Compute{std::move(column), value})->second.column;
+}
+
+NodePtr Known::column_for(const NodePtr& value, Planner& planner, std::vector<Step>& steps) {
+  if (is_column(*value)) return value;
+  const NodePtr column = find(*value);
+  return column ? column : add(value, planner.column_for(value, steps));
+}
+
 void Grouper::add_key(const NodePtr& value) {
-  if (find_same(keys_, *value)) return;
-  group_.keys.push_back(planner_.key_for(value, steps_));
-  keys_.push_back({group_.keys.back(), value});
+  if (!keys_.find(*value)) group_.keys.push_back(keys_.add(value, planner_.key_for(value, steps_)));
 }
 
 const Node* Grouper::ungrouped(const NodePtr& node) const {
-  if (node->role == Node::Role::aggregate || find_same(keys_, *node)) return nullptr;
+  if (node->role == Node::Role::aggregate || keys_.find(*node)) return nullptr;
   if (is_column(*node) && node->slot < first_output_) return node.get();
   for (const NodePtr& argument : node->arguments) {
     if (const Node* column = ungrouped(argument)) return column;
@@ -59,18 +74,18 @@ NodePtr Grouper::lift(const NodePtr& expression, std::string_view condition, con
     throw Error(condition, fmt::format("`{}` is neither in GROUP BY nor inside an aggregate.", column->name), span);
   }
   return rewrite(expression, [this](const NodePtr& node) {
-    return node->role == Node::Role::aggregate ? add_call(node) : node->is_constant() ? node : find_same(keys_, *node);
+    return node->role == Node::Role::aggregate ? add_call(node) : node->is_constant() ? node : keys_.find(*node);
   });
 }
 
 NodePtr Grouper::add_call(const NodePtr& call) {
-  if (NodePtr column = find_same(calls_, *call)) return column;
+  if (NodePtr column = calls_.find(*call)) return column;
   planner_.run().check();
   std::vector<NodePtr> arguments;
   for (const NodePtr& argument : call->arguments)
-    arguments.push_back(shared_column(planner_, argument, arguments_, steps_));
+    arguments.push_back(arguments_.column_for(argument, planner_, steps_));
   NodePtr column = planner_.new_column({call->name, call->type});
-  calls_.push_back({column, call});
+  calls_.add(call, column);
   group_.calls.push_back({column, with_arguments(*call, std::move(arguments))});
   return column;
 }
@@ -87,13 +102,13 @@ NodePtr Windower::lift(const NodePtr& expression) {
 }
 
 NodePtr Windower::add_call(const NodePtr& call) {
-  if (NodePtr column = find_same(calls_, *call)) return column;
+  if (NodePtr column = calls_.find(*call)) return column;
   planner_.run().check();
   std::vector<NodePtr> arguments;
   for (const NodePtr& argument : call->arguments) {
     const NodePtr lifted = lift(argument);
     if (argument->relational) close_windows();
-    arguments.push_back(shared_column(planner_, lifted, arguments_, steps_));
+    arguments.push_back(arguments_.column_for(lifted, planner_, steps_));
   }
   const auto& use = static_cast<const WindowCall&>(*call->operation);
   const auto order = std::span(arguments).last(use.order.size());
@@ -105,7 +120,7 @@ NodePtr Windower::add_call(const NodePtr& call) {
   auto window = std::ranges::find_if(open_, [&](const Window& open) { return same_keys(open, keys); });
   if (window == open_.end()) window = open_.insert(window, std::move(keys));
   NodePtr column = planner_.new_column({use.plain->name, call->type});
-  calls_.push_back({column, call});
+  calls_.add(call, column);
   window->calls.push_back({column, with_arguments(*call, std::move(arguments))});
   return column;
 }

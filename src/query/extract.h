@@ -2,11 +2,25 @@
 #pragma once
 
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "query/planner.h"
 
 namespace iskra {
+
+/// Expressions, and the columns that hold them.
+class Known {
+ public:
+  /// The column that holds the same as the value, or null.
+  [[nodiscard]] NodePtr find(const Node& value) const;
+  const NodePtr& add(const NodePtr& value, NodePtr column);
+  /// The value's column, which a new step computes unless one has.
+  NodePtr column_for(const NodePtr& value, Planner& planner, std::vector<Step>& steps);
+
+ private:
+  std::unordered_multimap<std::uint64_t, Compute> by_outline_;
+};
 
 /// The groups of a SELECT.
 class Grouper {
@@ -27,9 +41,9 @@ class Grouper {
 
   Planner& planner_;
   Index first_output_;
-  std::vector<Compute> keys_;
-  std::vector<Compute> calls_;
-  std::vector<Compute> arguments_;
+  Known keys_;
+  Known calls_;
+  Known arguments_;
   std::vector<Step> steps_;
   Group group_;
 };
@@ -47,8 +61,8 @@ class Windower {
   void close_windows();
 
   Planner& planner_;
-  std::vector<Compute> calls_;
-  std::vector<Compute> arguments_;
+  Known calls_;
+  Known arguments_;
   std::vector<Window> open_;
   std::vector<Step> steps_;
 };

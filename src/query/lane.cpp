@@ -10,15 +10,16 @@ namespace iskra {
 namespace {
 
 /// A first batch is small, since nothing is known of what a row costs.
-constexpr Index first_rows = 256;
+constexpr Index first_rows = 16;
 constexpr Index growth = 16;
 
 /// Batches fit the second-level cache, unless they would have too few rows to pay for a walk of the tree.
 Index fitting_rows(Index rows, std::size_t bytes, Index most) {
   constexpr std::size_t cached_bytes = std::size_t{512} << 10;
   constexpr std::size_t most_bytes = std::size_t{8} << 20;
+  constexpr std::size_t few_rows = 256;
   const std::size_t per_row = bytes / rows + 1;
-  const std::size_t fitting = std::max(cached_bytes / per_row, std::min<std::size_t>(first_rows, most_bytes / per_row));
+  const std::size_t fitting = std::max(cached_bytes / per_row, std::min(few_rows, most_bytes / per_row));
   return static_cast<Index>(std::clamp<std::size_t>(fitting, 1, most));
 }
 

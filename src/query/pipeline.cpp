@@ -41,7 +41,7 @@ class Pipeline final : public Operator {
     if (execution_.threads == 1) return false;
     const auto now = std::chrono::steady_clock::now();
     if (morsels_++ == 0) started_ = now;
-    return morsels_ > 2 && now - started_ > patience;
+    return morsels_ > 3 && now - started_ > patience;
   }
 
   Execution execution_;

@@ -108,7 +108,9 @@ std::string Statement::zone_name(const ast::Expression& zone) {
 Stream Statement::operator()(const ast::Set& set) {
   auto properties = catalog_.properties;
   Settings settings = catalog_.settings;
-  const std::optional<std::string> value = set.zone ? zone_name(*set.zone) : set.value;
+  const std::optional<std::string> value = set.zone       ? zone_name(*set.zone)
+                                           : set.is_local ? run_.options().time_zone
+                                                          : set.value;
   refuse_unknown(set.key);
   if (value && catalog_.variables.contains(ascii_lower(set.key))) {
     throw Error("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET",

@@ -39,7 +39,7 @@ std::optional<Morsel> Slicer::next(Index most_rows, bool lasting) noexcept {
       const Index rows = batch->rows;
       waiting_.push_back({std::make_shared<const Batch>(std::move(*batch)), 0, rows});
     }
-    if (!waiting_.empty()) return cut(std::min(most_rows, fitting_rows_), lasting);
+    if (!waiting_.empty() && (!lasting || own(waiting_.front()))) return cut(std::min(most_rows, fitting_rows_));
   } catch (...) {
     error_ = std::current_exception();
     is_done_ = true;
@@ -48,10 +48,16 @@ std::optional<Morsel> Slicer::next(Index most_rows, bool lasting) noexcept {
   return std::nullopt;
 }
 
-Morsel Slicer::cut(Index most_rows, bool lasting) {
+bool Slicer::own(Morsel& morsel) try {
+  if (!morsel.batch->owner) morsel.batch = std::make_shared<const Batch>(owned_copy(*morsel.batch, &run_.budget()));
+  return true;
+} catch (const Error& error) {
+  if (!is_out_of_memory(error)) throw;
+  return false;
+}
+
+Morsel Slicer::cut(Index most_rows) {
   Morsel& rest = waiting_.front();
-  if (lasting && !rest.batch->owner)
-    rest.batch = std::make_shared<const Batch>(owned_copy(*rest.batch, &run_.budget()));
   Morsel morsel{rest.batch, rest.first, std::min(most_rows, rest.rows)};
   rest.first += morsel.rows;
   rest.rows -= morsel.rows;

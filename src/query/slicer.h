@@ -13,8 +13,8 @@ class Slicer {
  public:
   Slicer(Stream source, Run& run) : source_(std::move(source)), run_(run) {}
 
-  /// A morsel is valid until the next call; with `lasting`, for as long as it is held. At the end, and after the
-  /// source has thrown, there is none.
+  /// A morsel is valid until the next call; with `lasting`, for as long as it is held. There is none at the end,
+  /// after the source has thrown, and where the budget has no room for a lasting one.
   std::optional<Morsel> next(Index most_rows, bool lasting) noexcept;
   /// Makes this morsel the next one.
   void put_back(Morsel morsel) { waiting_.push_front(std::move(morsel)); }
@@ -22,7 +22,8 @@ class Slicer {
   void finish() const;
 
  private:
-  Morsel cut(Index most_rows, bool lasting);
+  bool own(Morsel& morsel);
+  Morsel cut(Index most_rows);
 
   Stream source_;
   Run& run_;

@@ -129,9 +129,11 @@ Plan Statement::optimized(Relation rows) {
 
 Stream Statement::open(Relation rows) {
   constexpr Index batch_rows = 4096;
-  constexpr int most_threads = 256;
+  // Threads work ahead, and what they hold must stay a small part of the budget.
+  constexpr std::size_t budget_per_thread = std::size_t{32} << 20;
+  const auto affordable = static_cast<int>(std::clamp<std::size_t>(run_.budget().limit() / budget_per_thread, 1, 256));
   return execute(optimized(std::move(rows)), {run_, tuning_.batch_rows > 0 ? tuning_.batch_rows : batch_rows,
-                                              std::clamp(run_.options().threads, 1, most_threads), tuning_.rewrites});
+                                              std::clamp(run_.options().threads, 1, affordable), tuning_.rewrites});
 }
 
 Stream Statement::listing(Schema columns, const std::vector<std::vector<NodePtr>>& rows) {

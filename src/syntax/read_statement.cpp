@@ -103,7 +103,8 @@ Reader::Form Reader::set(SqlParser::SetContext* set) {
   if (set->zone != nullptr) {
     const std::string key = "spark.sql.session.timeZone";
     // The zone of the options stands for the machine's.
-    if (set->zone->start == set->zone->stop && lower(set->zone->start) == "local") return ast::Reset{key};
+    if (set->zone->start == set->zone->stop && lower(set->zone->start) == "local")
+      return ast::Set{.key = key, .is_local = true};
     return ast::Set{.key = key, .zone = expression(set->zone)};
   }
   if (!set->targets.empty()) {

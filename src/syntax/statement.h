@@ -126,6 +126,8 @@ struct Set {
   std::string key;
   std::optional<std::string> value;
   ExpressionPtr zone;
+  /// SET TIME ZONE LOCAL.
+  bool is_local = false;
 };
 
 /// Without a key, every setting.
