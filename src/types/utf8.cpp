@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace iskra {
 namespace {
@@ -16,6 +17,23 @@ UChar32 take_checked(std::string_view& text) {
   U8_NEXT(text, size, available, code);
   text.remove_prefix(size);
   return code;
+}
+
+/// Tests eight starts at a time by the needle's first and last byte. There are at least eight.
+std::size_t find_by_ends(std::string_view text, std::string_view needle, std::size_t from) {
+  constexpr std::uint64_t ones = high_bits >> 7;
+  const std::uint64_t firsts = ones * static_cast<unsigned char>(needle.front());
+  const std::uint64_t lasts = ones * static_cast<unsigned char>(needle.back());
+  const std::size_t last_block = text.size() - needle.size() - 7;
+  for (std::size_t at = from;; at = std::min(at + 8, last_block)) {
+    const std::uint64_t differences = (load_word<std::uint64_t>(text.data() + at) ^ firsts) |
+                                      (load_word<std::uint64_t>(text.data() + at + needle.size() - 1) ^ lasts);
+    for (std::uint64_t hits = (differences - ones) & ~differences & high_bits; hits != 0; hits &= hits - 1) {
+      const std::size_t start = at + std::countr_zero(hits) / 8;
+      if (text.substr(start).starts_with(needle)) return start;
+    }
+    if (at == last_block) return std::string_view::npos;
+  }
 }
 
 }  // namespace
@@ -46,15 +64,17 @@ bool is_valid_utf8(std::string_view text) {
 }
 
 std::string make_valid_utf8(std::string_view text) {
+  if (is_valid_utf8(text)) return std::string(text);
   std::string valid;
   while (!text.empty()) valid += encode_code_point(take_code_point(text));
   return valid;
 }
 
 std::size_t find_text(std::string_view text, std::string_view needle, std::size_t from) {
-  // Looking for the first byte is quickest, but is quadratic where both texts are long.
-  constexpr std::size_t short_needle = 16;
-  if (needle.size() <= short_needle || from >= text.size()) return text.find(needle, from);
+  constexpr std::size_t short_needle = 32;
+  if (needle.size() <= 1 || from > text.size() || text.size() - from < needle.size() + 7)
+    return text.find(needle, from);
+  if (needle.size() <= short_needle) return find_by_ends(text, needle, from);
   const void* found = memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }

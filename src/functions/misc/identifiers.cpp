@@ -1,8 +1,10 @@
 // Values that differ from row to row whatever the input.
+#include <array>
 #include <atomic>
 
 #include "eval/scalar.h"
 #include "functions/math/seeded.h"
+#include "types/hex.h"
 #include "types/random.h"
 
 namespace iskra {
@@ -15,9 +17,13 @@ NodePtr bind_uuid(Binding& binding) {
                  const std::scoped_lock lock(sequence->mutex);
                  const std::uint64_t high = (sequence->random.next_long() & ~0xF000ULL) | 0x4000;  // version 4
                  const std::uint64_t low = (sequence->random.next_long() & ~0ULL >> 2) | 1ULL << 63;
-                 char* text = call.arena().allocate_text(size);
-                 fmt::format_to(text, "{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", high >> 32, high >> 16 & 0xFFFF,
-                                high & 0xFFFF, low >> 48, low & ~0ULL >> 16);
+                 const std::array words = {__builtin_bswap64(high), __builtin_bswap64(low)};
+                 const auto* bytes = reinterpret_cast<const char*>(words.data());
+                 char* text = call.arena().allocate_text(size + 1);
+                 for (char* next = text; const std::size_t group : {4, 2, 2, 2, 6}) {
+                   next = write_hex(next, {std::exchange(bytes, bytes + group), group}, false);
+                   *next++ = '-';
+                 }
                  return std::string_view(text, size);
                }));
 }

@@ -28,15 +28,22 @@ string_view to_base64(Arena& arena, string_view bytes) {
   const std::size_t size = (bytes.size() + 2) / 3 * 4 + (bytes.size() - 1) / bytes_per_line * 2;
   char* const start = arena.allocate_text(size);
   char* out = start;
-  const auto byte = [bytes](std::size_t at) { return at < bytes.size() ? static_cast<unsigned char>(bytes[at]) : 0U; };
-  for (std::size_t line = 0; line < bytes.size(); line += bytes_per_line) {
-    if (line > 0) out = copy_text("\r\n", out);
-    for (std::size_t at = line; at < std::min(bytes.size(), line + bytes_per_line); at += 3) {
-      const unsigned bits = byte(at) << 16 | byte(at + 1) << 8 | byte(at + 2);
-      for (const int shift : {18, 12, 6, 0}) *out++ = alphabet[bits >> shift & 63];
-    }
+  const auto write_group = [&out](const char* three) {
+    const auto byte = [three](int at) -> unsigned { return static_cast<unsigned char>(three[at]); };
+    const unsigned bits = byte(0) << 16 | byte(1) << 8 | byte(2);
+    const std::array group = {alphabet[bits >> 18], alphabet[bits >> 12 & 63], alphabet[bits >> 6 & 63],
+                              alphabet[bits & 63]};
+    out = copy_text({group.data(), group.size()}, out);
+  };
+  for (bool is_first = true; !bytes.empty(); is_first = false) {
+    if (!is_first) out = copy_text("\r\n", out);
+    string_view line = bytes.substr(0, bytes_per_line);
+    bytes.remove_prefix(line.size());
+    for (; line.size() >= 3; line.remove_prefix(3)) write_group(line.data());
+    if (line.empty()) continue;
+    write_group(std::array<char, 3>{line.front(), line.size() == 2 ? line.back() : '\0'}.data());
+    std::fill(out - (3 - line.size()), out, '=');
   }
-  std::fill(out - (3 - bytes.size() % 3) % 3, out, '=');
   return {start, size};
 }
 

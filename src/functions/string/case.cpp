@@ -20,6 +20,8 @@ char map_ascii(char c) {
   return static_cast<char>(c ^ (changes ? ' ' : 0));
 }
 
+bool is_letter(char c) { return static_cast<unsigned char>((c | ' ') - 'a') < 26; }
+
 class Sink final : public icu::ByteSink {
  public:
   explicit Sink(TextBuilder& out) : out_(out) {}
@@ -100,10 +102,11 @@ Vector map_rows(Call& call) {
 std::string_view capitalise_words(Call& call, std::string_view text) {
   TextBuilder out(call.arena());
   if (is_ascii(text)) {
-    char* next = out.extend(text.size());
-    for (char before = ' '; const char c : text) {
-      *next++ = std::exchange(before, c) == ' ' ? map_ascii<Case::upper>(c) : map_ascii<Case::lower>(c);
-    }
+    tabulate(out.extend(text.size()), checked_count(std::ssize(text)), [text](Index at) {
+      const bool starts_word = at == 0 || text[at - 1] == ' ';
+      return static_cast<char>(map_ascii<Case::lower>(text[at]) ^
+                               (static_cast<int>(starts_word) * static_cast<int>(is_letter(text[at])) * ' '));
+    });
     return out.finish();
   }
   for (text = valid_text(call.arena(), text); !text.empty();) {

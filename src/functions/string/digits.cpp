@@ -7,7 +7,9 @@
 namespace iskra {
 
 Digits::Digits(Decimal value) : negative_(value.digits < 0) {
-  digits_ = fmt::to_string(negative_ ? -value.digits : value.digits);
+  const Int128 magnitude = negative_ ? -value.digits : value.digits;
+  const auto low = static_cast<std::uint64_t>(magnitude);
+  digits_ = low == magnitude ? fmt::format_int(low).str() : fmt::to_string(magnitude);
   point_ = std::ssize(digits_) - value.scale;
   cut(std::ssize(digits_), false);
 }
