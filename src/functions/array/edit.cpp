@@ -153,7 +153,7 @@ void define_array_edits(Library& library) {
       .parameters("arrays")
       .example("flatten(array(array(1), array(), array(2, 3)))", "[1, 2, 3]")
       .bind([](Binding& binding) {
-        const Type type = binding.type(0);
+        const Type& type = binding.type(0);
         if (!type.is(Kind::array) || !type.element().is(Kind::array)) binding.refuse_type(0, "an array of arrays");
         return binding.make(type.element(), flatten_lists);
       });

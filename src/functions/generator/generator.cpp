@@ -22,7 +22,7 @@ Vector as_rows(Call& call, Vector lists, bool is_map, const Index* positions) {
 
 Function::Bind bind_explode(bool with_position, bool outer) {
   return [=](Binding& binding) {
-    const Type type = binding.type(0);
+    const Type& type = binding.type(0);
     const bool is_map = type.is(Kind::map);
     if (!is_map && !type.is(Kind::array)) binding.refuse_type(0, "an ARRAY or a MAP");
     std::vector<Field> columns;

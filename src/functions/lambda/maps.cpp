@@ -12,7 +12,7 @@ namespace iskra {
 namespace {
 
 std::array<Type, 2> entry_variables(Binding& binding) {
-  const Type map = binding.expect_kind(0, Kind::map);
+  const Type& map = binding.expect_kind(0, Kind::map);
   return {map.key(), map.value()};
 }
 

@@ -45,7 +45,7 @@ NodePtr bind_from_arrays(Binding& binding) {
 }
 
 NodePtr bind_from_entries(Binding& binding) {
-  const Type array = binding.type(0);
+  const Type& array = binding.type(0);
   if (!array.is(Kind::array) || !array.element().is(Kind::structure) || array.element().fields().size() != 2) {
     binding.refuse_type(0, "an array of structs with two fields");
   }
