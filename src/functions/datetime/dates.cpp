@@ -20,9 +20,10 @@ constexpr std::int32_t wrapped(std::int64_t days) { return static_cast<std::int3
 void expect_days(Binding& binding) {
   const Kind kind = binding.type(1).kind();
   if (kind == Kind::string && binding.settings().is_legacy()) {
+    if (!binding[1]->is_foldable()) binding.refuse_type(1, "INT");
+    binding.expect_constant(1);
     const auto text = binding.constant<std::string_view>(1);
-    if (!text) binding.refuse_type(1, "INT");
-    if (!narrowed<std::int32_t>(parse_integer(*text).value_or(std::numeric_limits<std::int64_t>::max()))) {
+    if (text && !narrowed<std::int32_t>(parse_integer(*text).value_or(std::numeric_limits<std::int64_t>::max()))) {
       binding.refuse("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER",
                      fmt::format("{} is not a number of days.", excerpt(*text)));
     }

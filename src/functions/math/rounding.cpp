@@ -100,6 +100,7 @@ NodePtr bind_round(Binding& binding, Rounding rounding) {
 
 NodePtr bind_ceiling_or_floor(Binding& binding, Rounding rounding) {
   if (binding.count() == 2) {
+    binding.expect_constant(1, "NON_FOLDABLE_ARGUMENT");
     const auto places = binding.type(1).is(Kind::int32) ? binding.constant<std::int32_t>(1) : std::nullopt;
     if (!places) binding.refuse("NON_FOLDABLE_ARGUMENT", "The scale must be a constant INT.");
     binding.consume(1);
