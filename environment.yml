@@ -24,7 +24,7 @@ dependencies:
   - tzdata
   - libarrow
   - libparquet
-  - gtest
+  - gtest=1.17
   - rapidcheck
   - benchmark
   - clang-18  # the built-in headers that clang-tidy needs

@@ -66,7 +66,7 @@ template <class Result, class Body, class... Readers>
 Vector compute_rows(Call& call, const Body& body, Readers... readers) {
   using Plain = typename Unwrap<Result>::Plain;
   using Slot = Stored<Viewed<Plain>>;
-  const auto store = [&call](const Plain& value) -> Slot {
+  const auto store = [&](const Plain& value) -> Slot {
     if constexpr (std::is_same_v<Plain, std::string>) {
       return call.arena().keep(value);
     } else {

@@ -39,12 +39,22 @@ T random_value(std::mt19937& random, const Type& type) {
   }
 }
 
+/// Neither an entry nor a key is NULL.
+Vector random_entries(Arena& arena, std::mt19937& random, const Type& type, Index size) {
+  auto* fields = arena.allocate<Vector>(2);
+  fields[0] = random_vector(arena, random, type.key(), size);
+  fields[0].valid = nullptr;
+  fields[1] = random_vector(arena, random, type.value(), size);
+  return record_vector(fields, 2, size);
+}
+
 Vector random_lists(Arena& arena, std::mt19937& random, const Type& type, Index size) {
   const auto length = [&random] { return static_cast<Index>(random() % 24 == 0 ? random() % 80 : random() % 6); };
   auto* starts = arena.allocate<Index>(size + 1);
   starts[0] = static_cast<Index>(random() % 3);
   for (Index row = 0; row < size; ++row) starts[row + 1] = starts[row] + length();
-  const Vector elements = random_vector(arena, random, type.element(), starts[size]);
+  const Vector elements = type.is(Kind::map) ? random_entries(arena, random, type, starts[size])
+                                             : random_vector(arena, random, type.element(), starts[size]);
   if (random() % 3 != 0) return packed_list(arena, starts, size, elements);
   auto* ends = arena.allocate<Index>(size);
   for (Index row = 0; row < size; ++row) {
@@ -58,7 +68,7 @@ Vector random_lists(Arena& arena, std::mt19937& random, const Type& type, Index 
 
 Vector random_vector(Arena& arena, std::mt19937& random, const Type& type, Index size) {
   Vector vector;
-  if (type.is(Kind::array)) {
+  if (storage_of(type) == Storage::list) {
     vector = random_lists(arena, random, type, size);
   } else if (type.is(Kind::structure)) {
     auto* fields = arena.allocate<Vector>(type.fields().size());

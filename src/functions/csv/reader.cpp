@@ -16,7 +16,7 @@ CsvReader::CsvReader(const Schema& columns, std::span<const Index> positions, co
   Schema wanted;
   for (const std::size_t position : positions) {
     const Field& column = wanted.emplace_back(columns[position]);
-    if (column.type.is_nested() || column.type.is(Kind::interval) || column.type.is(Kind::null)) {
+    if (column.type.is_nested() || column.type.is(Kind::null)) {
       throw Error("UNSUPPORTED_DATATYPE",
                   fmt::format("CSV cannot hold `{}` of type {}. Read it as a STRING, and apply from_json to that.",
                               column.name, column.type.to_sql()));
