@@ -1,6 +1,7 @@
 #include "column/buffer.h"
 
 #include "column/pages.h"
+#include "types/deadline.h"
 
 namespace iskra {
 
@@ -21,7 +22,7 @@ void Memory::grow_to(std::size_t bytes, std::size_t kept) {
   }
   grown.start_ = take_memory(bytes);
   grown.size_ = bytes;
-  std::copy_n(start_, kept, grown.start_);
+  checked_copy(start_, kept, grown.start_);
   *this = std::move(grown);
 }
 

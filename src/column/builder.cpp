@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "types/deadline.h"
+
 namespace iskra {
 
 Builder::Builder(Arena& arena, const Type& type, Index capacity) : arena_(&arena), storage_(storage_of(type)) {
@@ -11,12 +13,16 @@ Builder::Builder(Arena& arena, const Type& type, Index capacity) : arena_(&arena
   reallocate(capacity);
 }
 
-void Builder::grow() { reallocate(checked_count(std::max<std::int64_t>(4, 2 * std::int64_t{capacity_}))); }
+void Builder::grow() {
+  if (size_ > Index{steps_between_checks}) Watch::check();
+  if (size_ == capacity_) reallocate(checked_count(std::max<std::int64_t>(4, 2 * std::int64_t{capacity_})));
+  pause_ = size_ + std::min(capacity_ - size_, Index{steps_between_checks});
+}
 
 void Builder::reallocate(Index capacity) {
   const auto move = [this](const void* old, std::size_t width, std::size_t used, std::size_t room) {
     auto* moved = arena_->allocate<std::uint8_t>(width * room);
-    if (old != nullptr) std::memcpy(moved, old, width * used);
+    if (old != nullptr) checked_copy(old, width * used, moved);
     return moved;
   };
   valid_ = move(valid_, 1, size_, capacity);
@@ -27,10 +33,11 @@ void Builder::reallocate(Index capacity) {
     data_ = move(data_, width_of(storage_), size_, capacity);
   }
   capacity_ = capacity;
+  pause_ = std::min(capacity, Index{steps_between_checks});
 }
 
 void Builder::close() {
-  if (size_ == capacity_) grow();
+  if (size_ == pause_) grow();
   if (storage_ == Storage::list) static_cast<Index*>(data_)[size_ + 1] = elements().size();
   valid_[size_++] = 1;
 }

@@ -19,7 +19,7 @@ class Builder {
   /// Appends a value of a type from scalars.h. A text is not copied, so it must live as long as the result.
   template <class T>
   void append(T value) {
-    if (size_ == capacity_) [[unlikely]]
+    if (size_ == pause_) [[unlikely]]
       grow();
     static_cast<Stored<T>*>(data_)[size_] = value;
     valid_[size_++] = 1;
@@ -53,6 +53,8 @@ class Builder {
   bool has_nulls_ = false;
   Index size_ = 0;
   Index capacity_ = 0;
+  /// The size at which `grow` next runs: when the room is used up, or the deadline is due for a check.
+  Index pause_ = 0;
   void* data_ = nullptr;
   std::uint8_t* valid_ = nullptr;
   std::vector<Builder> children_;

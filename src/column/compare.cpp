@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "types/deadline.h"
+
 namespace iskra {
 namespace {
 
@@ -32,7 +34,8 @@ std::uint64_t hash_value(T value) {
 }
 
 int compare_lists(Cell left, Cell right) {
-  for (Index i = 0; i < std::min(left.length(), right.length()); ++i) {
+  Pace pace;
+  for (Index i = 0; i < std::min(left.length(), right.length()); ++i, pace.step()) {
     if (const int order = compare(left.element(i), right.element(i))) return order;
   }
   return left.length() - right.length();
@@ -92,7 +95,7 @@ std::uint64_t hash_of(Cell value) {
   }
   std::uint64_t hash = 0;
   if (value.vector->storage == Storage::list) {
-    for (Index i = 0; i < value.length(); ++i) hash = mix_hash(hash, hash_of(value.element(i)));
+    checked_loop(0, value.length(), [&](Index i) { hash = mix_hash(hash, hash_of(value.element(i))); });
   } else {
     for (std::size_t i = 0; i < value.vector->child_count; ++i) hash = mix_hash(hash, hash_of(value.field(i)));
   }
@@ -102,12 +105,12 @@ std::uint64_t hash_of(Cell value) {
 std::uint64_t* hash_rows(Arena& arena, const Vector& vector) {
   auto* hashes = arena.allocate<std::uint64_t>(vector.size);
   if (!is_flat(vector.storage)) {
-    for (Index row = 0; row < vector.size; ++row) hashes[row] = hash_of({&vector, row});
+    checked_loop(0, vector.size, [&](Index row) { hashes[row] = hash_of({&vector, row}); });
     return hashes;
   }
   with_flat_type(vector.storage, [&]<class T>(T) {
-    std::transform(vector.values<T>(), vector.values<T>() + vector.size, hashes,
-                   [](T value) { return hash_value(value); });
+    checked_loop(0, vector.size,
+                 [=, values = vector.values<T>()](Index row) { hashes[row] = hash_value(values[row]); });
   });
   for (Index row = 0; vector.valid != nullptr && row < vector.size; ++row) {
     hashes[row] = vector.valid[row] != 0 ? hashes[row] : null_hash;

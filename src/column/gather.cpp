@@ -6,6 +6,7 @@
 #include "column/lanes.h"
 #include "column/mask.h"
 #include "column/segments.h"
+#include "types/deadline.h"
 
 namespace iskra {
 namespace {
@@ -37,8 +38,7 @@ template <class T>
 const T* pick(Arena& arena, const void* values, std::span<const Index> rows) {
   const std::size_t size = rows.size();
   T* out = arena.allocate<T>(size);
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < size; ++i) out[i] = load<T>(values, rows[i]);
+  checked_loop(0, size, [=](std::size_t i) { out[i] = load<T>(values, rows[i]); });
   return out;
 }
 
@@ -256,7 +256,7 @@ Vector concatenate(Arena& arena, std::span<const Vector> pieces) {
   const std::size_t width = width_of(result.storage);
   char* next = arena.allocate<char>(width * result.size);
   result.data = next;
-  for (const Vector& piece : pieces) next = std::copy_n(static_cast<const char*>(piece.data), width * piece.size, next);
+  for (const Vector& piece : pieces) next = checked_copy(piece.data, width * piece.size, next);
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include "column/compare.h"
 #include "column/gather.h"
 #include "column/segments.h"
+#include "types/deadline.h"
 
 namespace iskra {
 namespace {
@@ -263,11 +264,11 @@ Index* GroupTable::insert(Arena& arena, std::span<const Vector> keys, Index rows
   return groups;
 }
 
-bool GroupTable::number(const Vector& key, Index most, Buffer<Index>& groups, const std::function<void()>& check) {
+bool GroupTable::number(const Vector& key, Index most, Buffer<Index>& groups) {
   constexpr Index batch = 4096;
   Arena scratch(budget_);
   for (Index first = 0, rows = 0; first < key.size && size() <= most; first += rows) {
-    check();
+    Watch::check();
     scratch.reset();
     rows = std::min(batch, key.size - first);
     const Vector part = slice(scratch, key, first, rows);

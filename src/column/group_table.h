@@ -22,7 +22,7 @@ class GroupTable {
   /// Each row's group, which is made where it is new. The keys are not constant.
   Index* insert(Arena& arena, std::span<const Vector> keys, Index rows);
   /// The same for one long column, whose groups it appends. It gives up, with false, past `most` groups.
-  bool number(const Vector& key, Index most, Buffer<Index>& groups, const std::function<void()>& check);
+  bool number(const Vector& key, Index most, Buffer<Index>& groups);
   /// The rows of the last `insert` that made groups.
   [[nodiscard]] std::span<const Index> added_rows() const { return added_rows_; }
   /// Each row's group, or `absent`. Threads may do this at once.

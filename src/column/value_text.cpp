@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "types/datetime_text.h"
+#include "types/deadline.h"
 #include "types/decimal.h"
 #include "types/interval_text.h"
 #include "types/number_text.h"
@@ -21,6 +22,7 @@ class Printer {
   Printer(std::string& out, TextStyle style, const TimeZone& zone) : out_(out), style_(style), zone_(zone) {}
 
   void print(Cell value, const Type& type, bool nested) {
+    pace_.step();
     if (value.is_null() || type.is(Kind::null)) {
       out_ += style_ == TextStyle::show || !nested ? "NULL" : "null";
     } else if (type.is(Kind::structure)) {
@@ -136,6 +138,7 @@ class Printer {
   std::string& out_;
   TextStyle style_;
   const TimeZone& zone_;
+  Pace pace_;
 };
 
 }  // namespace

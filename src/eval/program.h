@@ -17,7 +17,10 @@ class Program {
 
   /// Computes the active rows of a frame whose variables are the columns. Failures are left in the frame.
   /// The result lies in the frame's arena, the columns or this program, and may be constant.
-  Vector run(Frame& frame, Mask active = nullptr) const { return evaluate(*root_, frame, active); }
+  Vector run(Frame& frame, Mask active = nullptr) const {
+    const Watch watch(frame.run);
+    return evaluate(*root_, frame, active);
+  }
 
   /// Computes every row and expands the result. Throws the first failing row's error.
   Vector run(Run& run, Arena& arena, std::span<const Vector> columns, Index rows) const;

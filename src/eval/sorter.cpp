@@ -60,7 +60,7 @@ Sorter::Sorter(Run& run, Index rows)
       differs_(&run.budget(), rows + std::size_t{1}, 0),
       entries_(&run.budget()),
       unsorted_(&run.budget()) {
-  checked_loop(run, 0, rows, [order = order_.extend(rows)](Index row) { order[row] = row; });
+  checked_loop(0, rows, [order = order_.extend(rows)](Index row) { order[row] = row; });
   differs_[0] = differs_[rows] = 1;
 }
 
@@ -80,12 +80,12 @@ bool Sorter::refine_by_ranks(const Vector& key, Direction direction) {
   Budget* budget = &run_.budget();
   GroupTable texts({{"", Kind::string}}, budget);
   Buffer<Index> ranks(budget);
-  if (!texts.number(key, key.size / 32, ranks, [this] { run_.check(); })) return false;
+  if (!texts.number(key, key.size / 32, ranks)) return false;
   Sorter distinct(run_, texts.size());
   distinct.refine_ties(texts.keys().front(), direction);
   const Buffer<Index> rank_of(budget, texts.size(), 0);
   for (Index rank = 0; rank < texts.size(); ++rank) rank_of[distinct.order_[rank]] = rank;
-  checked_loop(run_, 0, key.size, [&](Index row) { ranks[row] = rank_of[ranks[row]]; });
+  checked_loop(0, key.size, [&](Index row) { ranks[row] = rank_of[ranks[row]]; });
   refine_ties(flat_vector(ranks.data(), key.size), {});
   return true;
 }
@@ -119,7 +119,7 @@ Sorter::Stretch Sorter::move_nulls(const Vector& key, bool first, Stretch stretc
   Index* order = order_.data();
   Index split = stretch.begin;
   Index moved = 0;
-  checked_loop(run_, stretch.begin, stretch.end, [&](Index position) {
+  checked_loop(stretch.begin, stretch.end, [&](Index position) {
     const Index row = order[position];
     const bool goes_behind = (key.valid[row] != 0) == first;
     order[split] = behind[moved].row = row;
@@ -155,10 +155,10 @@ void Sorter::sort_flat(const T* values, bool descending, Stretch stretch) {
     std::uint8_t* differs = differs_.data() + stretch.begin;
     entries_.truncate(0);
     Entry* entries = entries_.extend(2 * static_cast<std::size_t>(size));
-    checked_loop(run_, 0, size, [=](Index i) { entries[i] = {code_of(values[order[i]], level) ^ flip, order[i]}; });
+    checked_loop(0, size, [=](Index i) { entries[i] = {code_of(values[order[i]], level) ^ flip, order[i]}; });
     sort_entries(entries, entries + size, size, false);
     Index tie = 0;
-    checked_loop(run_, 0, size, [&](Index i) {
+    checked_loop(0, size, [&](Index i) {
       order[i] = entries[i].row;
       const bool ends_tie = i + 1 == size || entries[i + 1].code != entries[i].code;
       differs[i + 1] = ends_tie ? 1 : 0;
@@ -187,7 +187,7 @@ void Sorter::sort_entries(Entry* entries, Entry* spare, Index size, bool into_sp
   std::uint64_t least = entries[0].code;
   std::uint64_t most = least;
   bool is_sorted = true;
-  checked_loop(run_, 1, size, [&](Index i) {
+  checked_loop(1, size, [&](Index i) {
     const std::uint64_t code = entries[i].code;
     is_sorted &= code >= most;
     least = std::min(least, code);
@@ -202,9 +202,9 @@ void Sorter::sort_entries(Entry* entries, Entry* spare, Index size, bool into_sp
   const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - bits);
   const auto bucket = [=](Index i) { return (entries[i].code - least) >> shift; };
   std::vector<Index> ends(((most - least) >> shift) + 1);
-  checked_loop(run_, 0, size, [=, counts = ends.data()](Index i) { ++counts[bucket(i)]; });
+  checked_loop(0, size, [=, counts = ends.data()](Index i) { ++counts[bucket(i)]; });
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0);
-  checked_loop(run_, 0, size, [=, next = ends.data()](Index i) { spare[next[bucket(i)]++] = entries[i]; });
+  checked_loop(0, size, [=, next = ends.data()](Index i) { spare[next[bucket(i)]++] = entries[i]; });
   if (size > 1 << 10) run_.check();
 
   // Neighbouring small buckets take one insertion sort together.

@@ -21,17 +21,6 @@ struct Direction {
 /// Negative where `left` comes first, zero for a tie.
 int compare(Cell left, Cell right, Direction direction);
 
-/// Calls `work(i)` for each i in [begin, end), and checks the run's limits now and then.
-template <class Work>
-void checked_loop(const Run& run, Index begin, Index end, Work work) {
-  constexpr Index stretch = 1 << 14;
-  for (; end - begin > stretch; begin += stretch) {
-    for (Index i = begin; i < begin + stretch; ++i) work(i);
-    run.check();
-  }
-  for (Index i = begin; i < end; ++i) work(i);
-}
-
 /// A stable order of rows, which each further key refines. Values that are not nested sort by radix.
 class Sorter {
  public:

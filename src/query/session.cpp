@@ -15,6 +15,7 @@ class StatementResult final : public Result {
   [[nodiscard]] const Schema& schema() const override { return columns; }
 
   std::optional<Batch> next() override {
+    const Watch watch(run);
     // The operators go, with their threads and memory, as soon as they end or throw.
     Stream open = std::move(rows);
     std::optional<Batch> batch = open ? open->next() : std::nullopt;
@@ -48,6 +49,7 @@ std::unique_ptr<Result> Session::execute(std::string_view statement, const Param
                                          std::string_view table) {
   auto result = std::make_unique<StatementResult>(options_);
   const auto parsed = parse_statement(statement, options_.limits, [&] { result->run.check(); });
+  const Watch watch(result->run);
   Statement running(*catalog_, parameters, tuning, result->run, parsed->span);
   const auto run = [&]<class Form>(const Form& form) {
     if constexpr (std::is_same_v<Form, ast::ExpressionPtr>) {

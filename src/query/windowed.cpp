@@ -21,7 +21,7 @@ struct Side {
 
   void fill(Index* out) const {
     const Segments& stretches = bound.form == Form::peers ? rows.peers : rows.partitions;
-    checked_loop(rows.run, 0, stretches.rows, [&](Index stretch) {
+    checked_loop(0, stretches.rows, [&](Index stretch) {
       const Index begin = stretches.offsets[stretch];
       const Index end = stretches.offsets[stretch + 1];
       if (bound.form == Form::value) return search(out, begin, end);
@@ -41,7 +41,7 @@ struct Side {
 
   void search(Index* out, Index begin, Index end) const {
     Index side = begin;
-    checked_loop(rows.run, begin, end, [&](Index row) {
+    checked_loop(begin, end, [&](Index row) {
       while (side < end && lies_before(side, row)) ++side;
       out[row] = side;
     });
@@ -55,7 +55,7 @@ Vector aggregate_frames(Accumulator& accumulator, const WindowRows& rows) {
   auto* ends = rows.arena.allocate<Index>(frames.size);
   const std::span frame_of(rows.arena.allocate<Index>(frames.size), frames.size);
   Index count = 0;
-  checked_loop(rows.run, 0, frames.size, [&](Index row) {
+  checked_loop(0, frames.size, [&](Index row) {
     starts[count] = frames.starts[row];
     ends[count] = frames.ends[row];
     count +=

@@ -3,15 +3,18 @@
 #include <array>
 #include <cstdint>
 
+#include "types/deadline.h"
+
 namespace iskra {
 
 char* write_hex(char* out, std::string_view bytes, bool upper_case) {
   const std::string_view digits = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
-  for (const char byte : bytes) {
-    *out++ = digits[static_cast<std::uint8_t>(byte) >> 4];
-    *out++ = digits[byte & 15];
-  }
-  return out;
+  checked_loop(0, bytes.size(), [=](std::size_t at) {
+    const auto byte = static_cast<std::uint8_t>(bytes[at]);
+    out[2 * at] = digits[byte >> 4];
+    out[2 * at + 1] = digits[byte & 15];
+  });
+  return out + 2 * bytes.size();
 }
 
 std::string encode_hex(std::string_view bytes, bool upper_case) {

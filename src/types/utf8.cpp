@@ -6,6 +6,8 @@
 #include <array>
 #include <bit>
 
+#include "types/deadline.h"
+
 namespace iskra {
 namespace {
 
@@ -57,7 +59,7 @@ std::string encode_code_point(char32_t code) {
 
 bool is_valid_utf8(std::string_view text) {
   if (is_ascii(text)) return true;
-  while (!text.empty()) {
+  for (Pace pace; !text.empty(); pace.step()) {
     if (take_checked(text) < 0) return false;
   }
   return true;
@@ -66,7 +68,7 @@ bool is_valid_utf8(std::string_view text) {
 std::string make_valid_utf8(std::string_view text) {
   if (is_valid_utf8(text)) return std::string(text);
   std::string valid;
-  while (!text.empty()) valid += encode_code_point(take_code_point(text));
+  for (Pace pace; !text.empty(); pace.step()) valid += encode_code_point(take_code_point(text));
   return valid;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "types/deadline.h"
 #include "types/text_bytes.h"
 
 namespace iskra {
@@ -40,14 +41,15 @@ inline std::size_t prefix_size(std::string_view text, std::size_t count) {
   if (count >= text.size()) return text.size();
   if (is_ascii({text.data(), count})) return count;
   std::size_t at = 0;
-  for (; count > 0 && at < text.size(); --count) at += character_size(text[at]);
+  for (Pace pace; count > 0 && at < text.size(); --count, pace.step()) at += character_size(text[at]);
   return at < text.size() ? at : text.size();
 }
 
 inline std::size_t character_count(std::string_view text) {
   if (is_ascii(text)) return text.size();
   std::size_t count = 0;
-  for (std::size_t at = 0; at < text.size(); at += character_size(text[at])) ++count;
+  Pace pace;
+  for (std::size_t at = 0; at < text.size(); at += character_size(text[at]), pace.step()) ++count;
   return count;
 }
 

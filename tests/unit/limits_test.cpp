@@ -8,6 +8,8 @@
 #include <string>
 #include <thread>
 
+#include "../api/condition.h"
+
 namespace iskra {
 namespace {
 
@@ -176,6 +178,31 @@ TEST(Limits, Cancellation) {
     options.cancel.cancel();
   });
   EXPECT_EQ(outcome(std::string(endless), options), "QUERY_CANCELLED");
+}
+
+TEST(Limits, CancellationStopsWorkOnOneLongValue) {
+  const Options options;
+  Context context(options);
+  context.define("cancel", [&options] {
+    options.cancel.cancel();
+    return 0;
+  });
+  const auto condition_after_cancel = [&](std::string_view work) {
+    options.cancel.reset();
+    const Expression expression = context.compile(fmt::format(
+        "transform(array(struct(concat('[', repeat('1,', 200000), '2]') AS s, sequence(200000, 1) AS a, cancel())), "
+        "v -> isnull({}))",
+        work));
+    return testing::condition_of([&] { return expression.evaluate(); });
+  };
+  // Nothing but the work itself looks at the token.
+  ASSERT_EQ(condition_after_cancel("size(v.a)"), "none");
+  for (const std::string_view work :
+       {"array_distinct(v.a)", "sort_array(v.a)", "shuffle(v.a)", "string(v.a)", "to_json(v.a)", "hash(v.a)",
+        "from_json(v.s, 'ARRAY<INT>')", "json_array_length(v.s)", "replace(v.s, ',', ';')", "translate(v.s, '1', 'ż')",
+        "mask(v.s)", "reverse(v.s)", "hex(v.s)", "md5(v.s)", "split(v.s, ',')", "btrim(v.s, '[1,')"}) {
+    EXPECT_EQ(condition_after_cancel(work), "QUERY_CANCELLED") << work;
+  }
 }
 
 TEST(Limits, FilesAreClosedUnlessAllowed) {

@@ -55,10 +55,10 @@ class Collecting final : public Accumulator {
     // Each group's end moves from its start to its place, as the group's rows are placed.
     auto* offsets = arena.allocate_zeroed<Index>(group_count + std::size_t{2});
     if (group_count > 1) {
-      checked_loop(run_, 0, size, [&](Index row) { ++offsets[groups_[row] + 2]; });
+      checked_loop(0, size, [&](Index row) { ++offsets[groups_[row] + 2]; });
       std::partial_sum(offsets, offsets + group_count + 2, offsets);
       const std::span placed(arena.allocate<Index>(size), size);
-      checked_loop(run_, 0, size, [&](Index i) {
+      checked_loop(0, size, [&](Index i) {
         const Index row = sorter ? sorter->order()[i] : i;
         placed[offsets[groups_[row] + 1]++] = row;
       });

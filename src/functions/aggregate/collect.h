@@ -28,9 +28,9 @@ void slide(const Collected& rows, Enter enter, Leave leave, Emit emit) {
   Index end = 0;
   for (Index frame = 0; frame < rows.frames.size; ++frame) {
     if (frame % 64 == 0) rows.run.check();
-    checked_loop(rows.run, start, std::min(end, rows.frames.starts[frame]), leave);
+    checked_loop(start, std::min(end, rows.frames.starts[frame]), leave);
     start = rows.frames.starts[frame];
-    checked_loop(rows.run, std::max(start, end), rows.frames.ends[frame], enter);
+    checked_loop(std::max(start, end), rows.frames.ends[frame], enter);
     end = rows.frames.ends[frame];
     emit();
   }

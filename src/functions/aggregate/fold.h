@@ -26,21 +26,21 @@ void fold_frames(Run& run, Frames frames, Add add, Merge merge, Emit emit) {
   State back{};
   Index pivot = 0;
   Index end = 0;
-  checked_loop(run, 0, frames.size, [&](Index frame) {
+  checked_loop(0, frames.size, [&](Index frame) {
     const Index start = frames.starts[frame];
     if (start > pivot) {
       const bool restarts = start >= end || frames.ends[frame] - start <= small;
       back = State{};
       pivot = end = restarts ? start : end;
       fronts.truncate(0);
-      checked_loop(run, 0, pivot - start, [&](Index i) {
+      checked_loop(0, pivot - start, [&](Index i) {
         State front{};
         add(front, pivot - 1 - i);
         if (i > 0) merge(front, fronts[i - 1]);
         fronts.push_back(front);
       });
     }
-    checked_loop(run, end, frames.ends[frame], [&](Index row) { add(back, row); });
+    checked_loop(end, frames.ends[frame], [&](Index row) { add(back, row); });
     end = frames.ends[frame];
     State whole = start == pivot ? back : fronts[pivot - 1 - start];
     if (start != pivot) merge(whole, back);
@@ -78,7 +78,7 @@ class Folding final : public Accumulator {
   Vector finish(Arena& arena, Index group_count) override {
     states_.resize(group_count);
     Builder out(arena, call_.type, group_count);
-    checked_loop(run_, 0, group_count, [&](Index group) { rule_.finish(states_[group], out); });
+    checked_loop(0, group_count, [&](Index group) { rule_.finish(states_[group], out); });
     return out.finish();
   }
 

@@ -23,7 +23,7 @@ class Tally {
         values_(&rows.run.budget()),
         entries_(&rows.run.budget()),
         listed_(&rows.run.budget()) {
-    table_.number(normal_form(rows.arena, rows.inputs[0], type), rows.inputs.rows, values_, [&] { rows.run.check(); });
+    table_.number(normal_form(rows.arena, rows.inputs[0], type), rows.inputs.rows, values_);
     entries_.resize(table_.size());
   }
 
@@ -167,7 +167,7 @@ Vector join_values(const Collected& rows, std::string_view delimiter) {
   for (Index row = 0; row < rows.inputs.rows; ++row)
     starts[row + 1] = starts[row] + texts[row].size() + delimiter.size();
   char* joined = rows.arena.allocate_text(starts[rows.inputs.rows]);
-  checked_loop(rows.run, 0, rows.inputs.rows, [&](Index row) {
+  checked_loop(0, rows.inputs.rows, [&](Index row) {
     std::ranges::copy(delimiter, std::ranges::copy(texts[row], joined + starts[row]).out);
   });
   Builder out(rows.arena, rows.type, rows.frames.size);

@@ -103,7 +103,7 @@ void select_by_weight(const Collected& rows, const Request& request, const doubl
   Sorter sorter(rows.run, size);
   sorter.refine(flat_vector(numbers, size));
   auto* ranks = rows.arena.allocate<Index>(size);
-  checked_loop(rows.run, 0, size, [&](Index rank) { ranks[sorter.order()[rank]] = rank; });
+  checked_loop(0, size, [&](Index rank) { ranks[sorter.order()[rank]] = rank; });
   auto* sums = rows.arena.allocate_zeroed<std::int64_t>(size + std::size_t{1});
   std::int64_t total = 0;
   const auto change = [&](Index row, int sign) {

@@ -83,10 +83,10 @@ Vector join_texts(Call& call) {
     }
   } else {
     char* next = arena.allocate_text(bytes_in(lists.elements, nullptr) + bytes_in(separators, nullptr));
-    for (Index i = 0; i < total; ++i) {
+    checked_loop(0, total, [&](Index i) {
       starts[i] = next;
       next = copy_text(cell(separators, i).as<std::string_view>(), copy_text(texts[i], next));
-    }
+    });
     starts[total] = next;
   }
   auto* out = arena.allocate<std::string_view>(call.size());
@@ -112,7 +112,8 @@ Vector reverse_lists(Call& call) {
 
 std::string_view reverse_text(Call& call, std::string_view text) {
   char* const start = call.arena().allocate_text(text.size());
-  for (std::size_t at = 0; at < text.size();) {
+  Pace pace;
+  for (std::size_t at = 0; at < text.size(); pace.step()) {
     const std::string_view character = text.substr(at, character_size(text[at]));
     at += character.size();
     copy_text(character, start + text.size() - at);

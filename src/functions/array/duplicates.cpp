@@ -6,13 +6,14 @@
 
 #include "column/compare.h"
 #include "column/gather.h"
+#include "types/deadline.h"
 
 namespace iskra {
 namespace {
 
 /// One hash table serves all rows without being cleared: an entry from before a row's start counts as empty.
 template <class Hash, class Same>
-const Index* find_firsts(Run& run, Arena& arena, Segments segments, Hash hash, Same same) {
+const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) {
   const Index total = segments.total();
   Index longest = 0;
   for (Index row = 0; row < segments.rows; ++row) longest = std::max(longest, segments.length(row));
@@ -25,7 +26,7 @@ const Index* find_firsts(Run& run, Arena& arena, Segments segments, Hash hash, S
       expand(arena, spread(arena, flat_vector(segments.offsets, segments.rows), segments)).values<Index>();
   auto* firsts = arena.allocate<Index>(total);
   for (Index i = 0; i < total; ++i) {
-    if (i % 65536 == 65535) run.check();
+    if (i % 65536 == 65535) Watch::check();
     std::size_t place = hash(i) >> shift;
     Index first = 0;
     for (;; place = (place + 1) & (capacity - 1)) {
@@ -41,7 +42,7 @@ const Index* find_firsts(Run& run, Arena& arena, Segments segments, Hash hash, S
 
 }  // namespace
 
-const Index* first_equals(Run& run, Arena& arena, const Flattened& lists, Zeros zeros) {
+const Index* first_equals(Arena& arena, const Flattened& lists, Zeros zeros) {
   const Vector& elements = lists.elements;
   if (elements.storage == Storage::int32) {
     auto* keys = arena.allocate<std::uint64_t>(elements.size);
@@ -49,7 +50,7 @@ const Index* first_equals(Run& run, Arena& arena, const Flattened& lists, Zeros 
       return is_set(valid, i) ? std::uint64_t{values[i]} : std::uint64_t{1} << 32;
     });
     return find_firsts(
-        run, arena, lists.segments, [keys](Index i) { return mix_hash(keys[i], 0); },
+        arena, lists.segments, [keys](Index i) { return mix_hash(keys[i], 0); },
         [keys](Index a, Index b) { return keys[a] == keys[b]; });
   }
   const std::uint64_t* hashes = hash_rows(arena, elements);
@@ -61,7 +62,7 @@ const Index* first_equals(Run& run, Arena& arena, const Flattened& lists, Zeros 
     return elements.storage == Storage::float64 &&
            std::bit_cast<std::uint64_t>(elements.values<double>()[i]) == 1ULL << 63;
   };
-  return find_firsts(run, arena, lists.segments, hash, [&](Index a, Index b) {
+  return find_firsts(arena, lists.segments, hash, [&](Index a, Index b) {
     return a == b || (hashes[a] == hashes[b] && equal({&elements, a}, {&elements, b}) &&
                       is_negative_zero(a) == is_negative_zero(b));
   });

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "column/segments.h"
-#include "eval/run.h"
 
 namespace iskra {
 
@@ -12,7 +11,7 @@ namespace iskra {
 enum class Zeros : std::uint8_t { equal, distinct };
 
 /// For each element, the first in its row that equals it. NULL equals NULL.
-const Index* first_equals(Run& run, Arena& arena, const Flattened& lists, Zeros zeros);
+const Index* first_equals(Arena& arena, const Flattened& lists, Zeros zeros);
 
 /// The elements that are the first of their value in their row.
 Mask first_occurrences(Arena& arena, const Index* first_equals, Index size);

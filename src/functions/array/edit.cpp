@@ -62,7 +62,7 @@ Vector remove(Call& call) {
   Arena& arena = call.arena();
   const Flattened lists = flatten(arena, call[0], call.live());
   const Index size = lists.elements.size;
-  const Mask same = equal_rows(call.run(), arena, lists.elements, spread(arena, call[1], lists.segments));
+  const Mask same = equal_rows(arena, lists.elements, spread(arena, call[1], lists.segments));
   return keep_elements(arena, lists, without(arena, nullptr, both(arena, same, lists.elements.valid, size), size));
 }
 

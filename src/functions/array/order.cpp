@@ -10,6 +10,7 @@
 
 #include "column/compare.h"
 #include "column/lanes.h"
+#include "types/deadline.h"
 
 namespace iskra {
 namespace {
@@ -87,7 +88,7 @@ void rank_short_row(const Key* keys, Index first, Index length, Index* order) {
 
 /// A stable radix sort, which skips the bytes in which all keys agree.
 template <class Key>
-void sort_long_row(Run& run, Arena& arena, const Key* keys, Index first, Index length, Index* order) {
+void sort_long_row(Arena& arena, const Key* keys, Index first, Index length, Index* order) {
   using Unsigned = std::make_unsigned_t<Key>;
   struct Item {
     Unsigned key;
@@ -97,29 +98,28 @@ void sort_long_row(Run& run, Arena& arena, const Key* keys, Index first, Index l
   Item* items = scratch->allocate<Item>(length);
   Item* moved = scratch->allocate<Item>(length);
   Unsigned differing = 0;
-  for (Index i = 0; i < length; ++i) {
+  checked_loop(0, length, [&](Index i) {
     items[i] = {static_cast<Unsigned>(keys[first + i] ^ std::numeric_limits<Key>::min()), first + i};
     differing |= items[i].key ^ items[0].key;
-  }
+  });
   for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 8) {
     if ((differing >> shift & 0xFF) == 0) continue;
-    run.check();
     std::array<Index, 256> places = {};
-    for (Index i = 0; i < length; ++i) ++places[items[i].key >> shift & 0xFF];
+    checked_loop(0, length, [&](Index i) { ++places[items[i].key >> shift & 0xFF]; });
     Index next = 0;
     for (Index& place : places) place = std::exchange(next, next + place);
-    for (Index i = 0; i < length; ++i) moved[places[items[i].key >> shift & 0xFF]++] = items[i];
+    checked_loop(0, length, [&](Index i) { moved[places[items[i].key >> shift & 0xFF]++] = items[i]; });
     std::swap(items, moved);
   }
   for (Index i = 0; i < length; ++i) order[first + i] = items[i].element;
 }
 
 template <class Key>
-void sort_ties(Run& run, const Flattened& lists, Direction direction, const Key* keys, Index* order) {
+void sort_ties(const Flattened& lists, Direction direction, const Key* keys, Index* order) {
   const Vector& elements = lists.elements;
-  std::uint16_t comparisons = 0;
+  Pace pace;
   const auto before = [&](Index a, Index b) {
-    if (++comparisons == 0) run.check();
+    pace.step();
     int difference = compare({&elements, a}, {&elements, b});
     if (!direction.nulls_least && elements.is_null(a) != elements.is_null(b)) difference = -difference;
     return difference == 0 ? a < b : (difference > 0) == direction.descending;
@@ -128,6 +128,7 @@ void sort_ties(Run& run, const Flattened& lists, Direction direction, const Key*
     Index* const end = order + lists.segments.offsets[row + 1];
     for (Index* tie = order + lists.segments.offsets[row]; tie != end;) {
       Index* const tie_end = std::find_if(tie + 1, end, [&](Index element) { return keys[element] != keys[*tie]; });
+      pace.step();
       if (tie_end - tie > 1) std::sort(tie, tie_end, before);
       tie = tie_end;
     }
@@ -135,7 +136,7 @@ void sort_ties(Run& run, const Flattened& lists, Direction direction, const Key*
 }
 
 template <class Key>
-const Index* sort_by_keys(Run& run, Arena& arena, const Flattened& lists, Direction direction) {
+const Index* sort_by_keys(Arena& arena, const Flattened& lists, Direction direction) {
   const Vector& elements = lists.elements;
   const Segments segments = lists.segments;
   const Key null_key = direction.nulls_least ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max();
@@ -152,21 +153,21 @@ const Index* sort_by_keys(Run& run, Arena& arena, const Flattened& lists, Direct
   auto* order = arena.allocate<Index>(elements.size);
   std::span<const Index> rows = rows_by_length(arena, segments);
   for (; !rows.empty() && segments.length(rows.front()) > short_row; rows = rows.subspan(1)) {
-    sort_long_row(run, arena, keys, segments.offsets[rows.front()], segments.length(rows.front()), order);
+    sort_long_row(arena, keys, segments.offsets[rows.front()], segments.length(rows.front()), order);
   }
   vectorized(elements.size, [=] {
     for (const Index row : rows) rank_short_row(keys, segments.offsets[row], segments.length(row), order);
   });
-  if (!ties_are_equal) sort_ties(run, lists, direction, keys, order);
+  if (!ties_are_equal) sort_ties(lists, direction, keys, order);
   return order;
 }
 
 }  // namespace
 
-std::span<const Index> sorted_order(Run& run, Arena& arena, const Flattened& lists, Direction direction) {
+std::span<const Index> sorted_order(Arena& arena, const Flattened& lists, Direction direction) {
   const bool is_narrow = is_flat(lists.elements.storage) && width_of(lists.elements.storage) <= sizeof(std::int32_t);
   const auto sort = is_narrow ? sort_by_keys<std::int32_t> : sort_by_keys<std::int64_t>;
-  return {sort(run, arena, lists, direction), static_cast<std::size_t>(lists.elements.size)};
+  return {sort(arena, lists, direction), static_cast<std::size_t>(lists.elements.size)};
 }
 
 }  // namespace iskra

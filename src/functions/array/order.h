@@ -14,6 +14,6 @@ struct Direction {
 };
 
 /// The elements in order within each row. Equal ones stay as they were.
-std::span<const Index> sorted_order(Run& run, Arena& arena, const Flattened& lists, Direction direction);
+std::span<const Index> sorted_order(Arena& arena, const Flattened& lists, Direction direction);
 
 }  // namespace iskra

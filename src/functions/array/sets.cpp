@@ -6,7 +6,7 @@ namespace iskra {
 namespace {
 
 Vector distinct(Call& call, const Flattened& lists) {
-  const Index* firsts = first_equals(call.run(), call.arena(), lists, Zeros::distinct);
+  const Index* firsts = first_equals(call.arena(), lists, Zeros::distinct);
   return keep_elements(call.arena(), lists, first_occurrences(call.arena(), firsts, lists.elements.size));
 }
 
@@ -22,11 +22,11 @@ Comparison compare_arguments(Call& call, Zeros zeros) {
   Arena& arena = call.arena();
   const Joined joined = join_lists(arena, call.arguments(), call.live());
   const Index size = joined.elements.size;
-  const Index* firsts = first_equals(call.run(), arena, joined, zeros);
+  const Index* firsts = first_equals(arena, joined, zeros);
   const Mask is_left = from_first_list(arena, joined);
   // The right elements come last, so they have the last word.
   auto* in_right = arena.allocate_zeroed<std::uint8_t>(size);
-  for (Index i = 0; i < size; ++i) in_right[firsts[i]] = is_left[i] ^ 1;
+  checked_loop(0, size, [=](Index i) { in_right[firsts[i]] = is_left[i] ^ 1; });
   const Mask left = both(arena, is_left, first_occurrences(arena, firsts, size), size);
   return {joined, left, both(arena, left, in_right, size)};
 }

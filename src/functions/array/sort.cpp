@@ -17,8 +17,7 @@ NodePtr bind_sort(Binding& binding) {
   return binding.make(array, [direction](Call& call) {
     Arena& arena = call.arena();
     const Flattened lists = flatten(arena, call[0], call.live());
-    return list_of(arena, lists.segments,
-                   gather(arena, lists.elements, sorted_order(call.run(), arena, lists, direction)));
+    return list_of(arena, lists.segments, gather(arena, lists.elements, sorted_order(arena, lists, direction)));
   });
 }
 
@@ -43,7 +42,8 @@ NodePtr bind_shuffle(Binding& binding) {
     const std::scoped_lock lock(shuffler->mutex);
     for (Index row = 0; row < call.size(); ++row) {
       Index* own = order.data() + lists.segments.offsets[row];
-      for (Index i = 0; i < lists.segments.length(row); ++i) std::swap(own[i], own[shuffler->random.next_int(i + 1)]);
+      checked_loop(0, lists.segments.length(row),
+                   [&](Index i) { std::swap(own[i], own[shuffler->random.next_int(i + 1)]); });
     }
     return list_of(call.arena(), lists.segments, gather(call.arena(), lists.elements, order));
   });

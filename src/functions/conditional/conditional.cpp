@@ -140,7 +140,7 @@ Function::Bind bind_extreme(bool greatest) {
       Arena& arena = call.arena();
       Vector best = call[0];
       for (const Vector& next : call.arguments().subspan(1)) {
-        Mask wins = less_rows(call.run(), arena, greatest ? best : next, greatest ? next : best, call.live());
+        Mask wins = less_rows(arena, greatest ? best : next, greatest ? next : best, call.live());
         if (best.valid != nullptr)
           wins = either(arena, wins, without(arena, nullptr, best.valid, best.size), best.size);
         best = select(arena, both(arena, wins, next.valid, best.size), next, best);

@@ -34,10 +34,11 @@ string_view digest(Arena& arena, Algorithm algorithm, Bytes input) {
   EVP_MD_CTX* context = started_context(algorithm);
   std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
   unsigned size = 0;
-  if (EVP_DigestUpdate(context, input.bytes.data(), input.bytes.size()) != 1 ||
-      EVP_DigestFinal_ex(context, bytes.data(), &size) != 1) {
-    throw std::bad_alloc();
-  }
+  const auto expect = [](int status) {
+    if (status != 1) throw std::bad_alloc();
+  };
+  in_pieces(input.bytes, [&](string_view piece) { expect(EVP_DigestUpdate(context, piece.data(), piece.size())); });
+  expect(EVP_DigestFinal_ex(context, bytes.data(), &size));
   char* digits = arena.allocate_text(std::size_t{2} * size);
   return {digits, write_hex(digits, {reinterpret_cast<const char*>(bytes.data()), size}, false)};
 }

@@ -76,14 +76,14 @@ auto hash_flat(T value, const Type& type, typename Hasher::Hash hash) {
 }
 
 template <class Hasher>
-typename Hasher::Hash hash_cell(Cell value, const Type& type, typename Hasher::Hash hash, const Run& run) {
+typename Hasher::Hash hash_cell(Cell value, const Type& type, typename Hasher::Hash hash, Pace& pace) {
+  pace.step();
   if (value.is_null()) return hash;
   if (value.vector->storage == Storage::record) {
     for (std::size_t i = 0; i < type.fields().size(); ++i)
-      hash = hash_cell<Hasher>(value.field(i), type.fields()[i].type, hash, run);
+      hash = hash_cell<Hasher>(value.field(i), type.fields()[i].type, hash, pace);
   } else if (value.vector->storage == Storage::list) {
-    run.check();
-    for (Index i = 0; i < value.length(); ++i) hash = hash_cell<Hasher>(value.element(i), type.element(), hash, run);
+    for (Index i = 0; i < value.length(); ++i) hash = hash_cell<Hasher>(value.element(i), type.element(), hash, pace);
   } else {
     hash =
         with_flat_type(value.vector->storage, [&]<class T>(T) { return hash_flat<Hasher>(value.as<T>(), type, hash); });
@@ -101,8 +101,9 @@ Vector hash_arguments(Call& call) {
     const Vector& values = call[i];
     const Mask rows = both(call.arena(), call.live(), values.valid, size);
     if (!is_flat(values.storage)) {
+      Pace pace;
       for (const Index row : rows_in(call.arena(), rows, size)) {
-        hashes[row] = hash_cell<Hasher>({&values, row}, call.type(i), hashes[row], call.run());
+        hashes[row] = hash_cell<Hasher>({&values, row}, call.type(i), hashes[row], pace);
       }
       continue;
     }

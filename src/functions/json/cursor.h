@@ -12,6 +12,7 @@
 #include "column/arena.h"
 #include "functions/formats/options.h"
 #include "functions/formats/scan.h"
+#include "types/deadline.h"
 
 namespace iskra {
 
@@ -111,6 +112,7 @@ class JsonCursor {
 
   /// Goes to the next element or member, or past the end where there is none.
   [[gnu::always_inline]] bool advance(JsonToken opened) {
+    pace_.step();
     if (take(',')) return true;
     --depth_;
     if (!take(closer(opened))) fail(opened.kind() == JsonKind::object ? "a comma or }" : "a comma or ]");
@@ -211,6 +213,7 @@ class JsonCursor {
   const char* expected_ = nullptr;
   int depth_ = 0;
   JsonDialect dialect_;
+  Pace pace_;
 };
 
 }  // namespace iskra

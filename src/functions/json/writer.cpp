@@ -9,6 +9,7 @@
 
 #include "column/value_text.h"
 #include "functions/formats/scan.h"
+#include "types/deadline.h"
 #include "types/decimal.h"
 #include "types/number_text.h"
 #include "types/text_bytes.h"
@@ -119,7 +120,8 @@ void JsonWriter::append(std::string& out, Cell value, const Type& type, int dept
 
 void JsonWriter::append_array(std::string& out, Cell array, const Type& element, int depth) const {
   out += '[';
-  for (Index i = 0; i < array.length(); ++i) {
+  Pace pace;
+  for (Index i = 0; i < array.length(); ++i, pace.step()) {
     if (i > 0) out += ',';
     if (pretty_) out += ' ';
     append(out, array.element(i), element, depth);
@@ -133,7 +135,8 @@ void JsonWriter::append_object(std::string& out, Cell value, const Type& type, i
   const Index count = is_map ? value.length() : static_cast<Index>(type.fields().size());
   bool is_empty = true;
   out += '{';
-  for (Index i = 0; i < count; ++i) {
+  Pace pace;
+  for (Index i = 0; i < count; ++i, pace.step()) {
     const Cell member = is_map ? value.element(i).field(1) : value.field(i);
     if (!is_map && omits_nulls_ && member.is_null()) continue;
     if (!std::exchange(is_empty, false)) out += ',';

@@ -43,7 +43,7 @@ Vector zip_maps(Call& call) {
   Arena& arena = call.arena();
   const Vector key_lists[] = {map_part(call[0], 0), map_part(call[1], 0)};
   const Joined keys = join_lists(arena, key_lists, call.live());
-  const Index* firsts = first_equals(call.run(), arena, keys, Zeros::equal);
+  const Index* firsts = first_equals(arena, keys, Zeros::equal);
   const Bits distinct(arena, first_occurrences(arena, firsts, keys.elements.size), keys.elements.size);
   const Segments segments{distinct.ranks(arena, keys.segments.offsets, call.size() + 1), call.size()};
 

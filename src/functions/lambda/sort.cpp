@@ -33,7 +33,7 @@ std::span<const Index> order_by_comparator(Call& call, const Flattened& lists, b
     Elements elements(call, lists.segments, {&lists.elements, 1});
     const Vector keys = elements.evaluate(*call.node().arguments[2]);
     if (elements.frame().failures == nullptr && all(keys.valid, size) && (!subtracts || differences_fit(keys))) {
-      return sorted_order(call.run(), call.arena(), {lists.segments, keys}, {.descending = descending});
+      return sorted_order(call.arena(), {lists.segments, keys}, {.descending = descending});
     }
   }
   return order_by_calls(call, lists, *call.node().arguments[1]);
@@ -53,7 +53,7 @@ NodePtr bind_sort(Binding& binding) {
     binding.expect_orderable(array);
     binding.display = fmt::format("array_sort({}, {})", binding.displayed_arguments(), default_comparator_name());
     return binding.make(array, sorting_by([](Call& call, const Flattened& lists) {
-                          return sorted_order(call.run(), call.arena(), lists, {.nulls_least = false});
+                          return sorted_order(call.arena(), lists, {.nulls_least = false});
                         }));
   }
   const Type variables[] = {array.element(), array.element()};

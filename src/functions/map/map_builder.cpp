@@ -43,7 +43,7 @@ Type checked_map_type(const Binding& binding, const Type& key, const Type& value
 Vector make_maps(Call& call, Segments segments, const Vector& keys, const Vector& values, bool last_key_wins) {
   Arena& arena = call.arena();
   const Index size = segments.total();
-  const Index* firsts = first_equals(call.run(), arena, {segments, keys}, Zeros::equal);
+  const Index* firsts = first_equals(arena, {segments, keys}, Zeros::equal);
   const Mask is_first = first_occurrences(arena, firsts, size);
   const Mask sound = both(arena, keys.valid, last_key_wins ? nullptr : is_first, size);
   if (!all(sound, size)) report_bad_keys(call, segments, keys, sound);

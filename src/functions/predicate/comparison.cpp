@@ -81,7 +81,7 @@ Mask equal_texts(Arena& arena, const Vector& left, const Vector& right, std::uin
 bool is_number(Storage storage) { return storage < Storage::text; }
 
 template <Relation relation>
-Mask compare_by(Run& run, Arena& arena, const Vector& left, const Vector& right, std::uint8_t negated, Mask rows) {
+Mask compare_by(Arena& arena, const Vector& left, const Vector& right, std::uint8_t negated, Mask rows) {
   if (is_number(left.storage)) {
     return with_flat_type(left.storage, [&]<class T>(T) -> Mask {
       if constexpr (std::is_class_v<T>) {
@@ -96,7 +96,7 @@ Mask compare_by(Run& run, Arena& arena, const Vector& left, const Vector& right,
   auto* out = arena.allocate_zeroed<std::uint8_t>(left.size);
   for (Index row = 0; row < left.size; ++row) {
     if (!is_set(rows, row)) continue;
-    if (row % 64 == 63) run.check();
+    if (row % 64 == 63) Watch::check();
     const Cell a = cell(left, row);
     const Cell b = cell(right, row);
     const bool result = left.storage == Storage::text
@@ -112,7 +112,7 @@ template <Relation relation>
 Kernel comparison_kernel(std::uint8_t negated) {
   return [negated](Call& call) {
     const Mask rows = is_number(call[0].storage) ? nullptr : call.live();
-    return flat_vector(compare_by<relation>(call.run(), call.arena(), call[0], call[1], negated, rows), call.size());
+    return flat_vector(compare_by<relation>(call.arena(), call[0], call[1], negated, rows), call.size());
   };
 }
 
@@ -121,8 +121,7 @@ Vector null_safe_equal(Call& call) {
   const Index size = call.size();
   const Mask left = present_rows(arena, call[0]);
   const Mask right = present_rows(arena, call[1]);
-  const Mask same =
-      both(arena, equal_rows(call.run(), arena, call[0], call[1], call.live()), both(arena, left, right, size), size);
+  const Mask same = both(arena, equal_rows(arena, call[0], call[1], call.live()), both(arena, left, right, size), size);
   if (left == nullptr || right == nullptr) return flat_vector(same, size);
   return flat_vector(either(arena, same, without(arena, nullptr, either(arena, left, right, size), size), size), size);
 }
@@ -167,12 +166,12 @@ NodePtr bind_null_safe(Binding& binding) {
 
 }  // namespace
 
-Mask equal_rows(Run& run, Arena& arena, const Vector& left, const Vector& right, Mask rows) {
-  return compare_by<Relation::equal>(run, arena, left, right, 0, rows);
+Mask equal_rows(Arena& arena, const Vector& left, const Vector& right, Mask rows) {
+  return compare_by<Relation::equal>(arena, left, right, 0, rows);
 }
 
-Mask less_rows(Run& run, Arena& arena, const Vector& left, const Vector& right, Mask rows) {
-  return compare_by<Relation::less>(run, arena, left, right, 0, rows);
+Mask less_rows(Arena& arena, const Vector& left, const Vector& right, Mask rows) {
+  return compare_by<Relation::less>(arena, left, right, 0, rows);
 }
 
 void define_comparisons(Library& library) {

@@ -57,8 +57,7 @@ Vector find_in_turn(Call& call) {
     if (!call.node().arguments[i]->cheap) open = without(arena, both(arena, open, value.valid, size), found, size);
     const Vector candidate = call.evaluate(i, open);
     const Mask present = present_rows(arena, candidate);
-    found =
-        either(arena, found, both(arena, equal_rows(call.run(), arena, value, candidate, open), present, size), size);
+    found = either(arena, found, both(arena, equal_rows(arena, value, candidate, open), present, size), size);
     known = both(arena, known, present, size);
   }
   return flat_vector(found, size, both(arena, value.valid, either(arena, found, known, size), size));

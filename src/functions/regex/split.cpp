@@ -54,9 +54,10 @@ Vector split_at_byte(Call& call, char delimiter) {
   const Bits cuts(arena, is_cut, rows.total());
   const Index* ends = cuts.positions(arena).data();
   auto* parts = arena.allocate<string_view>(cuts.count());
-  for (Index part = 0, start = 0; part < cuts.count(); start = ends[part++] + 1) {
+  checked_loop(0, cuts.count(), [=, start = 0](Index part) mutable {
     parts[part] = {bytes + start, static_cast<std::size_t>(ends[part] - start)};
-  }
+    start = ends[part] + 1;
+  });
   if (!is_ascii({bytes, static_cast<std::size_t>(rows.total())})) {
     for (string_view& part : std::span(parts, cuts.count())) part = valid_text(arena, part);
   }

@@ -35,7 +35,8 @@ string_view to_base64(Arena& arena, string_view bytes) {
                               alphabet[bits & 63]};
     out = copy_text({group.data(), group.size()}, out);
   };
-  for (bool is_first = true; !bytes.empty(); is_first = false) {
+  Pace pace;
+  for (bool is_first = true; !bytes.empty(); is_first = false, pace.step()) {
     if (!is_first) out = copy_text("\r\n", out);
     string_view line = bytes.substr(0, bytes_per_line);
     bytes.remove_prefix(line.size());
@@ -54,14 +55,15 @@ std::optional<Bytes> from_base64(Arena& arena, string_view text) {
   const string_view padding = text.substr(std::min(text.size(), text.find('=')));
   unsigned bits = 0;
   int held = 0;
-  for (const unsigned char c : text.substr(0, text.size() - padding.size())) {
-    if (!is_in_alphabet(c)) continue;
+  checked_loop(0, text.size() - padding.size(), [&](std::size_t at) {
+    const auto c = static_cast<unsigned char>(text[at]);
+    if (!is_in_alphabet(c)) return;
     bits = bits << 6 | static_cast<unsigned>(sextets[c]);
     held += 6;
-    if (held < 8) continue;
+    if (held < 8) return;
     held -= 8;
     *out++ = static_cast<char>(bits >> held);
-  }
+  });
   const bool ends_well = padding.empty() || held == 2 || (held == 4 && padding.starts_with("=="));
   if (held == 6 || !ends_well || std::ranges::any_of(padding, is_in_alphabet)) return std::nullopt;
   return Bytes{{start, static_cast<std::size_t>(out - start)}};

@@ -20,8 +20,6 @@ char map_ascii(char c) {
   return static_cast<char>(c ^ (changes ? ' ' : 0));
 }
 
-bool is_letter(char c) { return static_cast<unsigned char>((c | ' ') - 'a') < 26; }
-
 class Sink final : public icu::ByteSink {
  public:
   explicit Sink(TextBuilder& out) : out_(out) {}
@@ -101,11 +99,12 @@ Vector map_rows(Call& call) {
 
 std::string_view capitalise_words(Call& call, std::string_view text) {
   TextBuilder out(call.arena());
-  if (is_ascii(text)) {
-    tabulate(out.extend(text.size()), checked_count(std::ssize(text)), [text](Index at) {
-      const bool starts_word = at == 0 || text[at - 1] == ' ';
-      return static_cast<char>(map_ascii<Case::lower>(text[at]) ^
-                               (static_cast<int>(starts_word) * static_cast<int>(is_letter(text[at])) * ' '));
+  if (is_ascii(text) && !text.empty()) {
+    char* mapped = out.extend(text.size());
+    mapped[0] = map_ascii<Case::upper>(text.front());
+    tabulate(mapped + 1, checked_count(std::ssize(text)) - 1, [bytes = text.data()](Index before) {
+      const char c = bytes[before + 1];
+      return bytes[before] == ' ' ? map_ascii<Case::upper>(c) : map_ascii<Case::lower>(c);
     });
     return out.finish();
   }

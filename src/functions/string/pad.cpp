@@ -11,7 +11,7 @@ using std::string_view;
 /// Fills `size` bytes with copies of a pattern that is not empty.
 void fill_with(string_view pattern, char* out, std::size_t size) {
   std::size_t filled = copy_text(pattern.substr(0, size), out) - out;
-  while (filled < size) filled = copy_text({out, std::min(filled, size - filled)}, out + filled) - out;
+  while (filled < size) filled = checked_copy(out, std::min(filled, size - filled), out + filled) - out;
 }
 
 string_view repeated(Arena& arena, string_view text, int32_t times) {
@@ -67,12 +67,13 @@ string_view trim_spaces(string_view text, Ends ends) {
 }
 
 string_view trim_characters(string_view text, string_view characters, Ends ends) {
-  while (ends.leading && !text.empty()) {
+  Pace pace;
+  for (; ends.leading && !text.empty(); pace.step(characters.size())) {
     const string_view first = text.substr(0, character_size(text.front()));
     if (characters.find(first) == string_view::npos) break;
     text.remove_prefix(first.size());
   }
-  while (ends.trailing && !text.empty()) {
+  for (; ends.trailing && !text.empty(); pace.step(characters.size())) {
     std::size_t last = text.size() - 1;
     while (last > 0 && text.size() - last < 4 && (static_cast<unsigned char>(text[last]) & 0xC0) == 0x80) --last;
     if (characters.find(text.substr(last)) == string_view::npos) break;

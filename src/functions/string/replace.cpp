@@ -16,7 +16,7 @@ string_view replace_all(Arena& arena, string_view text, string_view search, stri
   std::size_t found = search.empty() ? string_view::npos : find_text(text, search);
   if (found == string_view::npos) return text;
   TextBuilder out(arena);
-  for (; found != string_view::npos; found = find_text(text, search)) {
+  for (Pace pace; found != string_view::npos; found = find_text(text, search), pace.step()) {
     out.append(text.substr(0, found));
     out.append(replacement);
     text.remove_prefix(found + search.size());
@@ -50,14 +50,14 @@ class Translation {
     if (keeps_ascii_ && is_ascii(text)) {
       char* out = arena.allocate_text(text.size());
       std::size_t size = 0;
-      for (const unsigned char c : text) {
-        out[size] = ascii_[c];
-        size += ascii_[c] == dropped ? 0 : 1;
-      }
+      checked_loop(0, text.size(), [&](std::size_t at) {
+        const char c = out[size] = ascii_[static_cast<unsigned char>(text[at])];
+        size += c == dropped ? 0 : 1;
+      });
       return {out, size};
     }
     TextBuilder out(arena);
-    while (!text.empty()) {
+    for (Pace pace; !text.empty(); pace.step()) {
       const char32_t code = take_code_point(text);
       const auto found = replacements_.find(code);
       out.append(found == replacements_.end() ? encode_code_point(code) : found->second);

@@ -1,12 +1,18 @@
 #include "functions/string/text.h"
 
+#include "types/deadline.h"
+
 namespace iskra {
 
 void TextBuilder::grow(std::size_t count) {
-  capacity_ = std::max(size_ + count, 2 * capacity_);
-  char* moved = arena_.allocate_text(capacity_);
-  copy_text({start_, size_}, moved);
-  start_ = moved;
+  if (size_ > steps_between_checks) Watch::check();
+  if (count > capacity_ - size_) {
+    capacity_ = std::max(size_ + count, 2 * capacity_);
+    char* moved = arena_.allocate_text(capacity_);
+    checked_copy(start_, size_, moved);
+    start_ = moved;
+  }
+  pause_ = std::min(capacity_, size_ + count + steps_between_checks);
 }
 
 std::string_view join_texts(Arena& arena, std::initializer_list<std::string_view> pieces) {

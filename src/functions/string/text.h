@@ -21,7 +21,7 @@ class TextBuilder {
 
   /// Makes the text `count` bytes longer, and gives the first of them.
   char* extend(std::size_t count) {
-    if (count > capacity_ - size_) [[unlikely]]
+    if (count > pause_ - size_) [[unlikely]]
       grow(count);
     return start_ + std::exchange(size_, size_ + count);
   }
@@ -46,6 +46,8 @@ class TextBuilder {
   char* start_ = short_.data();
   std::size_t size_ = 0;
   std::size_t capacity_ = short_.size();
+  /// The size past which `grow` next runs: when the room is used up, or the deadline is due for a check.
+  std::size_t pause_ = capacity_;
 };
 
 std::string_view join_texts(Arena& arena, std::initializer_list<std::string_view> pieces);

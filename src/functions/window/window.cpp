@@ -39,7 +39,7 @@ Compute by_place(Value value) {
     T* out = rows.arena.allocate<T>(rows.inputs.rows);
     const Index* partition = rows.partitions.offsets;
     Index first_group = 0;
-    checked_loop(rows.run, 0, rows.peers.rows, [&](Index group) {
+    checked_loop(0, rows.peers.rows, [&](Index group) {
       const Index begin = rows.peers.offsets[group];
       const Index end = rows.peers.offsets[group + 1];
       if (begin == partition[1]) {
@@ -128,7 +128,7 @@ Compute shifted(std::int64_t offset, bool skips_null) {
     const Counted counted(rows, skips_null && offset != 0);
     auto* sources = rows.arena.allocate<Index>(rows.inputs.rows);
     const Index* partition = rows.partitions.offsets;
-    checked_loop(rows.run, 0, rows.inputs.rows, [&](Index row) {
+    checked_loop(0, rows.inputs.rows, [&](Index row) {
       if (row == partition[1]) ++partition;
       const std::int64_t from = offset > 0 ? counted.before(row + 1) - 1 : counted.before(row);
       sources[row] = counted.find(from + offset, partition[0], partition[1]);
@@ -158,7 +158,7 @@ NodePtr bind_nth_value(Binding& binding) {
     return [=](const WindowRows& rows) {
       const Counted counted(rows, skips_null);
       auto* sources = rows.arena.allocate<Index>(rows.inputs.rows);
-      checked_loop(rows.run, 0, rows.inputs.rows, [&](Index row) {
+      checked_loop(0, rows.inputs.rows, [&](Index row) {
         const Index start = rows.frames.starts[row];
         sources[row] = counted.find(counted.before(start) + number - 1, start, rows.frames.ends[row]);
       });
