@@ -59,7 +59,7 @@ std::unique_ptr<Result> Session::execute(std::string_view statement, const Param
     }
   };
   result->rows = std::visit(run, parsed->form);
-  if (result->rows) result->columns = running.schema.empty() ? result->rows->schema() : std::move(running.schema);
+  if (result->rows) result->columns = running.schema.empty() ? result->rows->schema() : running.schema;
   return result;
 }
 

@@ -58,10 +58,9 @@ const std::map<std::string_view, std::vector<std::string_view>>& expressions() {
       {"casts",
        {"array(try_cast(a AS TINYINT), try_cast(a AS BIGINT), try_cast(a AS FLOAT), try_cast(a AS DOUBLE))",
         "string(struct(try_cast(a AS DECIMAL(38, 0)), try_cast(a AS DECIMAL(20, 19)), try_cast(a AS BOOLEAN)))",
-        "string(struct(try_cast(a AS DATE), try_cast(a AS TIMESTAMP), try_cast(a AS TIMESTAMP_NTZ), try_cast(a AS "
-        "INTERVAL)))",
-        "string(struct(try_cast(a AS INTERVAL YEAR TO MONTH), try_cast(a AS INTERVAL DAY TO SECOND), try_cast(a AS "
-        "INTERVAL MINUTE)))",
+        "string(struct(try_cast(a AS DATE), try_cast(a AS TIMESTAMP), try_cast(a AS TIMESTAMP_NTZ)))",
+        "string(struct(try_cast(a AS INTERVAL), try_cast(a AS INTERVAL YEAR TO MONTH)))",
+        "string(struct(try_cast(a AS INTERVAL DAY TO SECOND), try_cast(a AS INTERVAL MINUTE)))",
         "from_utc_timestamp(TIMESTAMP '2024-03-10', a)"}},
       {"date_patterns",
        {"to_timestamp(a, b)", "to_timestamp_ntz(a, b)", "date_format(timestamp_micros(xxhash64(a) div 4000), b)"}},
@@ -70,8 +69,8 @@ const std::map<std::string_view, std::vector<std::string_view>>& expressions() {
         "format_string(b, a, length(a), 2.5D)"}},
       {"json",
        {"get_json_object(a, b)", "json_object_keys(a)", "json_array_length(a)",
-        "to_json(from_json(a, 'a INT, b ARRAY<STRING>, c MAP<STRING, DECIMAL(9, 2)>, d STRUCT<e: TIMESTAMP, f: "
-        "BINARY>'))"}},
+        "to_json(from_json(a, 'a INT, b ARRAY<STRING>, c MAP<STRING, DECIMAL(9, 2)>'))",
+        "to_json(from_json(a, 'd STRUCT<e: TIMESTAMP, f: BINARY>'))"}},
       {"csv", {"to_csv(from_csv(a, 'a INT, b STRING, c DATE, d DECIMAL(9, 2)'))", "schema_of_csv(:b)"}},
       {"regex",
        {"regexp_replace(a, b, a)", "regexp_extract_all(a, b, 0)", "split(a, b)", "a ILIKE b",
