@@ -16,6 +16,7 @@ namespace {
 /// So many rows' words stay in the first-level cache.
 constexpr Index block_rows = 256;
 constexpr Index cached_groups = 1 << 13;
+constexpr std::size_t recent_count = 1024;
 /// A longer text stands in the words by its hash.
 constexpr std::size_t longest_packed = 24;
 
@@ -134,7 +135,7 @@ struct GroupTable::Block {
 };
 
 GroupTable::GroupTable(const Schema& keys, Budget* budget)
-    : budget_(budget), slots_(budget, 1, 0), words_(budget), added_rows_(budget), keys_(keys, budget) {
+    : budget_(budget), slots_(budget, 1, 0), words_(budget), added_rows_(budget), recent_(budget), keys_(keys, budget) {
   Place place{.shift = 64};
   for (const Field& key : keys) {
     const Needs needs = needs_of(storage_of(key.type));
@@ -240,9 +241,40 @@ void GroupTable::make_room(std::size_t more) {
   }
 }
 
+template <class Work>
+void GroupTable::with_few_integers(std::span<const Vector> keys, Work work) const {
+  if (keys.size() != 1 || keys[0].valid != nullptr || keys[0].size < block_rows || size() > Index{recent_count}) return;
+  if (keys[0].storage == Storage::int32) work(keys[0].values<std::int32_t>());
+  if (keys[0].storage == Storage::int64) work(keys[0].values<std::int64_t>());
+}
+
+bool GroupTable::recall(std::span<const Vector> keys, Index rows, Index* groups) const {
+  bool knows_all = false;
+  if (recent_.empty()) return false;
+  with_few_integers(keys, [&, recent = recent_.data()](const auto* values) {
+    std::int64_t differences = 0;
+    for (Index row = 0; row < rows; ++row) {
+      const Recent entry = recent[values[row] & (recent_count - 1)];
+      differences |= entry.key ^ values[row];
+      groups[row] = entry.group;
+    }
+    knows_all = differences == 0;
+  });
+  return knows_all;
+}
+
+void GroupTable::remember(std::span<const Vector> keys, Index rows, const Index* groups) {
+  with_few_integers(keys, [&](const auto* values) {
+    // An unused place holds a key that belongs elsewhere.
+    while (recent_.size() < recent_count) recent_.push_back({static_cast<std::int64_t>(recent_.size() + 1), absent});
+    for (Index row = 0; row < rows; ++row) recent_[values[row] & (recent_count - 1)] = {values[row], groups[row]};
+  });
+}
+
 Index* GroupTable::insert(Arena& arena, std::span<const Vector> keys, Index rows) {
   auto* groups = arena.allocate<Index>(rows);
   added_rows_.truncate(0);
+  if (recall(keys, rows, groups)) return groups;
   Block block{keys, arena.allocate<std::uint64_t>(std::min(rows, block_rows) * width_)};
   for (; block.first < rows; block.first += block.size) {
     block.size = std::min(block_rows, rows - block.first);
@@ -261,6 +293,7 @@ Index* GroupTable::insert(Arena& arena, std::span<const Vector> keys, Index rows
     });
   }
   keys_.append(keys, added_rows());
+  remember(keys, rows, groups);
   return groups;
 }
 
@@ -279,6 +312,7 @@ bool GroupTable::number(const Vector& key, Index most, Buffer<Index>& groups) {
 
 Index* GroupTable::find(Arena& arena, std::span<const Vector> keys, Index rows) const {
   auto* groups = arena.allocate<Index>(rows);
+  if (recall(keys, rows, groups)) return groups;
   Block block{keys, arena.allocate<std::uint64_t>(std::min(rows, block_rows) * width_)};
   for (; block.first < rows; block.first += block.size) {
     block.size = std::min(block_rows, rows - block.first);

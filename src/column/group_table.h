@@ -40,6 +40,16 @@ class GroupTable {
     int shift = 0;
   };
   struct Block;
+  struct Recent {
+    std::int64_t key;
+    Index group;
+  };
+
+  /// A few integer keys are found without hashing, at the place that their low bits give. False if any row is not.
+  bool recall(std::span<const Vector> keys, Index rows, Index* groups) const;
+  void remember(std::span<const Vector> keys, Index rows, const Index* groups);
+  template <class Work>
+  void with_few_integers(std::span<const Vector> keys, Work work) const;
 
   void pack(Block& block) const;
   [[nodiscard]] bool confirm(const Block& block, Index row, Index group) const;
@@ -55,6 +65,7 @@ class GroupTable {
   Buffer<std::uint32_t> slots_;
   Buffer<std::uint64_t> words_;
   Buffer<Index> added_rows_;
+  Buffer<Recent> recent_;
   RowStore keys_;
 };
 

@@ -90,9 +90,16 @@ void RowStore::add_texts(Column& column, const Vector& added) {
   const auto* texts = added.values<std::string_view>();
   std::size_t bytes = 0;
   for (Index row = 0; row < added.size; ++row) bytes += added.is_null(row) ? 0 : texts[row].size();
-  // A table of a few rows takes no more than it needs.
-  if (column.values.empty()) texts_.reserve(bytes);
-  char* next = texts_.allocate_text(bytes);
+  if (bytes >= column.room.size()) {
+    // A column's texts lie side by side in ever larger slabs, since kernels can take such a run as a whole.
+    constexpr std::size_t largest = std::size_t{4} << 20;
+    const std::size_t size = bytes + std::min(largest, column.text_bytes / 2);
+    texts_.reserve(size);
+    column.room = {texts_.allocate_text(size), size};
+  }
+  char* next = column.room.data();
+  column.room = column.room.subspan(bytes);
+  column.text_bytes += bytes;
   auto* copies = extend_by<std::string_view>(column.values, added.size);
   // Texts that lie one after the other, as they do in tables and files, are copied at once.
   std::string_view pending;

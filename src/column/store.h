@@ -29,6 +29,8 @@ class RowStore {
 
     Buffer<char> values;  // for a list, its offsets
     Buffer<std::uint8_t> valid;
+    std::span<char> room;  // for further texts
+    std::size_t text_bytes = 0;
     std::vector<Vector> child_views;
     std::vector<Column> children;
   };

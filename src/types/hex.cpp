@@ -2,17 +2,23 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "types/deadline.h"
 
 namespace iskra {
 
 char* write_hex(char* out, std::string_view bytes, bool upper_case) {
-  const std::string_view digits = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
-  checked_loop(0, bytes.size(), [=](std::size_t at) {
-    const auto byte = static_cast<std::uint8_t>(bytes[at]);
-    out[2 * at] = digits[byte >> 4];
-    out[2 * at + 1] = digits[byte & 15];
+  static constexpr auto pairs = [] {
+    std::array<std::array<char, 2>, 512> table{};
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      const std::string_view digits = i < 256 ? "0123456789abcdef" : "0123456789ABCDEF";
+      table[i] = {digits[i >> 4 & 15], digits[i & 15]};
+    }
+    return table;
+  }();
+  checked_loop(0, bytes.size(), [=, own = &pairs[upper_case ? 256 : 0]](std::size_t at) {
+    std::memcpy(out + 2 * at, own + static_cast<std::uint8_t>(bytes[at]), 2);
   });
   return out + 2 * bytes.size();
 }

@@ -78,7 +78,7 @@ char* write_float(char* out, Float value) {
 template <class Number>
 void append(std::string& out, Number value) {
   std::array<char, max_number_size> text{};
-  out.append(text.data(), write_number(text.data(), value));
+  out.append(text.data(), static_cast<std::size_t>(write_number(text.data(), value) - text.data()));
 }
 
 template <class Float>

@@ -7,7 +7,7 @@
 #include "eval/scalar.h"
 #include "functions/array/arguments.h"
 #include "functions/array/duplicates.h"
-#include "types/text_bytes.h"
+#include "types/utf8.h"
 
 namespace iskra {
 namespace {
@@ -112,8 +112,16 @@ Vector reverse_lists(Call& call) {
 
 std::string_view reverse_text(Call& call, std::string_view text) {
   char* const start = call.arena().allocate_text(text.size());
+  std::size_t at = 0;
   Pace pace;
-  for (std::size_t at = 0; at < text.size(); pace.step()) {
+  if (text.size() >= sizeof(std::uint64_t) && is_ascii(text)) {
+    // The last word overlaps the one before it.
+    for (const std::size_t last = text.size() - 8; at < text.size(); at += 8, pace.step()) {
+      const std::uint64_t word = __builtin_bswap64(load_word<std::uint64_t>(text.data() + std::min(at, last)));
+      std::memcpy(start + last - std::min(at, last), &word, sizeof word);
+    }
+  }
+  for (; at < text.size(); pace.step()) {
     const std::string_view character = text.substr(at, character_size(text[at]));
     at += character.size();
     copy_text(character, start + text.size() - at);

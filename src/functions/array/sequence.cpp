@@ -26,15 +26,16 @@ Vector count_by_steps(Call& call) {
     }
     return allowed_length(call, (step == 1 ? distance : distance / step) + 1);
   });
-  T* values = call.arena().allocate<T>(segments.total());
+  T* values = call.arena().allocate_padded<T>(segments.total());
   for (Index row = 0; row < call.size(); ++row) {
-    const auto first = static_cast<std::uint64_t>(starts[row]);
     const auto step = static_cast<std::uint64_t>(step_of(row));
-    for (Index done = 0, part = 0; done < segments.length(row); done += part) {
-      if (done > 0) call.run().check();
-      part = std::min(segments.length(row) - done, 1 << 20);
-      tabulate(values + segments.offsets[row] + done, part, [=](Index i) { return first + step * (done + i); });
-    }
+    auto next = static_cast<std::uint64_t>(starts[row]);
+    // Whole blocks, which run into the next row, save the branch on a short row's length.
+    constexpr Index block = 16;
+    checked_loop(0, (segments.length(row) - 1) / block + 1, [&, own = values + segments.offsets[row]](Index number) {
+#pragma GCC unroll 16
+      for (Index i = 0; i < block; ++i, next += step) own[block * number + i] = static_cast<T>(next);
+    });
   }
   return list_of(call.arena(), segments, flat_vector(values, segments.total()));
 }

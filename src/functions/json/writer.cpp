@@ -17,7 +17,7 @@
 namespace iskra {
 namespace {
 
-void append_escape(std::string& out, char16_t unit) {
+[[gnu::noinline]] void append_escape(std::string& out, char16_t unit) {
   constexpr std::u16string_view special = u"\"\\\b\f\n\r\t";
   constexpr std::string_view letters = "\"\\bfnrt";
   const std::size_t found = special.find(unit);
@@ -48,7 +48,7 @@ void append_float(std::string& out, Float value) {
 
 void append_json_number(std::string& out, double value) { append_float(out, value); }
 
-void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes) {
+[[gnu::flatten, gnu::noinline]] void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes) {
   // The first byte of a character tells its range.
   const unsigned char last_plain = escapes == JsonEscapes::none           ? 0xFF
                                    : escapes == JsonEscapes::beyond_ascii ? 0x7F
@@ -76,7 +76,7 @@ JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, b
       escapes_(options.flag("writeNonAsciiCharacterAsCodePoint", false) ? JsonEscapes::beyond_ascii
                                                                         : JsonEscapes::none) {}
 
-void JsonWriter::append(std::string& out, Cell value, const Type& type, int depth) const {
+[[gnu::noinline]] void JsonWriter::append(std::string& out, Cell value, const Type& type, int depth) const {
   if (value.is_null()) {
     out += "null";
     return;
@@ -118,7 +118,7 @@ void JsonWriter::append(std::string& out, Cell value, const Type& type, int dept
   append_json_string(out, text, escapes_);
 }
 
-void JsonWriter::append_array(std::string& out, Cell array, const Type& element, int depth) const {
+[[gnu::flatten]] void JsonWriter::append_array(std::string& out, Cell array, const Type& element, int depth) const {
   out += '[';
   Pace pace;
   for (Index i = 0; i < array.length(); ++i, pace.step()) {
@@ -130,7 +130,7 @@ void JsonWriter::append_array(std::string& out, Cell array, const Type& element,
   out += ']';
 }
 
-void JsonWriter::append_object(std::string& out, Cell value, const Type& type, int depth) const {
+[[gnu::flatten]] void JsonWriter::append_object(std::string& out, Cell value, const Type& type, int depth) const {
   const bool is_map = type.is(Kind::map);
   const Index count = is_map ? value.length() : static_cast<Index>(type.fields().size());
   bool is_empty = true;
@@ -181,7 +181,7 @@ void append_internal(std::string& out, Cell key, const Type& type, const TimeZon
 
 }  // namespace
 
-void JsonWriter::append_key(std::string& out, Cell key, const Type& type) const {
+[[gnu::noinline]] void JsonWriter::append_key(std::string& out, Cell key, const Type& type) const {
   if (type.is(Kind::string)) return append_json_string(out, key.as<std::string_view>(), escapes_);
   std::string text;
   if (exact_) {

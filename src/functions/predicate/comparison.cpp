@@ -70,8 +70,11 @@ Mask equal_texts(Arena& arena, const Vector& left, const Vector& right, std::uin
   const Index left_step = left.constant ? 0 : ~0;
   const Index right_step = right.constant ? 0 : ~0;
   auto* same = arena.allocate<std::uint8_t>(size);
-  for (Index row = 0; row < size; ++row)
-    same[row] = lefts[row & left_step].size() == rights[row & right_step].size() ? 1 : 0;
+  if (right.constant && !left.constant) {
+    tabulate(same, size, [=, wanted = rights->size()](Index row) { return lefts[row].size() == wanted; });
+  } else {
+    tabulate(same, size, [=](Index row) { return lefts[row & left_step].size() == rights[row & right_step].size(); });
+  }
   for (const Index row : rows_in(arena, both(arena, same, rows, size), size)) {
     same[row] = same_bytes(lefts[row & left_step], rights[row & right_step].data()) ? 1 : 0;
   }

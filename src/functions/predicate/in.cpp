@@ -3,6 +3,7 @@
 
 #include "column/compare.h"
 #include "column/gather.h"
+#include "column/simd.h"
 #include "eval/function.h"
 #include "functions/predicate/comparison.h"
 
@@ -12,7 +13,8 @@ namespace {
 /// A long list of constants, as a hash set.
 class ConstantSet {
  public:
-  explicit ConstantSet(std::span<const NodePtr> constants) : entries_(std::bit_ceil(4 * constants.size())) {
+  explicit ConstantSet(std::span<const NodePtr> constants)
+      : entries_(std::bit_ceil(std::max<std::size_t>(256, 4 * constants.size()))) {
     for (const NodePtr& constant : constants) {
       has_null_ = has_null_ || constant->is_null();
       const std::uint64_t hash = hash_of(constant->constant());
@@ -22,8 +24,12 @@ class ConstantSet {
 
   Vector find(Call& call) const {
     const std::uint64_t* hashes = hash_rows(call.arena(), call[0]);
-    auto* found = call.arena().allocate<std::uint8_t>(call.size());
-    for (Index row = 0; row < call.size(); ++row)
+    // In a sparse table, most absent values show by their first place, with no branch.
+    auto* found = tabulate(call.arena().allocate<std::uint8_t>(call.size()), call.size(),
+                           [hashes, entries = entries_.data(), mask = entries_.size() - 1](Index row) {
+                             return entries[hashes[row] & mask].constant != nullptr;
+                           });
+    for (const Index row : rows_in(call.arena(), found, call.size()))
       found[row] = entries_[place_of({&call[0], row}, hashes[row])].constant ? 1 : 0;
     return flat_vector(found, call.size(), has_null_ ? found : nullptr);
   }

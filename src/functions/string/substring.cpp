@@ -1,6 +1,7 @@
 // Lengths, and parts of a text by position.
 #include <limits>
 
+#include "column/text_run.h"
 #include "eval/scalar.h"
 #include "functions/string/text.h"
 
@@ -54,6 +55,15 @@ Overload byte_count(int32_t factor) {
   return scalar([factor](Text text) { return static_cast<int32_t>(Units<Text>::bytes(text).size() * factor); });
 }
 
+Overload character_counts() {
+  Overload overload = scalar([](string_view text) { return static_cast<int32_t>(character_count(text)); });
+  overload.kernel = [by_row = overload.kernel, sizes = byte_count<string_view>(1).kernel](Call& call) {
+    const std::optional<TextRun> run = call[0].constant ? std::nullopt : find_text_run(call[0]);
+    return run && is_ascii(run->bytes) ? sizes(call) : by_row(call);
+  };
+  return overload;
+}
+
 string_view up_to_delimiter(string_view text, string_view delimiter, int32_t count) {
   if (delimiter.empty() || count == 0) return {};
   // Occurrences may overlap.
@@ -94,7 +104,7 @@ void define_substring(Library& library) {
       .alias("character_length")
       .parameters("expr")
       .example("length('naïve')", "5")
-      .overload(scalar([](string_view text) { return static_cast<int32_t>(character_count(text)); }))
+      .overload(character_counts())
       .overload(byte_count<Bytes>(1));
 
   library.define("octet_length", "The bytes in a text or a binary.")
