@@ -29,7 +29,7 @@ void define_bitwise(Library& library);
 void define_conditionals(Library& library);
 
 // conversion
-void define_cast_shorthands(Library& library);
+void define_cast_functions(Library& library);
 
 // csv
 void define_csv_conversions(Library& library);
@@ -127,7 +127,7 @@ Library make_library() {
 
   add("conditional", {define_conditionals});
 
-  add("conversion", {define_cast_shorthands});
+  add("conversion", {define_cast_functions});
 
   add("csv", {define_csv_conversions});
 

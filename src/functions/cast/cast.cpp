@@ -119,7 +119,20 @@ NodePtr make_cast(const NodePtr& value, const Type& type, CastStyle style, const
   return Caster(style, settings, span).cast(value, target);
 }
 
-void define_cast_shorthands(Library& library) {
+void define_cast_functions(Library& library) {
+  // The grammar reads these two itself. They are declared for the help and the reference.
+  const auto needs_type = [](Binding& binding) -> NodePtr {
+    binding.refuse("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", fmt::format("Write {}(value AS type).", binding.name()));
+  };
+  library.define("cast", "`cast(value AS type)`, or `value::type`: the value in another type.")
+      .parameters("value")
+      .example("cast(array('1', '2.5') AS ARRAY<DOUBLE>)", "[1.0, 2.5]")
+      .bind(needs_type);
+  library.define("try_cast", "`try_cast(value AS type)`: as `cast`, but NULL where the value does not fit.")
+      .parameters("value")
+      .example("try_cast('many' AS INT)", "NULL")
+      .bind(needs_type);
+
   for (const Shorthand& shorthand : shorthands) {
     library.define(shorthand.name, shorthand.description)
         .parameters("expr")

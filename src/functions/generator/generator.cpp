@@ -90,6 +90,13 @@ NodePtr bind_stack(Binding& binding) {
 }  // namespace
 
 void define_generators(Library& library) {
+  library.define("range", "In FROM: rows with a BIGINT `id` from `start`, by default 0, up to but without `end`.")
+      .parameters("start, end?, step?, partitions?")
+      .example("SELECT id FROM range(1, 7, 2)", "1; 3; 5")
+      .bind([](Binding& binding) -> NodePtr {
+        binding.refuse("UNRESOLVED_ROUTINE", "`range` makes a table, so it stands in FROM. `sequence` makes an array.");
+      });
+
   library.define("explode", "A row for each element of an array (`col`) or entry of a map (`key`, `value`).")
       .parameters("collection")
       .example("SELECT explode(array(4, 5))", "4; 5")
