@@ -52,7 +52,18 @@ NodePtr bind_concat(Binding& binding) {
   const Kind kind = all_are(Kind::binary) ? Kind::binary : Kind::string;
   for (std::size_t i = 0; i < binding.count(); ++i) binding.expect(i, kind);
   binding.traits.takes_constants = true;
-  return binding.make(kind, concat_texts);
+  const NodePtr whole = binding.make(kind, concat_texts);
+  // A chain of `||` is one call, so that each text is copied once.
+  std::vector<NodePtr> parts;
+  for (const NodePtr& part : whole->arguments) {
+    const bool is_link = part->role == Node::Role::call && part->name == whole->name && part->type == whole->type;
+    if (is_link && parts.empty()) {
+      parts = part->arguments;
+    } else {
+      parts.push_back(part);
+    }
+  }
+  return with_arguments(*whole, std::move(parts));
 }
 
 /// Writes all the elements in one loop, each with the separator after it, and then cuts the rows out.
