@@ -63,9 +63,11 @@ Editor::Editor(Completer completer, std::string history_path)
   el_set(line, EL_SIGNAL, 1);
   el_set(line, EL_HIST, history, history_.get());
   el_set(line, EL_PROMPT, +[](EditLine* asking) { return of(asking).prompt_.c_str(); });
-  el_set(line, EL_ADDFN, "complete", "Complete a name", +[](EditLine* asking, int) { return of(asking).on_tab(); });
-  el_set(
-      line, EL_ADDFN, "interrupt", "Drop the line", +[](EditLine*, int) -> unsigned char {
+  // The narrow form of this call leaks its names.
+  el_wset(
+      line, EL_ADDFN, L"complete", L"Complete a name", +[](EditLine* asking, wint_t) { return of(asking).on_tab(); });
+  el_wset(
+      line, EL_ADDFN, L"interrupt", L"Drop the line", +[](EditLine*, wint_t) -> unsigned char {
         std::raise(SIGINT);
         return CC_EOF;
       });
