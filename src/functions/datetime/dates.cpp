@@ -50,7 +50,7 @@ std::optional<Date> next_day(Call& call, Date date, std::string_view name) {
     return (name.size() == 2 || name.size() == 3 || name.size() == full.size()) && Scanner(full).skip_word(name);
   });
   if (day == weekday_names.end()) return call.fail("ILLEGAL_DAY_OF_WEEK", "{} is no day of the week.", excerpt(name));
-  return Date{wrapped(date.days + 1 + (day - weekday_names.begin() + 6 - weekday(date)) % 7)};
+  return Date{wrapped(std::int64_t{date.days} + 1 + (day - weekday_names.begin() + 6 - weekday(date)) % 7)};
 }
 
 /// The same day of two months, or the last of both, makes whole months. Otherwise a month counts as 31 days.
