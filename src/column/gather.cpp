@@ -38,7 +38,14 @@ template <class T>
 const T* pick(Arena& arena, const void* values, std::span<const Index> rows) {
   const std::size_t size = rows.size();
   T* out = arena.allocate<T>(size);
-  checked_loop(0, size, [=](std::size_t i) { out[i] = load<T>(values, rows[i]); });
+  // Wide values often lie outside the cache, and the processor does not foresee even nearly ascending rows.
+  constexpr std::size_t ahead = 96;
+  const std::size_t early = sizeof(T) < 16 || size < 4 * ahead ? 0 : size - ahead;
+  checked_loop(0, early, [=](std::size_t i) {
+    __builtin_prefetch(static_cast<const T*>(values) + rows[i + ahead]);
+    out[i] = load<T>(values, rows[i]);
+  });
+  checked_loop(early, size, [=](std::size_t i) { out[i] = load<T>(values, rows[i]); });
   return out;
 }
 

@@ -1,6 +1,7 @@
 #include "column/segments.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -8,6 +9,7 @@
 #include "column/gather.h"
 #include "column/lanes.h"
 #include "column/mask.h"
+#include "types/deadline.h"
 
 namespace iskra {
 namespace {
@@ -41,9 +43,83 @@ const T* spread_values(Arena& arena, const void* values, Segments segments) {
   return values == nullptr ? nullptr : fill_segments<T, false>(arena, segments, static_cast<const T*>(values));
 }
 
+/// Copies each row's range of `size` values. As in `fill_segments`, the stores run past the end of a row.
+template <class T>
+const T* copy_ranges(Arena& arena, const void* values, Index size, const Index* firsts, Segments segments) {
+  if (values == nullptr) return nullptr;
+  T* out = arena.allocate_padded<T>(segments.total());
+  const Index step = usual_blocks<T>(segments.total(), segments.rows) * lane_count<T>;
+  vectorized(segments.total(), [=] {
+    Pace pace;
+    for (Index row = 0; row < segments.rows; ++row) {
+      const char* from = static_cast<const char*>(values) + sizeof(T) * firsts[row];
+      T* next = out + segments.offsets[row];
+      const Index length = segments.length(row);
+      const Index available = size - firsts[row];
+      if (length > available - step) [[unlikely]] {
+        const Index copied = std::min(length, available);
+        std::memset(checked_copy(from, sizeof(T) * copied, next), 0, sizeof(T) * (length - copied));
+        continue;
+      }
+      const T* end = next + length;
+      do {
+        for (const T* stop = next + step; next < stop; next += lane_count<T>, from += 32) {
+          Lanes<std::uint64_t> block;
+          std::memcpy(&block, from, sizeof block);
+          std::memcpy(next, &block, sizeof block);
+        }
+        pace.step();
+      } while (next < end);
+    }
+  });
+  return out;
+}
+
+/// The elements that lie within the length of their row of `list`.
+Mask within_lengths(Arena& arena, const Vector& list, Segments segments) {
+  auto* out = arena.allocate_padded<std::uint8_t>(segments.total());
+  static constexpr auto ones_then_zeros = [] {
+    std::array<std::uint8_t, 64> bytes{};
+    std::fill_n(bytes.begin(), 32, 1);
+    return bytes;
+  }();
+  for (Index row = 0; row < segments.rows; ++row) {
+    Index at = 0;
+    do {
+      std::memcpy(out + segments.offsets[row] + at, &ones_then_zeros[32 - std::clamp(list.length(row) - at, 0, 32)],
+                  32);
+    } while ((at += 32) < segments.length(row));
+  }
+  return out;
+}
+
 std::span<const Index> as_span(const Index* indices, Index size) { return {indices, static_cast<std::size_t>(size)}; }
 
 }  // namespace
+
+Vector gather_ranges(Arena& arena, const Vector& source, const Index* firsts, Segments segments) {
+  if (source.size == 0) return gather(arena, source, as_span(count_up(arena, segments), segments.total()));
+  const auto copy = [&]<class T>(T, const void* values) {
+    return copy_ranges<T>(arena, values, source.size, firsts, segments);
+  };
+  Vector result = source;
+  result.size = segments.total();
+  result.valid = copy(std::uint8_t{}, source.valid);
+  if (source.storage == Storage::record) {
+    auto* fields = arena.allocate<Vector>(source.child_count);
+    for (std::size_t i = 0; i < source.child_count; ++i)
+      fields[i] = gather_ranges(arena, source.field(i), firsts, segments);
+    result.children = fields;
+  } else if (source.storage == Storage::list) {
+    result.data = copy(Index{}, source.data);
+    result.ends = copy(Index{}, source.ends);
+  } else if (width_of(source.storage) == sizeof(UInt128)) {
+    result.data = copy(UInt128{}, source.data);
+  } else {
+    with_unsigned(width_of(source.storage), [&](auto word) { result.data = copy(word, source.data); });
+  }
+  return result;
+}
 
 bool is_contiguous(const Vector& list, Mask rows) {
   if (list.size > 1 && !list.is_packed()) return false;
@@ -75,7 +151,7 @@ Flattened flatten(Arena& arena, const Vector& list, Mask rows) {
   const Mask wanted = both(arena, rows, list.valid, list.size);
   const Segments segments =
       make_segments(arena, list.size, [&](Index row) { return list.length(row) * (is_set(wanted, row) ? 1 : 0); });
-  return {segments, gather(arena, list.elements(), as_span(count_up(arena, segments, starts), segments.total()))};
+  return {segments, gather_ranges(arena, list.elements(), starts, segments)};
 }
 
 Vector fit_elements(Arena& arena, const Vector& list, Segments segments) {
@@ -87,13 +163,8 @@ Vector fit_elements(Arena& arena, const Vector& list, Segments segments) {
   });
   if (fits && total > 0 && (list.is_packed() || list.size == 1))
     return slice(arena, list.elements(), list.starts()[0], total);
-  Index* sources = count_up(arena, segments, list.starts());
-  if (fits) return gather(arena, list.elements(), as_span(sources, total));
-  const auto* ends = spread_values<std::uint32_t>(arena, list.ends, segments);
-  const auto is_inside = [=](Index i) { return static_cast<std::uint32_t>(sources[i]) < ends[i]; };
-  const Mask present = tabulate(arena.allocate<std::uint8_t>(total), total, is_inside);
-  tabulate(sources, total, [=](Index i) { return is_inside(i) ? sources[i] : 0; });
-  return gather(arena, list.elements(), as_span(sources, total), present);
+  const Vector elements = gather_ranges(arena, list.elements(), list.starts(), segments);
+  return fits ? elements : with_nulls(arena, elements, within_lengths(arena, list, segments));
 }
 
 Vector keep_elements(Arena& arena, const Flattened& lists, Mask keep) {

@@ -43,6 +43,9 @@ struct Flattened {
 /// The elements of the lists that are in `rows` and not NULL; other rows are empty. A packed list is used in place.
 Flattened flatten(Arena& arena, const Vector& list, Mask rows);
 
+/// For each row, `segments.length(row)` values from `firsts[row]` on. Those past the source's end mean nothing.
+Vector gather_ranges(Arena& arena, const Vector& source, const Index* firsts, Segments segments);
+
 /// Whether `flatten` would copy nothing.
 bool is_contiguous(const Vector& list, Mask rows);
 

@@ -95,8 +95,7 @@ Joined join_lists(Arena& arena, std::span<const Vector> lists, Mask rows) {
                                   [=](Index row) { return parts.offsets[std::ptrdiff_t{row} * count]; });
   const Vector all = concatenate(arena, {children, lists.size()});
   if (size == 1) return {{{offsets, size}, all}, parts};
-  return {{{offsets, size}, gather(arena, all, {count_up(arena, parts, firsts), static_cast<std::size_t>(base)})},
-          parts};
+  return {{{offsets, size}, gather_ranges(arena, all, firsts, parts)}, parts};
 }
 
 Mask from_first_list(Arena& arena, const Joined& joined) {
