@@ -24,10 +24,6 @@ struct Arguments {
   std::shared_ptr<const Definition> definition;
 };
 
-bool stops_the_run(const Error& error) {
-  return error.condition().starts_with("LIMIT_EXCEEDED") || error.condition() == "QUERY_CANCELLED";
-}
-
 void call_once(Call& call, const Definition& definition, std::span<const Value> arguments, Builder& out,
                const TimeZone& zone) {
   const auto fail = [&](std::string_view reason) {

@@ -99,6 +99,7 @@ class ParquetReader final : public PartReader {
     try {
       batch = batches_->next();
     } catch (const Error& error) {
+      if (stops_the_run(error)) throw;
       check_read(std::string(error.message()).c_str(), path_);
     }
     if (!batch) return batch;

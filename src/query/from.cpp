@@ -44,7 +44,7 @@ Type column_type(std::span<const NodePtr> cells, std::size_t column, std::size_t
 NodePtr inline_value(const NodePtr& value, Run& run) try {
   return compute_constant(value, run);
 } catch (const Error& error) {
-  if (error.condition().starts_with("LIMIT_EXCEEDED") || error.condition() == "QUERY_CANCELLED") throw;
+  if (stops_the_run(error)) throw;
   throw Error("INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION",
               fmt::format("A value of VALUES fails with {}: {}", error.condition(), error.message()), error.span());
 }

@@ -10,6 +10,7 @@
 #include "types/decimal.h"
 #include "types/names.h"
 #include "types/number_text.h"
+#include "types/pattern_size.h"
 #include "types/text_bytes.h"
 #include "types/zone_names.h"
 
@@ -201,6 +202,7 @@ char* write_field(char* out, const Piece& piece, const DatetimePattern::Moment& 
 }  // namespace
 
 DatetimePattern::DatetimePattern(std::string_view pattern, Use use) {
+  check_pattern_size(pattern);
   auto pieces = split(pattern);
   if (const auto fault = pieces ? find_fault(*pieces, use) : "a quote is not closed") {
     throw Error(pieces && was_valid(*pieces) ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"

@@ -1,9 +1,12 @@
 #include "types/deadline.h"
 
 #include <fmt/format.h>
-#include <iskra/error.h>
 
 namespace iskra {
+
+bool stops_the_run(const Error& error) {
+  return error.condition().starts_with("LIMIT_EXCEEDED") || error.condition() == "QUERY_CANCELLED";
+}
 
 void Deadline::check_slowly() const {
   if (options_.cancel.cancelled()) throw Error("QUERY_CANCELLED", "The work was cancelled.");

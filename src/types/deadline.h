@@ -1,6 +1,7 @@
 // Stops work that is cancelled or out of time.
 #pragma once
 
+#include <iskra/error.h>
 #include <iskra/options.h>
 
 #include <algorithm>
@@ -11,6 +12,9 @@
 #include <utility>
 
 namespace iskra {
+
+/// Whether an error is a limit or a cancellation, which nothing may catch.
+bool stops_the_run(const Error& error);
 
 class Deadline {
  public:
@@ -43,6 +47,8 @@ class Watch {
   ~Watch() { current_ = outer_; }
 
   [[gnu::cold]] static void check();
+  /// Null outside any work.
+  static const Deadline* current() { return watched; }
 
  private:
   static inline thread_local const Deadline* watched = nullptr;

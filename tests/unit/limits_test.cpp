@@ -148,6 +148,28 @@ TEST(Limits, AValueCountsAtItsExpandedSize) {
   }
 }
 
+TEST(Limits, TextThatNamesAndOptionsMultiplyCounts) {
+  const Options options{.limits = {.memory = 16 << 20}};
+  for (const std::string& text : std::initializer_list<std::string>{
+           "to_json(array_repeat(struct(1 AS " + std::string(100'000, 'x') + "), 100000))",
+           "to_json(array_repeat(now(), 100000), map('timestampFormat', repeat('-', 100000)))",
+           "to_csv(struct(array_repeat(int(NULL), 100000)), map('nullValue', repeat('-', 100000)))"}) {
+    EXPECT_EQ(outcome(text, options), "LIMIT_EXCEEDED.MEMORY");
+  }
+}
+
+TEST(Limits, PatternsAndRecordsAreBounded) {
+  for (const std::string_view text :
+       {"'a' LIKE repeat('_', {})", "get_json_object('1', repeat('$', {}))", "try_to_timestamp('', repeat('-', {}))",
+        "format_string(repeat('-', {}))", "format_number(1, repeat('#', {}))"}) {
+    const auto of_size = [text](int size) { return outcome("isnull(" + fmt::format(fmt::runtime(text), size) + ")"); };
+    EXPECT_FALSE(of_size(1 << 20).starts_with("LIMIT_EXCEEDED")) << text;
+    EXPECT_EQ(of_size((1 << 20) + 1), "LIMIT_EXCEEDED.PATTERN") << text;
+  }
+  EXPECT_EQ(outcome("from_csv(concat('7', repeat(',', 999999)), 'a INT').a"), "7");
+  EXPECT_EQ(outcome("from_csv(concat('7', repeat(',', 1000000)), 'a INT').a"), "LIMIT_EXCEEDED.COLUMNS");
+}
+
 TEST(Limits, NestedLambdasTakeLinearMemory) {
   const std::string doubles = "size(filter(a, x -> exists(a, y -> y = 2 * x)))";
   EXPECT_EQ(

@@ -9,6 +9,7 @@
 #include "functions/csv/reader.h"
 #include "functions/csv/splitter.h"
 #include "functions/formats/arguments.h"
+#include "functions/formats/scratch_text.h"
 #include "types/decimal.h"
 #include "types/names.h"
 
@@ -59,8 +60,9 @@ class LineWriter {
   }
 
   void append(std::string& out, Cell record, const Type& type) const {
-    thread_local std::string text;
+    std::string text;
     for (std::size_t i = 0; i < type.fields().size(); ++i) {
+      check_growth(out);
       if (i > 0) out += separator_;
       text.clear();
       if (!record.field(i).is_null()) append_value(text, record.field(i), type.fields()[i].type);
@@ -82,7 +84,9 @@ class LineWriter {
     if (!type.is_nested()) return append_text(out, value, type, TextStyle::cast, times_.zone());
     out += type.is(Kind::array) ? '[' : '{';
     const bool is_record = type.is(Kind::structure);
-    for (Index i = 0; i < (is_record ? std::ssize(type.fields()) : value.length()); ++i) {
+    Pace pace;
+    for (Index i = 0; i < (is_record ? std::ssize(type.fields()) : value.length()); ++i, pace.step()) {
+      check_growth(out);
       if (i > 0) out += ',';
       if (type.is(Kind::map)) {
         append_part(out, value.element(i).field(0), type.key(), i > 0);
@@ -138,10 +142,9 @@ NodePtr bind_to_csv(Binding& binding) {
   const auto writer = std::make_shared<const LineWriter>(take_options(binding, 1), binding.settings());
   if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::structure);
   return apply_writer(binding, scalar([writer](Call& call, Cell record) {
-                        thread_local std::string line;
-                        line.clear();
-                        writer->append(line, record, call.type(0));
-                        return line.empty() ? std::nullopt : std::optional(call.arena().keep(line));
+                        const ScratchText line;
+                        writer->append(*line, record, call.type(0));
+                        return (*line).empty() ? std::nullopt : std::optional(call.arena().keep(*line));
                       }));
 }
 

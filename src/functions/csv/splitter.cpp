@@ -7,6 +7,8 @@
 namespace iskra {
 namespace {
 
+constexpr std::size_t most_fields = 1'000'000;
+
 unsigned char byte(char c) { return static_cast<unsigned char>(c); }
 
 }  // namespace
@@ -45,6 +47,8 @@ class CsvSplitter::Pass {
       fields.emplace_back() = {text, is_quoted};
       if (!is_separator(at_)) return {static_cast<std::size_t>(at_ - start_), stray_quote_};
       at_ += rules_.separator_.size();
+      if (fields.size() == most_fields)
+        throw Error("LIMIT_EXCEEDED.COLUMNS", "A CSV record has at most 1,000,000 fields.");
     }
   }
 

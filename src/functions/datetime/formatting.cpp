@@ -29,6 +29,7 @@ class PatternArgument {
     try {
       return std::make_unique<DatetimePattern>(text, use_);
     } catch (const Error& error) {
+      if (stops_the_run(error)) throw;
       call.fail_always(error.condition(), "{}", error.message());
       return nullptr;
     }

@@ -3,6 +3,7 @@
 
 #include "eval/scalar.h"
 #include "functions/formats/arguments.h"
+#include "functions/formats/scratch_text.h"
 #include "functions/json/inference.h"
 #include "functions/json/reader.h"
 #include "functions/json/writer.h"
@@ -39,10 +40,9 @@ NodePtr bind_to_json(Binding& binding) {
   const auto writer = std::make_shared<const JsonWriter>(take_options(binding, 1), binding.settings());
   if (!binding.type(0).is(Kind::null)) expect_nested(binding, binding.type(0));
   return apply_writer(binding, scalar([writer](Call& call, Cell value) {
-                        thread_local std::string text;
-                        text.clear();
-                        writer->append(text, value, call.type(0));
-                        return call.arena().keep(text);
+                        const ScratchText text;
+                        writer->append(*text, value, call.type(0));
+                        return call.arena().keep(*text);
                       }));
 }
 

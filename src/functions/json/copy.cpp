@@ -1,11 +1,11 @@
 #include "functions/json/copy.h"
+#include "functions/formats/scratch_text.h"
 
 #include <algorithm>
 
 namespace iskra {
 
 void copy_json(std::string& out, JsonCursor& json, JsonToken token, JsonEscapes escapes) {
-  thread_local std::string scratch;
   if (token.opens()) {
     out += token.raw();
     for (bool more = json.enter(token); more;) {
@@ -19,7 +19,8 @@ void copy_json(std::string& out, JsonCursor& json, JsonToken token, JsonEscapes 
     }
     out += token.kind() == JsonKind::object ? '}' : ']';
   } else if (token.kind() == JsonKind::string) {
-    append_json_string(out, token.text(scratch), escapes);
+    std::string unescaped;
+    append_json_string(out, token.text(unescaped), escapes);
   } else if (token.kind() == JsonKind::real) {
     append_json_number(out, token.to_double());
   } else if (token.kind() == JsonKind::integer) {
@@ -34,10 +35,9 @@ void copy_json(std::string& out, JsonCursor& json, JsonToken token, JsonEscapes 
 std::string_view json_as_text(Arena& arena, JsonCursor& json, JsonToken token) {
   if (token.kind() == JsonKind::string) return token.kept_text(arena);
   if (token.kind() == JsonKind::integer && token.raw().front() > '0') return token.raw();
-  thread_local std::string text;
-  text.clear();
-  copy_json(text, json, token);
-  return arena.keep(text);
+  const ScratchText text;
+  copy_json(*text, json, token);
+  return arena.keep(*text);
 }
 
 }  // namespace iskra

@@ -69,7 +69,7 @@ std::string_view JsonToken::unescape(std::string_view raw, std::string& scratch)
 }
 
 std::string_view JsonToken::unescape(std::string_view raw, Arena& arena) {
-  thread_local std::string scratch;
+  std::string scratch;
   return arena.keep(unescape(raw, scratch));
 }
 

@@ -5,8 +5,10 @@
 #include <span>
 
 #include "functions/formats/append.h"
+#include "functions/formats/scratch_text.h"
 #include "functions/json/copy.h"
 #include "types/number_text.h"
+#include "types/pattern_size.h"
 
 namespace iskra {
 namespace {
@@ -166,7 +168,9 @@ std::optional<std::string_view> text_of(JsonToken scalar, Arena& arena) {
 
 }  // namespace
 
-JsonPath::JsonPath(std::string_view path) : is_valid_(take(path, "$")) {
+JsonPath::JsonPath(std::string_view path) {
+  check_pattern_size(path);
+  is_valid_ = take(path, "$");
   while (is_valid_ && !trim_blanks(path).empty()) {
     auto step = take_step(path);
     is_valid_ = step.has_value();
@@ -184,8 +188,8 @@ std::optional<std::string_view> JsonPath::find(std::string_view json, Arena& are
     ++memory.hits;
     return text_of(scalar, arena);
   }
-  thread_local std::string out;
-  out.clear();
+  const ScratchText scratch;
+  std::string& out = *scratch;
   Search search(json, out);
   const bool is_found = is_valid_ && search.follow(search.json.value(), steps_, {});
   if (!is_valid_ || search.json.failed()) return std::nullopt;

@@ -9,6 +9,7 @@
 
 #include "column/value_text.h"
 #include "functions/formats/scan.h"
+#include "functions/formats/scratch_text.h"
 #include "types/deadline.h"
 #include "types/decimal.h"
 #include "types/number_text.h"
@@ -122,6 +123,7 @@ JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, b
   out += '[';
   Pace pace;
   for (Index i = 0; i < array.length(); ++i, pace.step()) {
+    check_growth(out);
     if (i > 0) out += ',';
     if (pretty_) out += ' ';
     append(out, array.element(i), element, depth);
@@ -139,6 +141,7 @@ JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, b
   for (Index i = 0; i < count; ++i, pace.step()) {
     const Cell member = is_map ? value.element(i).field(1) : value.field(i);
     if (!is_map && omits_nulls_ && member.is_null()) continue;
+    check_growth(out);
     if (!std::exchange(is_empty, false)) out += ',';
     if (pretty_) break_line(out, depth + 1);
     if (is_map) {

@@ -46,6 +46,7 @@ Regex::Regex(string_view pattern) : pattern_(pattern), literal_(literal_of(patte
     ascii_code_ = compile(translated_.pattern, true);
     is_bytewise_ = translated_.is_only_ascii && !ascii_code_.can_match_nothing;
   } catch (const Error& error) {
+    Watch::check();  // a timeout is no fault of the pattern, which may be cached
     fault_ = error;
   }
 }
@@ -67,7 +68,7 @@ Regex::Code Regex::compile(const std::string& pattern, bool ascii) {
 }
 
 bool Regex::fail(Call& call) const {
-  if (fault_->condition().starts_with("LIMIT_EXCEEDED")) throw Error(*fault_);
+  if (stops_the_run(*fault_)) throw Error(*fault_);
   call.fail_always(fault_->condition(), "In the pattern {}, {}.", excerpt(pattern_), fault_->message());
   return false;
 }

@@ -7,6 +7,7 @@
 #include "functions/string/prepared.h"
 #include "types/names.h"
 #include "types/number_text.h"
+#include "types/pattern_size.h"
 
 namespace iskra {
 namespace {
@@ -24,6 +25,7 @@ struct NumberPattern {
   explicit NumberPattern(std::size_t decimals) : least_fraction(decimals), most_fraction(decimals) {}
 
   explicit NumberPattern(string_view text) {
+    check_pattern_size(text);
     if (text.empty()) return;
     Scanner scanner(text);
     positive.prefix = take_affix(scanner);

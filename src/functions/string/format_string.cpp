@@ -8,6 +8,7 @@
 #include "functions/string/text.h"
 #include "types/names.h"
 #include "types/number_text.h"
+#include "types/pattern_size.h"
 
 namespace iskra {
 namespace {
@@ -54,6 +55,7 @@ bool is_sound(const Specifier& spec) {
 
 struct Format {
   explicit Format(string_view text) {
+    check_pattern_size(text);
     Scanner scanner(text);
     while (!scanner.done() && fault.empty()) {
       Specifier& spec = specifiers.emplace_back(Specifier{std::string(scanner.take(scanner.rest().find('%')))});

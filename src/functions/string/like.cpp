@@ -3,6 +3,7 @@
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
 #include "types/names.h"
+#include "types/pattern_size.h"
 
 namespace iskra {
 namespace {
@@ -13,6 +14,7 @@ class LikePattern {
  public:
   /// `key` is the escape character and then the pattern.
   explicit LikePattern(string_view key) {
+    check_pattern_size(key.substr(1));
     const string_view escape = key.substr(0, character_size(key.front()));
     for (string_view rest = key.substr(escape.size()); !rest.empty() && is_valid_;) {
       const bool escaped = rest.starts_with(escape);
