@@ -73,6 +73,11 @@ void time_case(benchmark::State& state, const Case& timed, Index rows, bool with
   if (with_nulls)
     column.valid = tabulate(data.allocate<std::uint8_t>(rows), rows, [](Index row) { return row % 10 != 3; });
   Arena arena(&run.budget());
+  try {
+    timed.program->run(run, arena, {&column, 1}, rows);
+  } catch (const Error& error) {
+    return state.SkipWithError(error.what());  // a map's key, for one, cannot be NULL
+  }
   for ([[maybe_unused]] auto iteration : state) {
     arena.reset();
     benchmark::DoNotOptimize(timed.program->run(run, arena, {&column, 1}, rows));

@@ -12,7 +12,8 @@ def main() -> None:
     args = cli.parse_args()
     report = subprocess.check_output([args.program, "--benchmark_format=json", f"--benchmark_filter={args.filter}"])
     print(f"{'ns':60}{'a row':>10}{'an element':>12}")
-    for case in sorted(json.loads(report)["benchmarks"], key=lambda case: -case["per_element"]):
+    cases = [case for case in json.loads(report)["benchmarks"] if "per_element" in case]
+    for case in sorted(cases, key=lambda case: -case["per_element"]):
         print(
             f"{case['name'].partition('/min_time')[0]:60}{case['per_row'] * 1e9:10.1f}{case['per_element'] * 1e9:12.2f}"
         )

@@ -55,9 +55,9 @@ inline bool lists(std::string_view names, std::string_view name) {
 
 /// What a string argument means. For a constant it is looked up once.
 template <class Meaning>
-class Prepared {
+class LookedUp {
  public:
-  Prepared(Binding& binding, std::size_t argument, Meaning (*find)(std::string_view)) : find_(find) {
+  LookedUp(Binding& binding, std::size_t argument, Meaning (*find)(std::string_view)) : find_(find) {
     binding.expect(argument, Kind::string);
     if (const auto text = binding.constant<std::string_view>(argument)) constant_ = find(*text);
   }
@@ -69,9 +69,9 @@ class Prepared {
   Meaning constant_;
 };
 
-class ZoneArgument : Prepared<ZonePtr> {
+class ZoneArgument : LookedUp<ZonePtr> {
  public:
-  ZoneArgument(Binding& binding, std::size_t argument) : Prepared(binding, argument, TimeZone::find) {}
+  ZoneArgument(Binding& binding, std::size_t argument) : LookedUp(binding, argument, TimeZone::find) {}
 
   /// `work(zone)` gives a `std::optional`. An unknown zone fails the row.
   template <class Work>

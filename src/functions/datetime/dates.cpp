@@ -115,7 +115,7 @@ std::optional<Timestamp> truncate_timestamp(Timestamp time, Interval unit, const
 }
 
 NodePtr bind_trunc(Binding& binding) {
-  return apply(binding, scalar([read = Prepared(binding, 1, find_unit)](Date date, std::string_view name) {
+  return apply(binding, scalar([read = LookedUp(binding, 1, find_unit)](Date date, std::string_view name) {
                  const auto unit = read(name);
                  return unit && is_week_or_more(*unit) ? std::optional(truncate_date(date, *unit)) : std::nullopt;
                }));
@@ -137,7 +137,7 @@ NodePtr bind_date_trunc(Binding& binding) {
   if (fixed && !is_week_or_more(*fixed) && binding.settings().zone->is_fixed()) {
     return apply(binding, truncate_evenly(*fixed, binding.settings().zone->offset_at({})));
   }
-  return apply(binding, scalar([read = Prepared(binding, 0, find_unit), zone = binding.settings().zone](
+  return apply(binding, scalar([read = LookedUp(binding, 0, find_unit), zone = binding.settings().zone](
                                    Call& call, std::string_view name, Timestamp time) {
                  const auto unit = read(name);
                  return unit ? or_overflow(call, truncate_timestamp(time, *unit, *zone)) : std::nullopt;
