@@ -19,7 +19,8 @@ void on_interrupt(int signal) {
 void CancelOnInterrupt::set_main_thread(unsigned long identifier) { main_thread = identifier; }
 
 CancelOnInterrupt::CancelOnInterrupt(const CancelToken& token) {
-  if (PyThread_get_thread_ident() != main_thread) return;
+  // A stream's producer may call iskra from within iskra.
+  if (PyThread_get_thread_ident() != main_thread || watched != nullptr) return;
   sigaction(SIGINT, nullptr, &python_action);
   const bool is_caught = python_action.sa_handler != SIG_IGN && python_action.sa_handler != SIG_DFL;
   if (!is_caught || (python_action.sa_flags & SA_SIGINFO) != 0) return;

@@ -32,13 +32,23 @@ nb::capsule export_stream(const Source& source, nb::handle /*requested_schema*/)
           }};
 }
 
-Table import_table(nb::handle source) {
-  if (nb::isinstance<Table>(source)) return nb::cast<const Table&>(source);
+nb::object stream_of(nb::handle source) {
   if (!nb::hasattr(source, "__arrow_c_stream__")) {
     throw Error("UNSUPPORTED_DATATYPE",
                 std::string("A table needs __arrow_c_stream__, which this lacks: ") + nb::inst_name(source).c_str());
   }
-  const nb::object capsule = source.attr("__arrow_c_stream__")();
+  return source.attr("__arrow_c_stream__")();
+}
+
+/// The rows of an iskra.Table, which need no conversion.
+const Table* own_table(nb::handle source) {
+  const nb::object native = nb::getattr(source, "_native", nb::none());
+  return nb::isinstance<Table>(native) ? nb::cast<const Table*>(native) : nullptr;
+}
+
+Table import_table(nb::handle source) {
+  if (const Table* table = own_table(source)) return *table;
+  const nb::object capsule = stream_of(source);
   auto& stream = in_capsule<ArrowArrayStream>(capsule, stream_capsule);
   const nb::gil_scoped_release release;  // the producer may need it on another thread
   return Table::from_arrow(stream);
@@ -97,8 +107,11 @@ struct Compiled {
   }
 
   [[nodiscard]] Column batch(nb::handle source) const {
-    const Table table = import_table(source);
-    return interruptibly(cancel, [&] { return expression.evaluate(table); });
+    if (const Table* table = own_table(source))
+      return interruptibly(cancel, [&] { return expression.evaluate(*table); });
+    const nb::object capsule = stream_of(source);
+    auto& stream = in_capsule<ArrowArrayStream>(capsule, stream_capsule);
+    return interruptibly(cancel, [&] { return expression.evaluate(stream); });
   }
 
   CancelToken cancel;

@@ -47,7 +47,9 @@ class ISKRA_API Expression {
 
   /// The value for each row of a table that has the inputs, by name. Throws the first failing row's error.
   [[nodiscard]] Column evaluate(const Table& table) const;
-  /// The same, but goes on after a failing row. Limits and cancellation still throw.
+  /// The same for a stream of record batches, which it takes over. Only the inputs are converted.
+  [[nodiscard]] Column evaluate(ArrowArrayStream& stream) const;
+  /// As for a table, but goes on after a failing row. Limits and cancellation still throw.
   [[nodiscard]] PartialColumn try_evaluate(const Table& table) const;
 
  private:

@@ -97,10 +97,9 @@ Expression Context::compile(std::string_view expression, Schema schema, const Na
 
 Table Context::sql(std::string_view statements, const NamedValues& parameters) {
   const std::unique_ptr<Result> result = last_result(session(), statements, parameters);
-  auto rows = std::make_shared<StoredRows>(StoredRows{result->schema()});
-  Budget budget(session_->options().limits.memory);
-  while (const std::optional<Batch> batch = result->next()) rows->add_copy(*batch, budget);
-  return Table(std::move(rows));
+  ResultRows collected(result->schema(), session_->options().limits.memory);
+  while (const std::optional<Batch> batch = result->next()) collected.add(*batch);
+  return Table(std::move(collected.rows));
 }
 
 ArrowArrayStream Context::stream(std::string_view statements, const NamedValues& parameters) {

@@ -9,6 +9,7 @@
 #include "api/stored_rows.h"
 #include "api/value_access.h"
 #include "api/workspace.h"
+#include "column/arrow_import.h"
 #include "column/gather.h"
 #include "column/mask.h"
 #include "types/names.h"
@@ -47,12 +48,16 @@ class TableRun {
     }
   }
 
-  std::shared_ptr<const StoredRows> read(const StoredRows& rows) {
-    for (const Batch& batch : rows.batches) {
-      for (Index first = 0; first < batch.rows;) first += add_some(batch, first);
-    }
-    return std::move(result_);
+  void add(const Batch& batch) {
+    for (Index first = 0; first < batch.rows;) first += add_some(batch, first);
   }
+
+  std::shared_ptr<const StoredRows> read(const StoredRows& rows) {
+    for (const Batch& batch : rows.batches) add(batch);
+    return result();
+  }
+
+  [[nodiscard]] std::shared_ptr<const StoredRows> result() const { return result_.rows; }
 
  private:
   /// Gives the number of rows that it added. Where they pass the memory budget, fewer are tried next.
@@ -71,7 +76,7 @@ class TableRun {
       return 0;
     }
     if (frame.failures != nullptr) values = with_nulls(*arena, values, note_failures(frame));
-    result_->add_copy({{values}, size}, results_);
+    result_.add({{values}, size});
     return size;
   }
 
@@ -105,10 +110,10 @@ class TableRun {
     for (Index row = 0; row < frame.size; ++row) {
       const Failure* failure = frame.failures[row];
       if (failure == nullptr) continue;
-      const std::size_t number = result_->size() + row;
+      const std::size_t number = result_.rows->size() + row;
       Error error(failure->condition, fmt::format("{} (row {})", failure->message, number), failure->node->span);
       if (errors_ == nullptr) throw Error(error);
-      results_.charge(sizeof(RowError) + 2 * std::string_view(error.what()).size());
+      result_.budget.charge(sizeof(RowError) + 2 * std::string_view(error.what()).size());
       errors_->push_back({number, std::move(error)});
       sound[row] = 0;
     }
@@ -120,9 +125,9 @@ class TableRun {
   std::vector<RowError>* errors_;
   std::vector<std::size_t> sources_;
   Run run_{compiled_.options};
-  Budget results_{compiled_.options.limits.memory};
+
   Index step_ = 4096;
-  std::shared_ptr<StoredRows> result_ = std::make_shared<StoredRows>(StoredRows{{{"value", compiled_.program.type()}}});
+  ResultRows result_{{{"value", compiled_.program.type()}}, compiled_.options.limits.memory};
 };
 
 }  // namespace
@@ -191,6 +196,15 @@ Value Expression::evaluate_by_name(const NamedValues& row) const {
 
 Column Expression::evaluate(const Table& table) const {
   return {TableRun(*compiled_, table.schema(), nullptr).read(*table.rows()), 0};
+}
+
+Column Expression::evaluate(ArrowArrayStream& stream) const {
+  const std::unique_ptr<BatchStream> batches = import_stream(stream, [wanted = inputs()](const Field& column) {
+    return std::ranges::any_of(wanted, [&](const Field& input) { return same_name(input.name, column.name); });
+  });
+  TableRun run(*compiled_, batches->schema(), nullptr);
+  while (const std::optional<Batch> batch = batches->next()) run.add(*batch);
+  return {run.result(), 0};
 }
 
 PartialColumn Expression::try_evaluate(const Table& table) const {

@@ -20,8 +20,22 @@ struct StoredRows {
   [[nodiscard]] std::size_t size() const { return ends.empty() ? 0 : ends.back(); }
 
   void add(Batch batch);
-  /// Adds a copy of a result, which counts against the budget of all results.
-  void add_copy(const Batch& batch, Budget& budget);
+};
+
+/// Collects copies of the batches of a result.
+class ResultRows {
+ public:
+  ResultRows(Schema schema, std::size_t memory_limit)
+      : budget(memory_limit), rows(std::make_shared<StoredRows>(StoredRows{std::move(schema)})) {}
+
+  void add(const Batch& batch);
+
+  Budget budget;
+  std::shared_ptr<StoredRows> rows;
+
+ private:
+  /// The batches share it, so that a large result lies in huge pages.
+  std::shared_ptr<Arena> memory_ = std::make_shared<Arena>();
 };
 
 }  // namespace iskra

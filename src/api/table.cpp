@@ -76,10 +76,14 @@ void StoredRows::add(Batch batch) {
   ends.push_back(size() + batches.back().rows);
 }
 
-void StoredRows::add_copy(const Batch& batch, Budget& budget) {
-  budget.charge(sizeof(Batch));
-  for (const Vector& column : batch.columns) budget.charge(expanded_size(column, budget.limit()));
-  add(owned_copy(batch));
+void ResultRows::add(const Batch& batch) {
+  std::size_t bytes = 0;
+  for (const Vector& column : batch.columns) bytes += expanded_size(column, budget.limit());
+  budget.charge(sizeof(Batch) + bytes);
+  if (rows->batches.empty()) memory_->reserve(bytes);
+  Batch copy{.rows = batch.rows, .owner = memory_};
+  for (const Vector& column : batch.columns) copy.columns.push_back(deep_copy(*memory_, column));
+  rows->add(std::move(copy));
 }
 
 const Type& Column::type() const { return rows_->schema[position_].type; }

@@ -48,12 +48,15 @@ Vector import_whole(Arena& arena, const ArrowLayout& layout, const ArrowArray& a
 /// Converts a long array a few rows at a time, so that the converted part stays in the cache.
 class ImportedStream final : public BatchStream {
  public:
-  explicit ImportedStream(ArrowArrayStream& stream) : stream_(stream) {
+  ImportedStream(ArrowArrayStream& stream, const std::function<bool(const Field&)>& is_wanted) : stream_(stream) {
     if (stream_->release == nullptr) refuse_arrow("", "comes from a released stream");
     ArrowOwner<ArrowSchema> schema;
     check(stream_->get_schema(stream_.get(), schema.get()));
     layout_ = layout_of_batch(*schema);
-    schema_ = columns_of(layout_);
+    for (ArrowLayout& column : layout_.children) {
+      if (is_wanted && !is_wanted(column.field)) column = {.field = {column.field.name, Kind::null}};
+      schema_.push_back(column.field);
+    }
   }
 
   [[nodiscard]] const Schema& schema() const override { return schema_; }
@@ -116,8 +119,9 @@ Batch import_batch(const ArrowSchema& schema, ArrowArray& array) {
   return make_batch(owned, [&](Arena& arena) { return import_whole(arena, layout_of_batch(schema), **owned); });
 }
 
-std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream) {
-  return std::make_unique<ImportedStream>(stream);
+std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream,
+                                           const std::function<bool(const Field&)>& is_wanted) {
+  return std::make_unique<ImportedStream>(stream, is_wanted);
 }
 
 }  // namespace iskra

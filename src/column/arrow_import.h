@@ -6,6 +6,7 @@
 
 #include <iskra/arrow_abi.h>
 
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -46,6 +47,8 @@ Vector import_vector(Arena& arena, const ArrowSchema& schema, const ArrowArray& 
 Batch import_batch(const ArrowSchema& schema, ArrowArray& array);
 
 /// Takes over a stream of record batches, also where it throws. Its batches have owners, and at most 4,096 rows.
-std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream);
+/// A column that `is_wanted` turns down is not read, and has the NULL type.
+std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream,
+                                           const std::function<bool(const Field&)>& is_wanted = {});
 
 }  // namespace iskra

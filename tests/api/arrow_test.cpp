@@ -63,6 +63,14 @@ TEST(Arrow, StreamsAQuery) {
   EXPECT_EQ(Table::from_arrow(stream).row(9999).to_string(), "{9999, {9999 -> {9999, false}}, 2024-01-02, 1.50}");
 }
 
+TEST(Arrow, AnExpressionReadsItsColumnsOfAStream) {
+  ArrowArrayStream stream = Context().stream("SELECT array(string(id)) AS unread, int(id) AS N FROM range(10000)");
+  const Column twice = Context().compile("n * 2", "n BIGINT").evaluate(stream);
+  EXPECT_EQ(stream.release, nullptr);
+  ASSERT_EQ(twice.size(), 10'000U);
+  EXPECT_EQ(twice[9999], 19998);
+}
+
 TEST(Arrow, GivesAStreamsErrorToItsReader) {
   ArrowArrayStream stream = Context().stream("SELECT 1 / id FROM range(3)");
   const arrow::Status status = arrow::ImportRecordBatchReader(&stream).ValueOrDie()->ToTable().status();

@@ -116,3 +116,12 @@ def test_ctrl_c_stops_a_query() -> None:
     with pytest.raises(KeyboardInterrupt):
         iskra.Context(timeout=60).sql(ENDLESS)
     assert iskra.evaluate("1") == 1
+
+
+def test_a_streams_producer_may_call_iskra() -> None:
+    schema = pa.schema({"n": pa.int64(), "unread": pa.string()})
+    batches = (pa.record_batch([[iskra.evaluate("n + 1", n=n)], ["x"]], schema) for n in range(3))
+    column = iskra.compile("n * 10", schema)(pa.RecordBatchReader.from_batches(schema, batches))
+    assert pa.chunked_array(column).to_pylist() == [10, 20, 30]
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
