@@ -72,11 +72,7 @@ void Arena::grow(std::size_t bytes) {
   // What a block leaves unused counts too, so blocks stay a small part of the budget.
   const std::size_t largest = budget_ == nullptr ? large_block : std::min(large_block, budget_->limit() / 64);
   open(bytes, std::max({bytes, small_block, std::min(2 * opened_, largest)}));
-  if (bytes <= retained) return;
-  // Page faults are most of the time of a pass that writes a huge value, so they are taken where they can be stopped.
-  constexpr std::size_t page = 4096;
-  Pace pace;
-  for (std::size_t at = 0; at < bytes; at += page, pace.step(64)) next_[at] = 0;
+  fault_in(next_, bytes);
 }
 
 void Arena::open(std::size_t bytes, std::size_t size_if_new) {

@@ -15,6 +15,7 @@ void Memory::grow_to(std::size_t bytes, std::size_t kept) {
   constexpr std::size_t modest = std::size_t{16} << 20;
   const bool is_modest = size_ < (budget_ == nullptr ? modest : std::min(modest, budget_->limit() / 256));
   Memory grown(budget_);
+  const std::size_t needed = bytes;
   bytes = std::max(bytes, is_modest ? 4 * size_ : size_ + size_ / 2);
   if (budget_ != nullptr) {
     budget_->charge(bytes);
@@ -22,6 +23,7 @@ void Memory::grow_to(std::size_t bytes, std::size_t kept) {
   }
   grown.start_ = take_memory(bytes);
   grown.size_ = bytes;
+  fault_in(grown.start_ + kept, needed - kept);
   checked_copy(start_, kept, grown.start_);
   *this = std::move(grown);
 }

@@ -4,6 +4,8 @@
 
 #include <new>
 
+#include "types/deadline.h"
+
 namespace iskra {
 namespace {
 
@@ -26,5 +28,11 @@ char* take_memory(std::size_t size) {
 }
 
 void return_memory(char* start, std::size_t size) noexcept { ::operator delete(start, alignment_of(size)); }
+
+void fault_in(char* start, std::size_t size) {
+  if (size <= 8 * huge_page) return;
+  Pace pace;
+  for (std::size_t at = 0; at < size; at += page, pace.step(64)) start[at] = 0;
+}
 
 }  // namespace iskra

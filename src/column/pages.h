@@ -9,4 +9,8 @@ namespace iskra {
 char* take_memory(std::size_t size);
 void return_memory(char* start, std::size_t size) noexcept;
 
+/// Page faults are most of the time of a pass that fills a huge buffer. This takes them beforehand, where they can be
+/// stopped, by writing to the buffer. It leaves a modest one alone.
+void fault_in(char* start, std::size_t size);
+
 }  // namespace iskra
