@@ -20,14 +20,19 @@ const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) 
   // A sparse table makes a collision, and so a branch miss, rare.
   const std::size_t capacity = std::bit_ceil(
       std::max<std::size_t>(2 * std::size_t(longest) + 2, std::min(4 * std::size_t(total), std::size_t{2048})));
-  const int shift = 64 - std::countr_zero(capacity);
+  // Many consecutive numbers have hashes whose high bits come in clumps, which a second product spreads.
+  const bool is_large = capacity > 4096;
+  const auto place_of = [=, shift = 64 - std::countr_zero(capacity)](Index i) {
+    return (is_large ? hash(i) * 0x9E3779B97F4A7C15 : hash(i)) >> shift;
+  };
   auto* table = static_cast<Index*>(std::memset(arena.allocate<Index>(capacity), -1, capacity * sizeof(Index)));
   const Index* row_starts =
       expand(arena, spread(arena, flat_vector(segments.offsets, segments.rows), segments)).values<Index>();
   auto* firsts = arena.allocate<Index>(total);
   for (Index i = 0; i < total; ++i) {
     if (i % 65536 == 65535) Watch::check();
-    std::size_t place = hash(i) >> shift;
+    if (is_large && i < total - 16) __builtin_prefetch(table + place_of(i + 16));
+    std::size_t place = place_of(i);
     Index first = 0;
     for (;; place = (place + 1) & (capacity - 1)) {
       const Index entry = table[place];
