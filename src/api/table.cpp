@@ -77,13 +77,10 @@ void StoredRows::add(Batch batch) {
 }
 
 void ResultRows::add(const Batch& batch) {
-  std::size_t bytes = 0;
-  for (const Vector& column : batch.columns) bytes += expanded_size(column, budget.limit());
+  const std::size_t bytes = expanded_size(batch, budget.limit());
   budget.charge(sizeof(Batch) + bytes);
   if (rows->batches.empty()) memory_->reserve(bytes);
-  Batch copy{.rows = batch.rows, .owner = memory_};
-  for (const Vector& column : batch.columns) copy.columns.push_back(deep_copy(*memory_, column));
-  rows->add(std::move(copy));
+  rows->add(deep_copy(memory_, batch));
 }
 
 const Type& Column::type() const { return rows_->schema[position_].type; }

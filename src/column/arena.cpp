@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "column/pages.h"
-#include "types/deadline.h"
 
 namespace iskra {
 namespace {

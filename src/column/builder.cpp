@@ -1,7 +1,6 @@
 #include "column/builder.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "types/deadline.h"
 

@@ -144,16 +144,23 @@ void require_room(const Budget& budget, const Vector& vector) {
   if (const std::size_t bytes = expanded_size(vector, budget.limit()); bytes > budget.limit()) budget.require(bytes);
 }
 
-Batch owned_copy(const Batch& batch, Budget* budget) {
-  const std::size_t limit = budget == nullptr ? ~std::size_t{0} : budget->limit();
+std::size_t expanded_size(const Batch& batch, std::size_t limit) {
   std::size_t bytes = 0;
   for (const Vector& column : batch.columns) bytes += expanded_size(column, limit);
-  const auto arena = std::make_shared<Arena>(budget);
-  arena->reserve(bytes);
+  return bytes;
+}
+
+Batch deep_copy(const std::shared_ptr<Arena>& arena, const Batch& batch) {
   Batch copy{.rows = batch.rows, .owner = arena};
   copy.columns.reserve(batch.columns.size());
   for (const Vector& column : batch.columns) copy.columns.push_back(deep_copy(*arena, column));
   return copy;
+}
+
+Batch owned_copy(const Batch& batch, Budget* budget) {
+  const auto arena = std::make_shared<Arena>(budget);
+  arena->reserve(expanded_size(batch, budget == nullptr ? ~std::size_t{0} : budget->limit()));
+  return deep_copy(arena, batch);
 }
 
 }  // namespace iskra

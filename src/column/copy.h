@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "column/vector.h"
+#include "column/batch.h"
 
 namespace iskra {
 
@@ -18,5 +18,9 @@ std::size_t expanded_size(const Vector& vector, std::size_t limit);
 
 /// Throws where a vector of views stands for more than the budget allows, since whatever reads it pays for it all.
 void require_room(const Budget& budget, const Vector& vector);
+
+/// Of all columns. The arena becomes the copy's owner.
+std::size_t expanded_size(const Batch& batch, std::size_t limit);
+Batch deep_copy(const std::shared_ptr<Arena>& arena, const Batch& batch);
 
 }  // namespace iskra

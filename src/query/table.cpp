@@ -44,8 +44,7 @@ std::vector<Batch> collect_chunks(BatchStream& rows, bool loaded, Run& run) {
   std::size_t stored = 0;
   std::size_t made = 0;
   while (const std::optional<Batch> batch = rows.next()) {
-    std::size_t bytes = 0;
-    for (const Vector& column : batch->columns) bytes += expanded_size(column, run.budget().limit());
+    const std::size_t bytes = expanded_size(*batch, run.budget().limit());
     made += loaded ? 0 : bytes;
     run.budget().require(std::max(made, bytes));
     if (!store || stored + bytes > chunk_bytes || store->size() >= chunk_rows) {

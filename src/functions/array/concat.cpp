@@ -52,17 +52,13 @@ NodePtr bind_concat(Binding& binding) {
   const Kind kind = all_are(Kind::binary) ? Kind::binary : Kind::string;
   for (std::size_t i = 0; i < binding.count(); ++i) binding.expect(i, kind);
   binding.traits.takes_constants = true;
-  const NodePtr whole = binding.make(kind, concat_texts);
+  NodePtr whole = binding.make(kind, concat_texts);
+  if (binding.count() == 0) return whole;
   // A chain of `||` is one call, so that each text is copied once.
-  std::vector<NodePtr> parts;
-  for (const NodePtr& part : whole->arguments) {
-    const bool is_link = part->role == Node::Role::call && part->name == whole->name && part->type == whole->type;
-    if (is_link && parts.empty()) {
-      parts = part->arguments;
-    } else {
-      parts.push_back(part);
-    }
-  }
+  const Node& first = *whole->arguments.front();
+  if (first.role != Node::Role::call || first.name != whole->name || first.type != whole->type) return whole;
+  std::vector<NodePtr> parts = first.arguments;
+  parts.insert(parts.end(), whole->arguments.begin() + 1, whole->arguments.end());
   return with_arguments(*whole, std::move(parts));
 }
 

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "column/segments.h"
-#include "eval/run.h"
 
 namespace iskra {
 
