@@ -10,6 +10,7 @@
 
 #include "functions/builtins.h"
 #include "io/screen_text.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -64,7 +65,7 @@ std::string function_help(std::string_view name) {
   }
   if (!text.empty()) return text;
   if (is_unsupported_function(wanted)) {
-    throw Error("UNSUPPORTED_FEATURE.FUNCTION", fmt::format("Spark's function `{}` is not supported.", wanted));
+    throw not_implemented(fmt::format("Spark's function `{}`", wanted));
   }
   throw Error("UNRESOLVED_ROUTINE", fmt::format("There is no built-in function `{}`.{} .help also lists a family: {}.",
                                                 name, suggestion(name, builtins().names()), fmt::join(names, ", ")));

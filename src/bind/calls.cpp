@@ -9,6 +9,7 @@
 #include "functions/builtins.h"
 #include "syntax/parse.h"
 #include "syntax/statement.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -149,7 +150,7 @@ class ExpressionBinder::CallBinding final : public Binding {
 const Function& ExpressionBinder::find_function(const std::string& name) const {
   if (const Function* function = builtins().find(name)) return *function;
   if (is_unsupported_function(name)) {
-    throw Error("UNSUPPORTED_FEATURE.FUNCTION", fmt::format("iskra does not have Spark's function `{}`.", name));
+    throw not_implemented(fmt::format("Spark's function `{}`", name));
   }
   throw Error("UNRESOLVED_ROUTINE",
               fmt::format("There is no function `{}`.{}", name, suggestion(name, builtins().names())));

@@ -10,6 +10,7 @@
 #include "column/value_text.h"
 #include "types/datetime_text.h"
 #include "types/decimal.h"
+#include "types/error.h"
 #include "types/hex.h"
 #include "types/interval_text.h"
 #include "types/names.h"
@@ -124,7 +125,7 @@ Bound typed_literal(const ast::Literal& literal, const TimeZone& zone, Run& run)
   } else if (literal.prefix == "interval") {
     if (const auto interval = parse_interval_text(literal.text)) return named(ansi_interval(*interval));
   } else if (literal.prefix == "time") {
-    throw Error("UNSUPPORTED_FEATURE.TIME", "The TIME type is not supported.");
+    throw not_implemented("the type TIME");
   } else {
     throw Error("UNSUPPORTED_TYPED_LITERAL",
                 fmt::format("There are no {} literals. A string can follow DATE, TIMESTAMP, TIMESTAMP_LTZ, "

@@ -9,6 +9,7 @@
 #include "column/gather.h"
 #include "io/folder.h"
 #include "io/part_format.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -108,7 +109,7 @@ class PartedFile final : public TableFile {
 const Format& format_for(const FileSpec& spec, const std::vector<std::filesystem::path>& parts) {
   if (!spec.format.empty()) {
     if (const Format* format = find_format(spec.format)) return *format;
-    throw Error("UNSUPPORTED_FEATURE.DATA_SOURCE", fmt::format("The file format `{}` is not supported.", spec.format));
+    throw not_implemented(fmt::format("the file format `{}`", spec.format));
   }
   std::filesystem::path name = parts.empty() ? spec.path : parts.front();
   if (name.extension() == ".gz") name.replace_extension();

@@ -12,6 +12,7 @@
 #include "functions/formats/type_json.h"
 #include "io/parquet_module.h"
 #include "io/part_format.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -28,8 +29,8 @@ const ParquetModule& load_module() {
     if (module != nullptr) return *static_cast<const ParquetModule*>(module);
     reasons += fmt::format("\n{}", dlerror());
   }
-  throw Error("UNSUPPORTED_FEATURE.PARQUET",
-              "Parquet needs the module libiskra_parquet.so, which is built where Arrow C++ is installed." + reasons);
+  throw not_implemented("Parquet without the module libiskra_parquet.so", {},
+                        "It is built where Arrow C++ is installed." + reasons);
 }
 
 const ParquetModule& module() {

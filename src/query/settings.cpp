@@ -7,6 +7,7 @@
 #include "eval/program.h"
 #include "query/assignment.h"
 #include "query/statement.h"
+#include "types/error.h"
 #include "types/names.h"
 #include "types/time_zone.h"
 
@@ -83,8 +84,7 @@ void refuse_unknown(std::string_view key) {
   if (find_setting(key) != nullptr || !key.starts_with(prefix) || std::ranges::any_of(tuning, starts_key)) return;
   std::vector<std::string> keys;
   for (const Setting& setting : implemented) keys.emplace_back(setting.key);
-  throw Error("UNSUPPORTED_FEATURE.SETTING",
-              fmt::format("iskra does not have the setting `{}`.{}", key, suggestion(key, keys)));
+  throw not_implemented(fmt::format("the setting `{}`", key), {}, suggestion(key, keys));
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "io/file.h"
 #include "query/assignment.h"
 #include "query/operators.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -183,16 +184,13 @@ TablePtr Statement::make_table(const ast::CreateTable& create) {
   FileSpec spec{.format = ascii_lower(create.format)};
   for (const auto& [key, value] : create.options) spec.options[ascii_lower(key)] = value;
   if (!spec.format.empty() && !is_file_format(spec.format)) {
-    throw Error("UNSUPPORTED_FEATURE.DATA_SOURCE",
-                fmt::format("The formats are csv, json and parquet, not `{}`.", spec.format));
+    throw not_implemented(fmt::format("the format `{}`", spec.format), {}, "The formats are csv, json and parquet.");
   }
   const auto path = spec.options.extract("path");
   const auto table = std::make_shared<StoredTable>(StoredTable{create.columns});
   refuse_duplicates(create.columns);
   if (create.query) {
-    if (path)
-      throw Error("UNSUPPORTED_FEATURE.TABLE_OPERATION",
-                  "A table that a query makes lies in memory, and takes no path.");
+    if (path) throw not_implemented("a path for a table that a query makes");
     if (!create.columns.empty())
       throw Error("INVALID_SQL_SYNTAX", "A table that a query makes has the query's columns.");
     Relation rows = planner_.query(*create.query);
@@ -233,7 +231,7 @@ Stream Statement::operator()(const ast::Insert& insert) {
   const auto found = catalog_.tables.find(name);
   if (found == catalog_.tables.end()) throw catalog_.missing_relation(name);
   const StoredTable& table = *found->second;
-  if (table.file) throw Error("UNSUPPORTED_FEATURE.TABLE_OPERATION", "INSERT writes only to tables in memory.");
+  if (table.file) throw not_implemented("INSERT into a table in files");
   planner_.allow_default();
   Relation rows = planner_.query(*insert.query);
   rows.columns = stored_row(planner_, rows, table.schema, insert.column_names, span_);

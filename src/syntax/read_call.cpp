@@ -6,6 +6,7 @@
 
 #include "syntax/reader.h"
 #include "syntax/syntax_error.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra::syntax {
@@ -130,8 +131,8 @@ void Reader::add_clauses(ast::Call& call, SqlParser::CallContext* written) {
 }
 
 void Reader::resolve_special_syntax(ast::Call& call, const SqlParser::CallContext* written) const {
-  if (call.function == "identifier") throw unsupported("the IDENTIFIER clause", span(written));
-  if (call.function == "values") throw unsupported("subquery expressions", span(written));
+  if (call.function == "identifier") throw not_implemented("the IDENTIFIER clause", span(written));
+  if (call.function == "values") throw not_implemented("subquery expressions", span(written));
   const auto is_comma = [](const Token* token) { return token->getType() == SqlLexer::COMMA; };
   if (written->side == nullptr && std::ranges::all_of(written->separators, is_comma)) {
     resolve_unit(call);

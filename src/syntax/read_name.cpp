@@ -4,6 +4,7 @@
 
 #include "syntax/reader.h"
 #include "syntax/syntax_error.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra::syntax {
@@ -39,7 +40,8 @@ std::string Reader::object_name(const SqlParser::QualifiedNameContext* name) con
     return std::ranges::any_of(std::array{"spark_catalog", "default", "system", "session"},
                                [&](std::string_view known) { return same_name(part, known); });
   };
-  if (!std::all_of(parts.begin(), parts.end() - 1, is_ours)) throw unsupported("catalogs and databases", span(name));
+  if (!std::all_of(parts.begin(), parts.end() - 1, is_ours))
+    throw not_implemented("catalogs and databases", span(name));
   return std::move(parts.back());
 }
 

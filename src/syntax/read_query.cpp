@@ -4,6 +4,7 @@
 
 #include "syntax/reader.h"
 #include "syntax/syntax_error.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra::syntax {
@@ -20,7 +21,7 @@ ast::QueryPtr Reader::query(SqlParser::QueryContext* query) {
   result->order_by = sort_keys(query->order);
   if (query->windows != nullptr) {
     auto* select = std::get_if<ast::Select>(&result->body);
-    if (select == nullptr) throw unsupported("a WINDOW clause outside its SELECT", span(query->windows));
+    if (select == nullptr) throw not_implemented("a WINDOW clause outside its SELECT", span(query->windows));
     add_windows(*select, query->windows);
   }
   const auto is_all = [&](const Rule* limit) { return limit->start == limit->stop && lower(limit->start) == "all"; };
@@ -75,7 +76,7 @@ ast::Select Reader::select(SqlParser::SelectContext* select) {
   for (const ast::ExpressionPtr& key : result.group_by) {
     const auto* call = key->as<ast::Call>();
     if (call != nullptr && (call->function == "rollup" || call->function == "cube")) {
-      throw unsupported(ascii_upper(call->function), key->span);
+      throw not_implemented(ascii_upper(call->function), key->span);
     }
   }
   if (select->having != nullptr) result.having = expression(select->having);
@@ -131,7 +132,7 @@ ast::Values Reader::values(SqlParser::InlineRowsContext* rows) {
 
 ast::ExpressionPtr Reader::table_function(SqlParser::TableFunctionContext* function) {
   ast::Call call{.function = ascii_lower(name(function->function))};
-  if (call.function == "identifier") throw unsupported("the IDENTIFIER clause", span(function));
+  if (call.function == "identifier") throw not_implemented("the IDENTIFIER clause", span(function));
   add_arguments(call, function->arguments);
   return node(std::move(call), span(function));
 }

@@ -3,6 +3,7 @@
 
 #include "syntax/reader.h"
 #include "syntax/syntax_error.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra::syntax {
@@ -136,7 +137,7 @@ Reader::Form Reader::inspect(SqlParser::InspectContext* inspect) {
   if (inspect->function != nullptr) return ast::DescribeFunction{plain(inspect->function)};
   if (inspect->objects != nullptr) {
     if (const Token* scope = inspect->scope; scope != nullptr && lower(scope) != "all") {
-      throw unsupported("this form of SHOW", span(scope, scope));
+      throw not_implemented("this form of SHOW", span(scope, scope));
     }
     using enum ast::Show::Objects;
     ast::Show show{inspect->objects->getType() == SqlLexer::TABLES ? tables : functions};

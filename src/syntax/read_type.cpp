@@ -6,6 +6,7 @@
 
 #include "syntax/reader.h"
 #include "syntax/syntax_error.h"
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra::syntax {
@@ -43,7 +44,7 @@ Type sized_type(const std::string& word, std::span<const int> sizes) {
                 "Say what it holds: ARRAY<INT>, MAP<STRING, INT> or STRUCT<a: INT>.");
   }
   if (is_one_of(word, {"variant", "time", "geometry", "geography"})) {
-    throw unsupported("the type " + ascii_upper(word), {});
+    throw not_implemented("the type " + ascii_upper(word), {});
   }
   if (plain != plain_types.end()) throw Error("UNSUPPORTED_DATATYPE", ascii_upper(word) + " takes no such size.");
   std::vector<std::string> known;

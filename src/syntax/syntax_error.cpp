@@ -7,6 +7,7 @@
 #include <array>
 #include <optional>
 
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra::syntax {
@@ -67,13 +68,13 @@ class Diagnosis {
     }
     const bool after_comma = type(position_ - 1) == SqlLexer::COMMA;
     if (type(position_) == SqlLexer::SELECT && type(position_ - 1) == SqlLexer::OPEN) {
-      return unsupported("subquery expressions", span(position_));
+      return not_implemented("subquery expressions", span(position_));
     }
     if (type(position_) == SqlLexer::COLON && type(position_ + 1) != Token::EOF) {
-      return unsupported("VARIANT paths", span(position_));
+      return not_implemented("VARIANT paths", span(position_));
     }
     if ((type(position_) == SqlLexer::COMMA || after_comma) && type(position_) != Token::EOF && in_from_clause()) {
-      return unsupported("joins", span(position_));
+      return not_implemented("joins", span(position_));
     }
     if (type(position_) == SqlLexer::FROM && after_comma) {
       return Error("TRAILING_COMMA_IN_SELECT", "Remove the comma before FROM.", span(position_ - 1));
@@ -112,7 +113,7 @@ class Diagnosis {
   }
 
   [[nodiscard]] Error refusal(const Sign& sign, std::size_t at) const {
-    return unsupported(sign.feature.empty() ? sign.words : sign.feature, span(at));
+    return not_implemented(sign.feature.empty() ? sign.words : sign.feature, span(at));
   }
 
   [[nodiscard]] bool in_from_clause() const {
@@ -139,10 +140,6 @@ Error syntax_error(const std::shared_ptr<const std::string>& source, std::span<T
   if (auto error = diagnosis.unclosed()) return *error;
   if (auto error = diagnosis.missing_feature()) return *error;
   return diagnosis.plain(obstacle.expected);
-}
-
-Error unsupported(std::string_view feature, const Span& span) {
-  return {"UNSUPPORTED_FEATURE", fmt::format("iskra does not support {}.", feature), span};
 }
 
 }  // namespace iskra::syntax

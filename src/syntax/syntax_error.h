@@ -17,11 +17,8 @@ struct Obstacle {
   std::vector<std::string> expected;
 };
 
-/// UNSUPPORTED_FEATURE where the obstacle is syntax that only Spark has; otherwise a syntax error.
+/// NOT_IMPLEMENTED where the obstacle is syntax that only Spark has; otherwise a syntax error.
 Error syntax_error(const std::shared_ptr<const std::string>& source, std::span<Token* const> tokens,
                    const Obstacle& obstacle);
-
-/// `feature` is a plural or a name: "joins", "PIVOT".
-Error unsupported(std::string_view feature, const Span& span);
 
 }  // namespace iskra::syntax

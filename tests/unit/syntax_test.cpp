@@ -63,7 +63,8 @@ TEST(Parser, NamesWhatItDoesNotSupport) {
       {"ALTER TABLE t RENAME TO u", "ALTER"},
       {"USE sales", "USE"}};
   for (const auto& [statement, feature] : features) {
-    EXPECT_EQ(error_of(statement), "UNSUPPORTED_FEATURE: iskra does not support " + feature + ".") << statement;
+    EXPECT_EQ(error_of(statement), "UNSUPPORTED_FEATURE.NOT_IMPLEMENTED: iskra does not support " + feature + ".")
+        << statement;
   }
 }
 

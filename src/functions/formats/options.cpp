@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "types/error.h"
 #include "types/names.h"
 
 namespace iskra {
@@ -53,8 +54,7 @@ ParseMode FormatOptions::mode() const {
 void FormatOptions::allow_only(std::string_view key, std::initializer_list<std::string_view> values) const {
   const auto value = find(key);
   if (!value || std::ranges::any_of(values, [&](auto allowed) { return same_name(*value, allowed); })) return;
-  throw Error("UNSUPPORTED_FEATURE.OPTION",
-              fmt::format("The option `{}` with the value {} is not supported.", key, excerpt(*value)));
+  throw not_implemented(fmt::format("the option `{}` with the value {}", key, excerpt(*value)));
 }
 
 }  // namespace iskra

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "eval/scalar.h"
+#include "types/error.h"
 #include "types/hex.h"
 
 namespace iskra {
@@ -25,7 +26,7 @@ EVP_MD_CTX* started_context(Algorithm algorithm) {
   const EVP_MD* first_use = context ? nullptr : EVP_get_digestbyname(names[position]);
   if (!context) context.reset(EVP_MD_CTX_new());
   if (!context || EVP_DigestInit_ex2(context.get(), first_use, nullptr) != 1) {
-    throw Error("UNSUPPORTED_FEATURE.DIGEST", fmt::format("OpenSSL does not offer {} here.", names[position]));
+    throw not_implemented(fmt::format("{} with this OpenSSL, which does not offer it", names[position]));
   }
   return (contexts[position] = std::move(context)).get();
 }

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "functions/string/text.h"
+#include "types/error.h"
 #include "types/hex.h"
 #include "types/names.h"
 
@@ -59,8 +60,8 @@ Regex::Code Regex::compile(const std::string& pattern, bool ascii) {
   if (code == nullptr) {
     std::array<PCRE2_UCHAR, 200> reason{};
     pcre2_get_error_message(status, reason.data(), reason.size());
-    throw Error("UNSUPPORTED_FEATURE.PATTERN",
-                fmt::format("PCRE2 cannot run it ({})", reinterpret_cast<const char*>(reason.data())));
+    throw not_implemented(
+        fmt::format("a pattern that PCRE2 cannot run ({})", reinterpret_cast<const char*>(reason.data())));
   }
   std::uint32_t matches_empty = 1;
   pcre2_pattern_info(code, PCRE2_INFO_MATCHEMPTY, &matches_empty);
@@ -68,7 +69,7 @@ Regex::Code Regex::compile(const std::string& pattern, bool ascii) {
 }
 
 bool Regex::fail(Call& call) const {
-  if (stops_the_run(*fault_)) throw Error(*fault_);
+  if (stops_the_run(*fault_) || fault_->condition() == not_implemented_condition) throw Error(*fault_);
   call.fail_always(fault_->condition(), "In the pattern {}, {}.", excerpt(pattern_), fault_->message());
   return false;
 }

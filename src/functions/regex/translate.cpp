@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "functions/regex/character_sets.h"
+#include "types/error.h"
 #include "types/hex.h"
 #include "types/names.h"
 #include "types/number_text.h"
@@ -185,7 +186,7 @@ class Translator {
       if (letter == 'U') bits |= 1U << flag_letters.find('u');
       flags_ = sets ? flags_ | bits : flags_ & ~bits;
     }
-    if (next_is_one_of("c")) throw Error("UNSUPPORTED_FEATURE.PATTERN", "iskra does not support the flag c");
+    if (next_is_one_of("c")) throw not_implemented("the flag c in a pattern");
   }
 
   std::string read_name() {
@@ -212,7 +213,7 @@ class Translator {
     }
     if (skip("\\Z") || (!flag('m') && in_.skip('$'))) return fmt::format("(?=\\z|{}\\z)", line_end());
     if (in_.skip('$')) return fmt::format("(?=\\z|{})", line_end());
-    if (skip("\\b{g}")) throw Error("UNSUPPORTED_FEATURE.PATTERN", "iskra does not support \\b{g}");
+    if (skip("\\b{g}")) throw not_implemented("\\b{g} in a pattern");
     if (flag('U') || in_.rest().starts_with("\\X")) result_.is_only_ascii = false;
     for (const string_view same : {"\\z", "\\G", "\\X"}) {
       if (skip(same)) return std::string(same);

@@ -6,6 +6,7 @@
 #include "functions/string/digits.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
+#include "types/error.h"
 #include "types/names.h"
 #include "types/number_text.h"
 #include "types/pattern_size.h"
@@ -168,7 +169,7 @@ std::optional<std::string> convert(Call& call, const Specifier& spec) {
   if (value.is_null()) return "null";
   if (auto text = letter == 's' ? plain_text(value, type) : std::nullopt) return text;
   if (string_view("shat").find(letter) != string_view::npos) {
-    return call.fail("UNSUPPORTED_FEATURE.FORMAT", "iskra does not format {} by %{}.", type.to_sql(), letter);
+    throw not_implemented(fmt::format("the format %{} for {}", letter, type.to_sql()));
   }
   if (string_view("dox").find(letter) != string_view::npos && is_stored_as_integer(type))
     return format_integer(spec, value);
