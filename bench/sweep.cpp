@@ -8,14 +8,14 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/simd.h"
 #include "bind/binder.h"
-#include "column/copy.h"
-#include "column/gather.h"
-#include "column/simd.h"
-#include "eval/program.h"
+#include "expr/program.h"
 #include "functions/builtins.h"
 #include "syntax/parse.h"
 #include "types/time_zone.h"
+#include "vector/copy.h"
+#include "vector/gather.h"
 
 namespace iskra {
 namespace {
@@ -44,8 +44,8 @@ std::optional<Case> prepare(std::string_view example, bool is_long) try {
   const Options options;
   const Settings settings{Mode::ansi, TimeZone::utc()};
   const Lookup nothing;
-  Run run(options);
-  Binder binder(settings, run, nothing);
+  QueryContext context(options);
+  Binder binder(settings, context, nothing);
   ast::Expression expression = *parse_expression(example);
   NodePtr input = make_null();
   if (ast::ExpressionPtr* operand = first_operand(expression)) {
@@ -56,10 +56,10 @@ std::optional<Case> prepare(std::string_view example, bool is_long) try {
     if (!input->type.is(Kind::array) && storage_of(input->type) != Storage::text) return std::nullopt;
     input = binder.call("concat", std::vector<Bound>(long_repeats, {input}), {});
   }
-  input = compute_constant(input, run);
+  input = compute_constant(input, context);
   const auto program = std::make_shared<const Program>(binder.bind(expression, scope_of({{"input", input->type}})));
   Arena arena;
-  program->run(run, arena, {&input->value, 1}, 1);
+  program->run(context, arena, {&input->value, 1}, 1);
   return Case{input, program};
 } catch (const Error&) {
   return std::nullopt;
@@ -67,20 +67,20 @@ std::optional<Case> prepare(std::string_view example, bool is_long) try {
 
 void time_case(benchmark::State& state, const Case& timed, Index rows, bool with_nulls) {
   const Options options;
-  Run run(options);
+  QueryContext context(options);
   Arena data;
   Vector column = deep_copy(data, repeat(data, timed.input->constant(), rows));
   if (with_nulls)
     column.valid = tabulate(data.allocate<std::uint8_t>(rows), rows, [](Index row) { return row % 10 != 3; });
-  Arena arena(&run.budget());
+  Arena arena(&context.tracker());
   try {
-    timed.program->run(run, arena, {&column, 1}, rows);
+    timed.program->run(context, arena, {&column, 1}, rows);
   } catch (const Error& error) {
     return state.SkipWithError(error.what());  // a map's key, for one, cannot be NULL
   }
   for ([[maybe_unused]] auto iteration : state) {
     arena.reset();
-    benchmark::DoNotOptimize(timed.program->run(run, arena, {&column, 1}, rows));
+    benchmark::DoNotOptimize(timed.program->run(context, arena, {&column, 1}, rows));
   }
   const Cell value = timed.input->constant();
   const Storage storage = value.vector->storage;

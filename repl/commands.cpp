@@ -11,11 +11,11 @@
 #include <tuple>
 #include <utility>
 
+#include "base/names.h"
 #include "console.h"
 #include "reference.h"
 #include "shell.h"
 #include "trace.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
 namespace iskra {

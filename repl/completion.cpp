@@ -8,9 +8,9 @@
 #include <filesystem>
 
 #include "arguments.h"
+#include "base/names.h"
 #include "commands.h"
 #include "functions/builtins.h"
-#include "types/names.h"
 
 namespace iskra {
 namespace {

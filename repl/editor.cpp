@@ -10,9 +10,9 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/names.h"
 #include "console.h"
 #include "io/screen_text.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
 namespace iskra {

@@ -8,10 +8,10 @@
 #include <map>
 #include <vector>
 
+#include "base/error.h"
+#include "base/names.h"
 #include "functions/builtins.h"
 #include "io/screen_text.h"
-#include "types/error.h"
-#include "types/names.h"
 
 namespace iskra {
 namespace {

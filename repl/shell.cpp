@@ -7,15 +7,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/names.h"
+#include "base/query_context.h"
 #include "commands.h"
 #include "console.h"
-#include "eval/run.h"
 #include "interrupt.h"
 #include "io/file.h"
 #include "io/output_file.h"
 #include "syntax/parse.h"
 #include "syntax/script.h"
-#include "types/names.h"
 
 namespace iskra {
 namespace {
@@ -93,8 +93,8 @@ void Shell::load(const TableArgument& table) {
     }
   }
   const std::jthread shown = progress_.show();
-  Run run(session.options());
-  const auto file = open_file(spec, session.settings(), run);
+  QueryContext context(session.options());
+  const auto file = open_file(spec, session.settings(), context);
   session.add_table(table.name, file);
   const auto hidden = progress_.hide();
   for (const std::string& note : file->notes()) complain(fmt::format("Note: in {}, {}", table.path, note));
@@ -136,7 +136,7 @@ void Shell::run_statements(std::string_view statements, std::string_view script,
 
 void Shell::run_statement(std::string_view statement) {
   const std::jthread shown = progress_.show();
-  Run(session.options()).check();
+
   const auto start = Clock::now();
   std::unique_ptr<Result> result = session.execute(statement, {}, used_table);
   const auto taken = Clock::now() - start;

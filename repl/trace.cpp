@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "bind/binder.h"
-#include "column/builder.h"
-#include "column/copy.h"
-#include "column/gather.h"
-#include "column/value_text.h"
-#include "eval/program.h"
+#include "expr/program.h"
 #include "io/screen_text.h"
 #include "syntax/parse.h"
+#include "vector/builder.h"
+#include "vector/copy.h"
+#include "vector/gather.h"
+#include "vector/value_text.h"
 
 namespace iskra {
 namespace {
@@ -112,7 +112,7 @@ class Tracer {
       step.variables +=
           fmt::format("{}{} = {}", i == 0 ? "" : ", ", name_of(*variables_of(call)[i]), shown(call, i, zone_));
     }
-    const Failure* failure = call.frame().failures == nullptr ? nullptr : call.frame().failures[call.row];
+    const Failure* failure = call.eval_context().failures == nullptr ? nullptr : call.eval_context().failures[call.row];
     step.value = failure != nullptr ? fmt::format("[{}]", failure->condition) : shown(call, call.count() - 1, zone_);
     return step;
   }
@@ -170,16 +170,16 @@ std::unique_ptr<BatchStream> trace(Session& session, std::string_view expression
   while (row && row->rows == 0) row = first_row->next();
   if (!row) throw Error("INVALID_COMMAND", fmt::format("`{}` has no row to trace.", table));
 
-  Run run(session.options());
-  Binder binder(session.settings(), run, session.lookup());
+  QueryContext context(session.options());
+  Binder binder(session.settings(), context, session.lookup());
   binder.folds = false;
   const NodePtr bound = binder.bind(*parse_expression(expression, session.options().limits),
                                     scope_of(table.empty() ? Schema() : first_row->schema(), table));
   Tracer tracer(expression, *session.settings().zone);
   const Program program(tracer.watch(bound), /*hoist=*/false);
-  Arena arena(&run.budget());
-  Frame frame{run, arena, 1, row->columns.data()};
-  program.run(frame);
+  Arena arena(&context.tracker());
+  EvalContext eval{context, arena, 1, row->columns.data()};
+  program.run(eval);
   return std::make_unique<TraceRows>(tracer.parts);
 }
 

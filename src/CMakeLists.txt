@@ -7,12 +7,25 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS *.cpp)
-add_library(iskra_engine OBJECT ${engine_sources})
-target_include_directories(iskra_engine PUBLIC . ../include)
-target_link_libraries(iskra_engine
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE iskra_grammar ICU::uc ICU::i18n ICU::data OpenSSL::Crypto PkgConfig::pcre2 simdjson::simdjson ZLIB::ZLIB)
+include(${PROJECT_SOURCE_DIR}/cmake/Layers.cmake)
+
+# A layer may include those above it. The libraries after its name are its own.
+iskra_layer(base ICU::uc simdjson::simdjson)
+iskra_layer(types ICU::uc ICU::i18n ICU::data)
+iskra_layer(vector)
+iskra_layer(syntax iskra_grammar ICU::uc)
+iskra_layer(expr)
+iskra_layer(formats ICU::uc OpenSSL::Crypto simdjson::simdjson)
+iskra_layer(functions ICU::uc ICU::i18n OpenSSL::Crypto PkgConfig::pcre2 simdjson::simdjson ZLIB::ZLIB)
+iskra_layer(bind)
+iskra_layer(io ICU::uc ZLIB::ZLIB)
+iskra_layer(query)
+iskra_layer(api)
+
+# Likewise, a family of functions may include those before it.
+iskra_check_includes(
+  FAMILIES cast predicate conditional math datetime operator bitwise array map lookup lambda struct string regex url hash
+           misc formats generator aggregate window)
 
 # The engine behind the public headers. Everything else in it is hidden.
 add_library(iskra_library SHARED)

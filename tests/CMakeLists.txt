@@ -15,6 +15,15 @@ target_link_libraries(iskra_unit_tests PRIVATE iskra_engine GTest::gtest_main ra
 gtest_discover_tests(iskra_unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 add_dependencies(iskra_tests iskra_unit_tests)
 
+# All headers in one file, so that two classes of one name do not compile.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*.h)
+list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+list(JOIN headers "" includes)
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")
+add_library(iskra_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
+target_link_libraries(iskra_headers PRIVATE iskra_api iskra_grammar)
+add_dependencies(iskra_tests iskra_headers)
+
 # It replaces operator new, so it is a program of its own.
 add_executable(iskra_allocation_tests allocation_test.cpp)
 target_link_libraries(iskra_allocation_tests PRIVATE iskra_engine GTest::gtest_main)

@@ -15,7 +15,9 @@
 
 namespace iskra {
 
+inline namespace query {
 class Session;
+}
 
 /// Options, tables and functions. Threads may share a context while none of them changes it, in SQL or otherwise.
 /// `parameters` are the values of the `:name` markers in a text.

@@ -10,9 +10,9 @@
 #include <cctype>
 #include <utility>
 
+#include "base/names.h"
 #include "console.h"
 #include "io/output_file.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
 namespace iskra {

@@ -7,14 +7,14 @@
 #include <chrono>
 #include <set>
 
-#include "column/simd.h"
+#include "base/names.h"
+#include "base/simd.h"
 #include "console.h"
 #include "io/screen_text.h"
 #include "test/golden.h"
 #include "test/junit.h"
 #include "test/replay.h"
 #include "test/verdict.h"
-#include "types/names.h"
 
 namespace iskra {
 namespace {

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/names.h"
 #include "test/difference.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
 namespace iskra {

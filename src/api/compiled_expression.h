@@ -7,11 +7,10 @@
 #include <memory>
 #include <vector>
 
-#include "eval/program.h"
+#include "expr/program.h"
+#include "types/time_zone.h"
 
 namespace iskra {
-
-class TimeZone;
 
 struct CompiledExpression {
   struct Input {

@@ -8,13 +8,13 @@
 #include "api/stored_rows.h"
 #include "api/value_access.h"
 #include "api/workspace.h"
+#include "base/names.h"
 #include "bind/binder.h"
-#include "column/arrow_export.h"
 #include "query/session.h"
 #include "syntax/parse.h"
 #include "syntax/script.h"
-#include "types/names.h"
 #include "types/time_zone.h"
+#include "vector/arrow/export.h"
 
 namespace iskra {
 namespace {
@@ -82,11 +82,12 @@ Expression Context::compile(std::string_view expression, std::string_view schema
 
 Expression Context::compile(std::string_view expression, Schema schema, const NamedValues& parameters) const {
   const Options& options = session().options();
-  Run run(options);
+  QueryContext context(options);
+  const InterruptScope interrupts(context);
   const WithParameters lookup(session_->lookup(), constants_of(parameters));
-  ast::ExpressionPtr syntax = parse_expression(expression, options.limits, [&run] { run.check(); });
+  ast::ExpressionPtr syntax = parse_expression(expression, options.limits);
   if (const auto* alias = syntax->as<ast::Alias>()) syntax = ast::ExpressionPtr(alias->value);
-  const NodePtr root = Binder(session_->settings(), run, lookup).bind(*syntax, scope_of(schema));
+  const NodePtr root = Binder(session_->settings(), context, lookup).bind(*syntax, scope_of(schema));
   if (root->relational) {
     throw Error("UNSUPPORTED_GENERATOR", "A generator gives rows, so it needs a query: use Context::sql.",
                 syntax->span);

@@ -9,10 +9,10 @@
 #include "api/stored_rows.h"
 #include "api/value_access.h"
 #include "api/workspace.h"
-#include "column/arrow_import.h"
-#include "column/gather.h"
-#include "column/mask.h"
-#include "types/names.h"
+#include "base/names.h"
+#include "vector/arrow/import.h"
+#include "vector/gather.h"
+#include "vector/mask.h"
 
 namespace iskra {
 namespace {
@@ -38,10 +38,10 @@ const std::shared_ptr<const Type>& local_type(const CompiledExpression& compiled
 }
 
 /// Evaluates a table's rows batch by batch.
-class TableRun {
+class TableEvaluator {
  public:
   /// Without `errors`, the first one is thrown.
-  TableRun(const CompiledExpression& compiled, const Schema& columns, std::vector<RowError>* errors)
+  TableEvaluator(const CompiledExpression& compiled, const Schema& columns, std::vector<RowError>* errors)
       : compiled_(compiled), columns_(columns), errors_(errors) {
     for (const auto& input : compiled.inputs) {
       sources_.push_back(position_of(compiled.schema[input.position].name, columns, "UNRESOLVED_COLUMN"));
@@ -63,19 +63,19 @@ class TableRun {
   /// Gives the number of rows that it added. Where they pass the memory budget, fewer are tried next.
   Index add_some(const Batch& batch, Index first) {
     const Index size = std::min(step_, batch.rows - first);
-    run_.check();
-    const Workspace arena(&run_.budget());
-    Frame frame{run_, *arena, size, nullptr};
+    check_interrupt();
+    const Workspace arena(&context_.tracker());
+    EvalContext eval{context_, *arena, size, nullptr};
     Vector values;
     try {
-      frame.variables = inputs(*arena, batch, first, size);
-      values = expand(*arena, compiled_.program.run(frame));
+      eval.variables = inputs(*arena, batch, first, size);
+      values = expand(*arena, compiled_.program.run(eval));
     } catch (const Error& error) {
       if (error.condition() != "LIMIT_EXCEEDED.MEMORY" || size == 1) throw;
       step_ = size / 2;
       return 0;
     }
-    if (frame.failures != nullptr) values = with_nulls(*arena, values, note_failures(frame));
+    if (eval.failures != nullptr) values = with_nulls(*arena, values, note_failures(eval));
     result_.add({{values}, size});
     return size;
   }
@@ -105,15 +105,15 @@ class TableRun {
   }
 
   /// Gives the rows that did not fail.
-  Mask note_failures(const Frame& frame) {
-    std::uint8_t* sound = filled_mask(frame.arena, frame.size, true);
-    for (Index row = 0; row < frame.size; ++row) {
-      const Failure* failure = frame.failures[row];
+  Mask note_failures(const EvalContext& eval) {
+    std::uint8_t* sound = filled_mask(eval.arena, eval.size, true);
+    for (Index row = 0; row < eval.size; ++row) {
+      const Failure* failure = eval.failures[row];
       if (failure == nullptr) continue;
       const std::size_t number = result_.rows->size() + row;
       Error error(failure->condition, fmt::format("{} (row {})", failure->message, number), failure->node->span);
       if (errors_ == nullptr) throw Error(error);
-      result_.budget.charge(sizeof(RowError) + 2 * std::string_view(error.what()).size());
+      result_.tracker.charge(sizeof(RowError) + 2 * std::string_view(error.what()).size());
       errors_->push_back({number, std::move(error)});
       sound[row] = 0;
     }
@@ -124,7 +124,7 @@ class TableRun {
   const Schema& columns_;
   std::vector<RowError>* errors_;
   std::vector<std::size_t> sources_;
-  Run run_{compiled_.options};
+  QueryContext context_{compiled_.options};
 
   Index step_ = 4096;
   ResultRows result_{{{"value", compiled_.program.type()}}, compiled_.options.limits.memory};
@@ -159,9 +159,10 @@ Schema Expression::inputs() const {
 Value Expression::evaluate(std::span<const Value> row) const {
   const CompiledExpression& compiled = *compiled_;
   if (row.size() != compiled.schema.size()) check_width(row.size(), compiled.schema);
-  Run run(compiled.options);
-  run.check();
-  const Workspace arena(&run.budget());
+  QueryContext context(compiled.options);
+  const InterruptScope interrupts(context);
+  check_interrupt();
+  const Workspace arena(&context.tracker());
   auto* columns = arena->allocate<Vector>(row.size());
   for (const auto& [position, blank] : compiled.inputs) {
     const Field& column = compiled.schema[position];
@@ -174,9 +175,9 @@ Value Expression::evaluate(std::span<const Value> row) const {
       new (columns + position) Vector(ValueAccess::view(*arena, value, blank.storage));
     }
   }
-  Frame frame{run, *arena, 1, columns};
-  const Vector result = compiled.program.run(frame);
-  if (frame.failures != nullptr) throw to_error(*frame.failures[0]);
+  EvalContext eval{context, *arena, 1, columns};
+  const Vector result = compiled.program.run(eval);
+  if (eval.failures != nullptr) throw to_error(*eval.failures[0]);
   if (result.is_null(0)) return {};
   const Type& type = compiled.program.type();
   if (is_flat(result.storage) && result.storage != Storage::text) return ValueAccess::fixed({&result, 0}, type);
@@ -195,21 +196,21 @@ Value Expression::evaluate_by_name(const NamedValues& row) const {
 }
 
 Column Expression::evaluate(const Table& table) const {
-  return {TableRun(*compiled_, table.schema(), nullptr).read(*table.rows()), 0};
+  return {TableEvaluator(*compiled_, table.schema(), nullptr).read(*table.rows()), 0};
 }
 
 Column Expression::evaluate(ArrowArrayStream& stream) const {
   const std::unique_ptr<BatchStream> batches = import_stream(stream, [wanted = inputs()](const Field& column) {
     return std::ranges::any_of(wanted, [&](const Field& input) { return same_name(input.name, column.name); });
   });
-  TableRun run(*compiled_, batches->schema(), nullptr);
-  while (const std::optional<Batch> batch = batches->next()) run.add(*batch);
-  return {run.result(), 0};
+  TableEvaluator evaluator(*compiled_, batches->schema(), nullptr);
+  while (const std::optional<Batch> batch = batches->next()) evaluator.add(*batch);
+  return {evaluator.result(), 0};
 }
 
 PartialColumn Expression::try_evaluate(const Table& table) const {
   std::vector<RowError> errors;
-  const Column values(TableRun(*compiled_, table.schema(), &errors).read(*table.rows()), 0);
+  const Column values(TableEvaluator(*compiled_, table.schema(), &errors).read(*table.rows()), 0);
   return {values, std::move(errors)};
 }
 

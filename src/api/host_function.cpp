@@ -4,11 +4,11 @@
 #include <new>
 
 #include "api/value_access.h"
-#include "column/batch.h"
-#include "column/copy.h"
-#include "eval/call.h"
-#include "eval/host_call.h"
-#include "types/names.h"
+#include "base/names.h"
+#include "expr/call.h"
+#include "expr/host_call.h"
+#include "vector/batch.h"
+#include "vector/copy.h"
 
 namespace iskra {
 namespace {
@@ -37,7 +37,7 @@ void call_once(Call& call, const Definition& definition, std::span<const Value> 
                               : to_vector(call.arena(), result, type, zone);
     out.append_copy({&vector, 0});
   } catch (const Error& error) {
-    if (stops_the_run(error)) throw;
+    if (stops_the_query(error)) throw;
     fail(error.what());
   } catch (const std::bad_alloc&) {
     throw;
@@ -55,7 +55,7 @@ Vector call_rows(Call& call, const std::shared_ptr<const Definition>& definition
   };
   if (std::ranges::any_of(call.arguments(), has_payload)) {
     for (const Vector& argument : call.arguments()) {
-      call.run().budget().require(expanded_size(argument, call.run().budget().limit()));
+      call.context().tracker().require(expanded_size(argument, call.context().tracker().limit()));
     }
     kept->batch = owned_copy(kept->batch);
   }
@@ -65,7 +65,7 @@ Vector call_rows(Call& call, const std::shared_ptr<const Definition>& definition
   const Mask live = call.live();
   for (call.row = 0; call.row < call.size(); ++call.row) {
     if (is_set(live, call.row)) {
-      call.run().check();
+      check_interrupt();
       for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = ValueAccess::shared({&kept->batch.columns[i], call.row}, parameters[i].type, kept);
       }

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "eval/function.h"
+#include "expr/function.h"
 
 namespace iskra {
 

@@ -4,9 +4,9 @@
 #include <new>
 
 #include "api/value_access.h"
-#include "column/copy.h"
-#include "column/gather.h"
-#include "types/text_bytes.h"
+#include "base/text_bytes.h"
+#include "vector/copy.h"
+#include "vector/gather.h"
 
 namespace iskra {
 namespace {
@@ -124,15 +124,15 @@ struct Header {
 
 Value packed_value(Arena& scratch, Cell cell, const std::shared_ptr<const Type>& type) {
   if (cell.is_null()) return {};
-  Budget* budget = scratch.budget();
+  MemoryTracker* tracker = scratch.tracker();
   std::size_t bytes = 0;
   if (!measure(*cell.vector, cell.slot, 1, bytes)) {
     const Vector row = repeat(scratch, cell, 1);
-    if (budget != nullptr) budget->require(expanded_size(row, budget->limit()));
+    if (tracker != nullptr) tracker->require(expanded_size(row, tracker->limit()));
     const Vector regular = deep_copy(scratch, row);
     return packed_value(scratch, {&regular, 0}, type);
   }
-  if (budget != nullptr) budget->require(bytes);
+  if (tracker != nullptr) tracker->require(bytes);
   char* room = nullptr;
   auto header = std::allocate_shared<Header>(WithRoom<Header>(bytes, &room), type);
   Packer(room, bytes).copy(*cell.vector, cell.slot, 1, header->root);

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "column/vector.h"
+#include "vector/vector.h"
 
 namespace iskra {
 

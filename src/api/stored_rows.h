@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "column/batch.h"
+#include "vector/batch.h"
 
 namespace iskra {
 
@@ -26,11 +26,11 @@ struct StoredRows {
 class ResultRows {
  public:
   ResultRows(Schema schema, std::size_t memory_limit)
-      : budget(memory_limit), rows(std::make_shared<StoredRows>(StoredRows{std::move(schema)})) {}
+      : tracker(memory_limit), rows(std::make_shared<StoredRows>(StoredRows{std::move(schema)})) {}
 
   void add(const Batch& batch);
 
-  Budget budget;
+  MemoryTracker tracker;
   std::shared_ptr<StoredRows> rows;
 
  private:

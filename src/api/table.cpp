@@ -7,13 +7,13 @@
 #include "api/stored_rows.h"
 #include "api/value_access.h"
 #include "api/workspace.h"
-#include "column/arrow_export.h"
-#include "column/arrow_import.h"
-#include "column/copy.h"
+#include "base/names.h"
 #include "io/print.h"
 #include "syntax/parse.h"
-#include "types/names.h"
 #include "types/time_zone.h"
+#include "vector/arrow/export.h"
+#include "vector/arrow/import.h"
+#include "vector/copy.h"
 
 namespace iskra {
 namespace {
@@ -77,8 +77,8 @@ void StoredRows::add(Batch batch) {
 }
 
 void ResultRows::add(const Batch& batch) {
-  const std::size_t bytes = expanded_size(batch, budget.limit());
-  budget.charge(sizeof(Batch) + bytes);
+  const std::size_t bytes = expanded_size(batch, tracker.limit());
+  tracker.charge(sizeof(Batch) + bytes);
   if (rows->batches.empty()) memory_->reserve(bytes);
   rows->add(deep_copy(memory_, batch));
 }

@@ -8,12 +8,12 @@
 #include "api/pack.h"
 #include "api/value_access.h"
 #include "api/workspace.h"
-#include "column/compare.h"
-#include "column/value_text.h"
+#include "base/names.h"
 #include "types/coercion.h"
 #include "types/decimal.h"
-#include "types/names.h"
 #include "types/time_zone.h"
+#include "vector/compare.h"
+#include "vector/value_text.h"
 
 namespace iskra {
 namespace {

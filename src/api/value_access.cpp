@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "column/gather.h"
+#include "base/names.h"
 #include "types/decimal.h"
-#include "types/names.h"
 #include "types/time_zone.h"
+#include "vector/gather.h"
 
 namespace iskra {
 namespace {

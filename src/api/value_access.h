@@ -7,13 +7,12 @@
 #include <bit>
 #include <memory>
 
-#include "column/builder.h"
-#include "column/vector.h"
-#include "eval/node.h"
+#include "expr/node.h"
+#include "types/time_zone.h"
+#include "vector/builder.h"
+#include "vector/vector.h"
 
 namespace iskra {
-
-class TimeZone;
 
 static_assert(std::endian::native == std::endian::little, "Convert stores every integer in 64 bits");
 

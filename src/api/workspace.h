@@ -2,16 +2,16 @@
 
 #include <memory>
 
-#include "column/arena.h"
+#include "base/arena.h"
 
 namespace iskra {
 
 /// The thread's arena, on loan for one call of the API. A call within a call gets a new one.
 class Workspace {
  public:
-  explicit Workspace(Budget* budget = nullptr) : arena_(std::move(home_)) {
+  explicit Workspace(MemoryTracker* tracker = nullptr) : arena_(std::move(home_)) {
     if (!arena_) arena_ = std::make_unique<Arena>();
-    arena_->reset(budget);
+    arena_->reset(tracker);
   }
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;

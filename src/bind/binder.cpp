@@ -2,7 +2,7 @@
 
 #include "bind/expression_binder.h"
 
-namespace iskra {
+namespace iskra::inline bind {
 
 Scope scope_of(const Schema& columns, std::string_view qualifier) {
   Scope scope(1);
@@ -43,4 +43,4 @@ NodePtr Binder::cast(const NodePtr& value, const Type& type, CastStyle style, co
   return ExpressionBinder(*this, {}, false).cast(value, type, style, span);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline bind

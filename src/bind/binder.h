@@ -8,15 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "eval/function.h"
-#include "eval/run.h"
-#include "syntax/expression.h"
+#include "base/query_context.h"
+#include "expr/function.h"
+#include "syntax/statement.h"
 
-namespace iskra {
-
-namespace ast {
-struct CreateFunction;
-}  // namespace ast
+namespace iskra::inline bind {
 
 /// What the binder sees of the catalog. Names are in lower case, and a missing one gives null.
 class Lookup {
@@ -37,7 +33,7 @@ class Lookup {
 };
 
 /// A name that an expression can use, such as a column, and what it stands for.
-struct Visible {
+struct ColumnBinding {
   std::string qualifier;
   std::string name;
   NodePtr node;
@@ -46,7 +42,7 @@ struct Visible {
 };
 
 /// The names in reach, in tiers: a match in one hides those after it. `*` stands for the first tier.
-using Scope = std::vector<std::vector<Visible>>;
+using Scope = std::vector<std::vector<ColumnBinding>>;
 
 /// A scope of one tier, in which each column is the variable at its position.
 Scope scope_of(const Schema& columns, std::string_view qualifier = {});
@@ -54,7 +50,8 @@ Scope scope_of(const Schema& columns, std::string_view qualifier = {});
 /// Binds the expressions of one statement. All that it is given must outlive it.
 class Binder {
  public:
-  Binder(const Settings& settings, Run& run, const Lookup& lookup) : settings_(settings), run_(run), lookup_(lookup) {}
+  Binder(const Settings& settings, QueryContext& context, const Lookup& lookup)
+      : settings_(settings), context_(context), lookup_(lookup) {}
 
   NodePtr bind(const ast::Expression& expression, const Scope& scope);
   /// The same with the display name, which an alias replaces. A star gives one for each of its columns.
@@ -64,7 +61,7 @@ class Binder {
   NodePtr cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
-  [[nodiscard]] Run& run() const { return run_; }
+  [[nodiscard]] QueryContext& context() const { return context_; }
 
   /// Completes a call that has DISTINCT, IGNORE NULLS, WITHIN GROUP, FILTER or OVER, or whose node is an aggregate or
   /// a window function. `plain` is the call bound without these, and `bind` binds a part of them in the call's scope.
@@ -79,11 +76,11 @@ class Binder {
   friend class ExpressionBinder;
 
   const Settings& settings_;
-  Run& run_;
+  QueryContext& context_;
   const Lookup& lookup_;
   ScopeId last_scope_ = row_scope;
   int depth_ = 0;
   int expanded_ = 0;  // the parts of SQL functions' bodies that were bound
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline bind

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "bind/fold.h"
-#include "bind/literal.h"
-#include "eval/let.h"
+#include "bind/bind_literal.h"
+#include "bind/constant_folding.h"
+#include "expr/let.h"
 #include "functions/cast/cast.h"
 
-namespace iskra {
+namespace iskra::inline bind {
 namespace {
 
 /// SQL functions that call one another twice can stand for exponentially many parts.
@@ -79,8 +79,8 @@ std::vector<Bound> operands(Bound left, Bound right) {
 Bound ExpressionBinder::bind(const ast::Expression& expression) {
   const Span& span = formula_span_ != nullptr ? *formula_span_ : expression.span;
   try {
-    const Level level(binder_.depth_, binder_.run_.options().limits.nesting);
-    binder_.run_.check();
+    const Level level(binder_.depth_, binder_.context_.options().limits.nesting);
+    check_interrupt();
     if (in_sql_function_ && ++binder_.expanded_ > max_expanded) {
       throw Error("LIMIT_EXCEEDED.EXPRESSION_SIZE",
                   fmt::format("The SQL functions expand to more than {} parts.", max_expanded));
@@ -94,7 +94,7 @@ Bound ExpressionBinder::bind(const ast::Expression& expression) {
 
 NodePtr ExpressionBinder::simplify(NodePtr node) {
   node = propagate_null(std::move(node));
-  return binder_.folds ? fold_constants(std::move(node), binder_.run_) : node;
+  return binder_.folds ? fold_constants(std::move(node), binder_.context_) : node;
 }
 
 NodePtr ExpressionBinder::cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span) {
@@ -117,7 +117,7 @@ NodePtr ExpressionBinder::let(std::vector<NodePtr> values, const Body& body) {
 }
 
 Bound ExpressionBinder::bind_form(const ast::Literal& literal, const Span& /*span*/) {
-  Bound bound = bind_literal(literal, binder_.settings_, binder_.run_);
+  Bound bound = bind_literal(literal, binder_.settings_, binder_.context_);
   bound.is_literal = true;
   return bound;
 }
@@ -193,4 +193,4 @@ Bound ExpressionBinder::bind_form(const ast::Lambda& /*lambda*/, const Span& spa
               "A lambda stands only as an argument of a function such as `transform`.", span);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline bind

@@ -7,7 +7,7 @@
 #include "bind/binder.h"
 #include "bind/signature.h"
 
-namespace iskra {
+namespace iskra::inline bind {
 
 /// The walk over one syntax tree. Its parts are in expression_binder.cpp, names.cpp and calls.cpp.
 class ExpressionBinder {
@@ -60,10 +60,10 @@ class ExpressionBinder {
   const Scope& scope_;
   bool wants_names_;
   /// The variables of the lambdas around the current node, the innermost last.
-  std::vector<Visible> locals_;
+  std::vector<ColumnBinding> locals_;
   /// Set inside a built-in function's formula, whose errors point at the call.
   const Span* formula_span_ = nullptr;
   bool in_sql_function_ = false;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline bind

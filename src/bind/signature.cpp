@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/names.h"
 #include "syntax/parse.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline bind {
 namespace {
 
 Parameter read_parameter(std::string_view text) {
@@ -72,4 +72,4 @@ std::vector<ast::ExpressionPtr> remaining_arguments(std::string_view function, c
   return rest;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline bind

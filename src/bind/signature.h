@@ -6,7 +6,7 @@
 
 #include "syntax/expression.h"
 
-namespace iskra {
+namespace iskra::inline bind {
 
 struct Parameter {
   std::string_view name;
@@ -25,4 +25,4 @@ std::vector<Parameter> read_parameters(std::string_view list);
 std::vector<ast::ExpressionPtr> remaining_arguments(std::string_view function, const std::vector<Parameter>& parameters,
                                                     std::size_t given, const std::vector<ast::NamedArgument>& named);
 
-}  // namespace iskra
+}  // namespace iskra::inline bind

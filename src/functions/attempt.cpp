@@ -1,16 +1,16 @@
 #include "functions/attempt.h"
 
-#include "eval/call.h"
+#include "expr/call.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 NodePtr null_on_failure(const NodePtr& value) {
   const auto kernel = [](Call& call) {
-    Frame frame = call.frame();
-    frame.failures = nullptr;
-    const Vector result = evaluate(*call.node().arguments.front(), frame, call.live());
-    for (call.row = 0; frame.failures != nullptr && call.row < call.size(); ++call.row) {
-      if (frame.failures[call.row] != nullptr) call.give_null();
+    EvalContext eval = call.eval_context();
+    eval.failures = nullptr;
+    const Vector result = evaluate(*call.node().arguments.front(), eval, call.live());
+    for (call.row = 0; eval.failures != nullptr && call.row < call.size(); ++call.row) {
+      if (eval.failures[call.row] != nullptr) call.give_null();
     }
     return result;
   };
@@ -22,4 +22,4 @@ NodePtr null_on_failure(const NodePtr& value) {
                  .span = value->span});
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "eval/node.h"
+#include "expr/node.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// The same value, but NULL in the rows where it or any part of it fails.
 NodePtr null_on_failure(const NodePtr& value);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,120 +1,120 @@
 #include "functions/builtins.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 // Each file of a family defines its functions in one of these.
 
 // aggregate
-void define_cardinality(Library& library);
-void define_choices(Library& library);
-void define_lists(Library& library);
-void define_percentiles(Library& library);
-void define_statistics(Library& library);
-void define_sums(Library& library);
+void define_cardinality(FunctionRegistry& registry);
+void define_choices(FunctionRegistry& registry);
+void define_lists(FunctionRegistry& registry);
+void define_percentiles(FunctionRegistry& registry);
+void define_statistics(FunctionRegistry& registry);
+void define_sums(FunctionRegistry& registry);
 
 // array
-void define_array_constructors(Library& library);
-void define_array_edits(Library& library);
-void define_array_orders(Library& library);
-void define_array_searches(Library& library);
-void define_array_sets(Library& library);
-void define_concat(Library& library);
-void define_lookups(Library& library);
-void define_sequence(Library& library);
+void define_array_constructors(FunctionRegistry& registry);
+void define_array_edits(FunctionRegistry& registry);
+void define_array_orders(FunctionRegistry& registry);
+void define_array_searches(FunctionRegistry& registry);
+void define_array_sets(FunctionRegistry& registry);
+void define_concat(FunctionRegistry& registry);
+void define_lookups(FunctionRegistry& registry);
+void define_sequence(FunctionRegistry& registry);
 
 // bitwise
-void define_bitwise(Library& library);
+void define_bitwise(FunctionRegistry& registry);
 
 // conditional
-void define_conditionals(Library& library);
+void define_conditionals(FunctionRegistry& registry);
 
 // conversion
-void define_cast_functions(Library& library);
+void define_cast_functions(FunctionRegistry& registry);
 
 // csv
-void define_csv_conversions(Library& library);
+void define_csv_conversions(FunctionRegistry& registry);
 
 // datetime
-void define_datetime_fields(Library& library);
-void define_date_arithmetic(Library& library);
-void define_datetime_makers(Library& library);
-void define_instants(Library& library);
-void define_datetime_formatting(Library& library);
+void define_datetime_fields(FunctionRegistry& registry);
+void define_date_arithmetic(FunctionRegistry& registry);
+void define_datetime_makers(FunctionRegistry& registry);
+void define_instants(FunctionRegistry& registry);
+void define_datetime_formatting(FunctionRegistry& registry);
 
 // generator
-void define_generators(Library& library);
+void define_generators(FunctionRegistry& registry);
 
 // hash
-void define_hash(Library& library);
-void define_digest(Library& library);
+void define_hash(FunctionRegistry& registry);
+void define_digest(FunctionRegistry& registry);
 
 // json
-void define_json_conversions(Library& library);
-void define_json_extraction(Library& library);
+void define_json_conversions(FunctionRegistry& registry);
+void define_json_extraction(FunctionRegistry& registry);
 
 // lambda
-void define_array_lambdas(Library& library);
-void define_fold(Library& library);
-void define_lambda_sort(Library& library);
-void define_map_lambdas(Library& library);
+void define_array_lambdas(FunctionRegistry& registry);
+void define_reduce(FunctionRegistry& registry);
+void define_lambda_sort(FunctionRegistry& registry);
+void define_map_lambdas(FunctionRegistry& registry);
 
 // map
-void define_str_to_map(Library& library);
-void define_maps(Library& library);
+void define_str_to_map(FunctionRegistry& registry);
+void define_maps(FunctionRegistry& registry);
 
 // math
-void define_real_functions(Library& library);
-void define_rounding(Library& library);
-void define_digit_functions(Library& library);
-void define_random_numbers(Library& library);
-void define_arithmetic(Library& library);
+void define_real_functions(FunctionRegistry& registry);
+void define_rounding(FunctionRegistry& registry);
+void define_digit_functions(FunctionRegistry& registry);
+void define_random_numbers(FunctionRegistry& registry);
+void define_arithmetic(FunctionRegistry& registry);
 
 // misc
-void define_aes(Library& library);
-void define_bitmap(Library& library);
-void define_environment(Library& library);
-void define_identifiers(Library& library);
-void define_raise(Library& library);
+void define_aes(FunctionRegistry& registry);
+void define_bitmap(FunctionRegistry& registry);
+void define_environment(FunctionRegistry& registry);
+void define_identifiers(FunctionRegistry& registry);
+void define_raise(FunctionRegistry& registry);
 
 // predicate
-void define_like(Library& library);
-void define_rlike(Library& library);
-void define_comparisons(Library& library);
-void define_in(Library& library);
-void define_logic(Library& library);
+void define_like(FunctionRegistry& registry);
+void define_rlike(FunctionRegistry& registry);
+void define_comparisons(FunctionRegistry& registry);
+void define_in(FunctionRegistry& registry);
+void define_logic(FunctionRegistry& registry);
 
 // string
-void define_base64(Library& library);
-void define_case(Library& library);
-void define_charset(Library& library);
-void define_combine(Library& library);
-void define_format_number(Library& library);
-void define_format_string(Library& library);
-void define_pad(Library& library);
-void define_random_text(Library& library);
-void define_regexp(Library& library);
-void define_replace(Library& library);
-void define_split(Library& library);
-void define_substring(Library& library);
-void define_text_search(Library& library);
-void define_to_char(Library& library);
+void define_base64(FunctionRegistry& registry);
+void define_case(FunctionRegistry& registry);
+void define_charset(FunctionRegistry& registry);
+void define_combine(FunctionRegistry& registry);
+void define_format_number(FunctionRegistry& registry);
+void define_format_string(FunctionRegistry& registry);
+void define_pad(FunctionRegistry& registry);
+void define_random_text(FunctionRegistry& registry);
+void define_regexp(FunctionRegistry& registry);
+void define_replace(FunctionRegistry& registry);
+void define_split(FunctionRegistry& registry);
+void define_substring(FunctionRegistry& registry);
+void define_text_search(FunctionRegistry& registry);
+void define_to_char(FunctionRegistry& registry);
 
 // struct
-void define_structs(Library& library);
+void define_structs(FunctionRegistry& registry);
 
 // url
-void define_url(Library& library);
+void define_url(FunctionRegistry& registry);
 
 // window
-void define_windows(Library& library);
+void define_windows(FunctionRegistry& registry);
 
 namespace {
 
-Library make_library() {
-  Library library;
-  const auto add = [&library](std::string_view family, std::initializer_list<void (*)(Library&)> files) {
-    library.begin_family(family);
-    for (const auto define : files) define(library);
+FunctionRegistry make_registry() {
+  FunctionRegistry registry;
+  const auto add = [&registry](std::string_view family, std::initializer_list<void (*)(FunctionRegistry&)> files) {
+    registry.begin_family(family);
+    for (const auto define : files) define(registry);
   };
 
   add("aggregate",
@@ -140,7 +140,7 @@ Library make_library() {
 
   add("json", {define_json_conversions, define_json_extraction});
 
-  add("lambda", {define_array_lambdas, define_fold, define_lambda_sort, define_map_lambdas});
+  add("lambda", {define_array_lambdas, define_reduce, define_lambda_sort, define_map_lambdas});
 
   add("map", {define_maps, define_str_to_map});
 
@@ -161,15 +161,15 @@ Library make_library() {
 
   add("window", {define_windows});
 
-  library.seal();
-  return library;
+  registry.seal();
+  return registry;
 }
 
 }  // namespace
 
-const Library& builtins() {
-  static const Library library = make_library();
-  return library;
+const FunctionRegistry& builtins() {
+  static const FunctionRegistry registry = make_registry();
+  return registry;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "eval/function.h"
+#include "expr/function.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// The built-in functions. The library is made on first use, and never changes.
-const Library& builtins();
+const FunctionRegistry& builtins();
 
 /// Whether this is one of Spark's functions that iskra does not have.
 bool is_unsupported_function(std::string_view name);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -3,7 +3,7 @@
 
 #include "functions/builtins.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 bool is_unsupported_function(std::string_view name) {
   // clang-format off
@@ -31,4 +31,4 @@ bool is_unsupported_function(std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -9,9 +9,9 @@
 #include <cerrno>
 #include <system_error>
 
-#include "types/names.h"
+#include "base/names.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 constexpr std::size_t piece_size = 1 << 16;
@@ -74,4 +74,4 @@ void ByteInput::refuse(std::string_view reason) const {
   throw Error("FAILED_READ_FILE", fmt::format("Cannot read {}: {}.", path_.native(), reason));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -10,7 +10,7 @@
 struct gzFile_s;
 struct UConverter;
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// The bytes of a text file, unpacked where it is gzip, and turned into UTF-8 where an encoding is named.
 class ByteInput {
@@ -41,4 +41,4 @@ class ByteInput {
   char16_t* pivot_end_ = nullptr;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline io

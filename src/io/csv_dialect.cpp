@@ -8,7 +8,7 @@
 #include "io/csv_records.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 constexpr auto separators = std::to_array<std::string_view>({",", ";", "\t", "|"});
@@ -24,12 +24,12 @@ struct Sample {
 };
 
 std::vector<Sample> sample(FormatOptions options, std::string_view separator, const std::filesystem::path& file,
-                           Run& run) {
+                           QueryContext& context) {
   constexpr std::size_t most_records = 12;
   if (!find_separator(options)) options.set("sep", separator);
-  TextInput input(file, options, run);
+  TextInput input(file, options, context);
   CsvRecords records(input, options);
-  Arena arena(&run.budget());
+  Arena arena(&context.tracker());
   std::vector<Sample> samples;
   for (bool more = records.first(arena); more && samples.size() < most_records; more = records.next(arena)) {
     const std::span fields(records.fields);
@@ -62,17 +62,17 @@ void take_separator_line(FormatOptions& options, const TextInput& input) {
 
 }  // namespace
 
-FormatOptions with_friendly_dialect(FormatOptions options, const std::filesystem::path& file, Run& run) {
+FormatOptions with_friendly_dialect(FormatOptions options, const std::filesystem::path& file, QueryContext& context) {
   for (const auto* key : {"header", "inferSchema", "multiLine"}) options.set_default(key, "true");
   options.set_default("keepEmptyRows", "false");
-  const TextInput input(file, options, run);
+  const TextInput input(file, options, context);
   take_separator_line(options, input);
 
   std::array<std::vector<Sample>, separators.size()> samples;
   FormatOptions standard = options;
   standard.set_default("escape", "");
   std::ranges::transform(separators, samples.begin(),
-                         [&](auto separator) { return sample(standard, separator, file, run); });
+                         [&](auto separator) { return sample(standard, separator, file, context); });
   // The best separator splits the header, splits the next record alike, and gives the most columns.
   const auto* best = std::ranges::max_element(samples, {}, [](const std::vector<Sample>& records) {
     if (records.empty() || records[0].fields == 1) return std::pair(false, std::size_t{0});
@@ -94,4 +94,4 @@ FormatOptions with_friendly_dialect(FormatOptions options, const std::filesystem
   return options;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

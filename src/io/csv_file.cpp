@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <map>
 
-#include "functions/csv/reader.h"
+#include "base/names.h"
+#include "formats/csv/reader.h"
 #include "io/csv_dialect.h"
 #include "io/csv_records.h"
 #include "io/record_reader.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,8 +45,8 @@ struct CsvRules {
 
 class CsvPartReader final : public RecordReader {
  public:
-  CsvPartReader(const fs::path& path, const CsvRules& rules, CsvReader reader, Run& run)
-      : RecordReader(path, rules.options, reader.type(), run),
+  CsvPartReader(const fs::path& path, const CsvRules& rules, CsvReader reader, QueryContext& context)
+      : RecordReader(path, rules.options, reader.type(), context),
         records_(input_, rules.options),
         reader_(std::move(reader)),
         friendly_(rules.friendly) {
@@ -74,9 +74,9 @@ class CsvPartReader final : public RecordReader {
 class CsvFormat final : public PartFormat {
  public:
   [[nodiscard]] std::unique_ptr<PartReader> read(const fs::path& part, std::span<const Index> positions,
-                                                 Run& run) const override {
+                                                 QueryContext& context) const override {
     return std::make_unique<CsvPartReader>(part, rules, CsvReader(columns, positions, rules.options, rules.values()),
-                                           run);
+                                           context);
   }
 
   CsvRules rules;
@@ -88,7 +88,7 @@ class Survey {
   Survey(const CsvRules& rules, const PartRequest& request)
       : rules_(rules),
         values_(rules.values()),
-        run_(request.run),
+        context_(request.context),
         infers_(rules.options.flag("inferSchema", false)),
         may_change_escape_(!request.options.find("escape") && rules.options.find("escape") == ""),
         is_strict_(rules.friendly && rules.options.mode() == ParseMode::fail_fast) {
@@ -147,7 +147,7 @@ class Survey {
 
  private:
   void read(const fs::path& part) {
-    TextInput input(part, rules_.options, run_);
+    TextInput input(part, rules_.options, context_);
     CsvRecords records(input, rules_.options);
     const Names names = rules_.start(records);
     if (guesses_.empty()) guesses_.resize((names_ = names).size());
@@ -155,11 +155,11 @@ class Survey {
       input.refuse(records.text.data(),
                    "The header differs from the first file's. For files with none, set header=false.");
     }
-    Arena arena(&run_.budget());
+    Arena arena(&context_.tracker());
     do {
       while ((infers_ || guesses_.empty()) && !needs_backslash && records.next(arena)) add(records, input);
       arena.reset();
-      report_progress(run_, part, input.share_done());
+      report_progress(context_, part, input.share_done());
     } while ((infers_ || guesses_.empty()) && !needs_backslash && input.extend());
     empty_rows_ += records.empty_rows;
   }
@@ -190,7 +190,7 @@ class Survey {
 
   const CsvRules& rules_;
   CsvValues values_;
-  Run& run_;
+  QueryContext& context_;
   bool infers_;
   bool may_change_escape_;
   bool is_strict_;
@@ -233,7 +233,7 @@ std::unique_ptr<PartFormat> open_csv(const PartRequest& request) {
       std::error_code ignored;
       return fs::file_size(part, ignored);
     });
-    rules.options = with_friendly_dialect(rules.options, *largest, request.run);
+    rules.options = with_friendly_dialect(rules.options, *largest, request.context);
     rules.options.set_default("escape", "");
   }
   format->columns = request.columns.value_or(Schema());
@@ -241,4 +241,4 @@ std::unique_ptr<PartFormat> open_csv(const PartRequest& request) {
   return format;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

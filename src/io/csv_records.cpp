@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "functions/formats/append.h"
+#include "formats/append.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 CsvRecords::CsvRecords(TextInput& input, const FormatOptions& options)
     : input_(input),
@@ -66,4 +66,4 @@ const char* CsvRecords::place_of(std::size_t field) const {
   return field == 0 ? text.data() : place_of(field - 1);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

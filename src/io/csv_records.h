@@ -3,10 +3,10 @@
 #include <string_view>
 #include <vector>
 
-#include "functions/csv/splitter.h"
+#include "formats/csv/splitter.h"
 #include "io/text_input.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// The records of a CSV file. Blank lines, comments and the lines of the option skipRows are left out.
 class CsvRecords {
@@ -41,4 +41,4 @@ class CsvRecords {
   std::int64_t lines_to_skip_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <array>
 
-#include "column/gather.h"
+#include "base/error.h"
+#include "base/names.h"
 #include "io/folder.h"
 #include "io/part_format.h"
-#include "types/error.h"
-#include "types/names.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 struct Format {
@@ -43,8 +43,8 @@ struct Source {
 /// Reads the parts one after the other, and adds the columns that their folders give.
 class Scan final : public BatchStream {
  public:
-  Scan(std::shared_ptr<const Source> source, std::span<const Index> columns, Run& run)
-      : source_(std::move(source)), run_(run), arena_(&run.budget()) {
+  Scan(std::shared_ptr<const Source> source, std::span<const Index> columns, QueryContext& context)
+      : source_(std::move(source)), context_(context), arena_(&context.tracker()) {
     const auto stored = static_cast<Index>(source_->format->columns.size());
     for (const Index column : columns) {
       schema_.push_back(source_->schema[column]);
@@ -58,11 +58,11 @@ class Scan final : public BatchStream {
   std::optional<Batch> next() override {
     const auto& parts = source_->parts;
     while (part_ < parts.size()) {
-      if (!reader_) reader_ = source_->format->read(parts[part_], stored_, run_);
+      if (!reader_) reader_ = source_->format->read(parts[part_], stored_, context_);
       arena_.reset();
       std::optional<Batch> batch = reader_->next(arena_);
       const double done = static_cast<double>(part_) + reader_->share_done();
-      report_progress(run_, source_->path, done / static_cast<double>(parts.size()));
+      report_progress(context_, source_->path, done / static_cast<double>(parts.size()));
       if (batch && batch->rows > 0) return completed(std::move(*batch));
       if (batch) continue;
       reader_.reset();
@@ -82,7 +82,7 @@ class Scan final : public BatchStream {
   }
 
   std::shared_ptr<const Source> source_;
-  Run& run_;
+  QueryContext& context_;
   Arena arena_;
   Schema schema_;
   std::vector<Index> stored_;
@@ -98,8 +98,9 @@ class PartedFile final : public TableFile {
 
   [[nodiscard]] const Schema& schema() const override { return source_->schema; }
   [[nodiscard]] std::span<const std::string> notes() const override { return source_->format->notes; }
-  [[nodiscard]] std::unique_ptr<BatchStream> read(std::span<const Index> columns, Run& run) const override {
-    return std::make_unique<Scan>(source_, columns, run);
+  [[nodiscard]] std::unique_ptr<BatchStream> read(std::span<const Index> columns,
+                                                  QueryContext& context) const override {
+    return std::make_unique<Scan>(source_, columns, context);
   }
 
  private:
@@ -143,12 +144,12 @@ std::string_view format_of_extension(const std::filesystem::path& path) {
   return {};
 }
 
-std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, Run& run) {
-  if (!run.options().allow_files) {
+std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, QueryContext& context) {
+  if (!context.options().allow_files) {
     throw Error("FILE_ACCESS_DENIED", "Reading files is not allowed. The host program can set `Options::allow_files`.");
   }
   Source source{.path = spec.path, .parts = list_parts(spec.path)};
-  PartRequest request{source.parts, options_of(spec), spec.columns, spec.friendly, settings, run};
+  PartRequest request{source.parts, options_of(spec), spec.columns, spec.friendly, settings, context};
   if (source.parts.empty() && !spec.columns) {
     throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("{} holds no data file.", spec.path.native()));
   }
@@ -180,9 +181,9 @@ Schema PartFormat::columns_at(std::span<const Index> positions) const {
   return chosen;
 }
 
-void report_progress(Run& run, const std::filesystem::path& file, double share) {
-  run.check();
-  if (run.options().on_progress) run.options().on_progress(file.native(), share);
+void report_progress(QueryContext& context, const std::filesystem::path& file, double share) {
+  check_interrupt();
+  if (context.options().on_progress) context.options().on_progress(file.native(), share);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

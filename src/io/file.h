@@ -11,11 +11,11 @@
 #include <string>
 #include <string_view>
 
-#include "column/batch.h"
-#include "eval/run.h"
+#include "base/query_context.h"
 #include "types/settings.h"
+#include "vector/batch.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 struct FileSpec {
   /// A file, or a folder of part files.
@@ -42,7 +42,8 @@ class TableFile {
   /// What a person should know about how the file is read, such as the one cell that makes a column a STRING.
   [[nodiscard]] virtual std::span<const std::string> notes() const { return {}; }
   /// Streams the columns at these positions, which ascend and may be none.
-  [[nodiscard]] virtual std::unique_ptr<BatchStream> read(std::span<const Index> columns, Run& run) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<BatchStream> read(std::span<const Index> columns,
+                                                          QueryContext& context) const = 0;
 };
 
 bool is_file_format(std::string_view format);
@@ -51,6 +52,6 @@ std::string_view format_of_extension(const std::filesystem::path& path);
 
 /// Opens a file. A malformed record is an error unless an option says otherwise.
 /// Throws where the run's options allow no files.
-std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, Run& run);
+std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, QueryContext& context);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

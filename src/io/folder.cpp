@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <charconv>
 
-#include "functions/csv/values.h"
-#include "types/names.h"
+#include "base/names.h"
+#include "formats/csv/values.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -116,4 +116,4 @@ Partitions read_partitions(const fs::path& root, const std::vector<fs::path>& pa
   return partitions;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <vector>
 
-#include "column/batch.h"
 #include "types/settings.h"
+#include "vector/batch.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// The data files that a path stands for, in order. It is a file, a folder or a pattern such as `logs/*.csv`.
 std::vector<std::filesystem::path> list_parts(const std::filesystem::path& path);
@@ -22,4 +22,4 @@ struct Partitions {
 Partitions read_partitions(const std::filesystem::path& root, const std::vector<std::filesystem::path>& parts,
                            const Schema& stated, const Settings& settings);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "functions/formats/corrupt.h"
-#include "functions/json/inference.h"
-#include "functions/json/reader.h"
+#include "formats/corrupt.h"
+#include "formats/json/inference.h"
+#include "formats/json/reader.h"
 #include "io/record_reader.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -97,8 +97,8 @@ class JsonRecords {
 class JsonPartReader final : public RecordReader {
  public:
   JsonPartReader(const fs::path& path, const Type& type, const FormatOptions& options, const Settings& settings,
-                 Run& run)
-      : RecordReader(path, options, type, run), records_(input_, options), reader_(type, options, settings, true) {}
+                 QueryContext& context)
+      : RecordReader(path, options, type, context), records_(input_, options), reader_(type, options, settings, true) {}
 
  private:
   bool read_record(Builder& out) override {
@@ -121,8 +121,8 @@ class JsonFormat final : public PartFormat {
   explicit JsonFormat(const PartRequest& request) : options_(request.options), settings_(request.settings) {}
 
   [[nodiscard]] std::unique_ptr<PartReader> read(const fs::path& part, std::span<const Index> positions,
-                                                 Run& run) const override {
-    return std::make_unique<JsonPartReader>(part, Type::structure(columns_at(positions)), options_, settings_, run);
+                                                 QueryContext& context) const override {
+    return std::make_unique<JsonPartReader>(part, Type::structure(columns_at(positions)), options_, settings_, context);
   }
 
  private:
@@ -132,7 +132,7 @@ class JsonFormat final : public PartFormat {
 
 /// Returns whether the part has a malformed record.
 bool infer_from(const fs::path& part, const PartRequest& request, JsonInference& inference) {
-  TextInput input(part, request.options, request.run);
+  TextInput input(part, request.options, request.context);
   JsonRecords records(input, request.options);
   const char* malformed = nullptr;
   const auto take = [&](JsonCursor& json, std::string_view line) {
@@ -147,7 +147,7 @@ bool infer_from(const fs::path& part, const PartRequest& request, JsonInference&
       if (request.options.mode() == ParseMode::fail_fast) refuse_record(input, malformed, "expected an object");
       has_malformed = true;
     }
-    report_progress(request.run, part, input.share_done());
+    report_progress(request.context, part, input.share_done());
   } while (input.extend());
   return has_malformed;
 }
@@ -175,4 +175,4 @@ std::unique_ptr<PartFormat> open_json(const PartRequest& request) {
   return format;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -12,12 +12,12 @@
 #include <system_error>
 #include <utility>
 
+#include "base/names.h"
 #include "io/file.h"
 #include "io/parquet.h"
 #include "io/print.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 [[noreturn]] void refuse_write(std::string_view name) {
@@ -91,4 +91,4 @@ void write_file(const std::filesystem::path& path, BatchStream& rows, const Sett
   file.commit();
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <string_view>
 
-#include "column/batch.h"
 #include "types/settings.h"
+#include "vector/batch.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// Writes all of the bytes. Throws an error that calls the destination `name`.
 void write_fully(int descriptor, std::string_view bytes, std::string_view name);
@@ -36,4 +36,4 @@ bool can_write(const std::filesystem::path& path);
 /// Writes rows in the format that the extension names.
 void write_file(const std::filesystem::path& path, BatchStream& rows, const Settings& settings);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

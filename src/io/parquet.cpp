@@ -7,15 +7,15 @@
 #include <algorithm>
 #include <exception>
 
-#include "column/arrow_export.h"
-#include "column/arrow_import.h"
-#include "functions/formats/type_json.h"
+#include "base/error.h"
+#include "base/names.h"
+#include "formats/type_json.h"
 #include "io/parquet_module.h"
 #include "io/part_format.h"
-#include "types/error.h"
-#include "types/names.h"
+#include "vector/arrow/export.h"
+#include "vector/arrow/import.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -100,7 +100,7 @@ class ParquetReader final : public PartReader {
     try {
       batch = batches_->next();
     } catch (const Error& error) {
-      if (stops_the_run(error)) throw;
+      if (stops_the_query(error)) throw;
       check_read(std::string(error.message()).c_str(), path_);
     }
     if (!batch) return batch;
@@ -128,7 +128,7 @@ class ParquetReader final : public PartReader {
 class ParquetFormat final : public PartFormat {
  public:
   [[nodiscard]] std::unique_ptr<PartReader> read(const fs::path& part, std::span<const Index> positions,
-                                                 Run& /*run*/) const override {
+                                                 QueryContext& /*run*/) const override {
     return std::make_unique<ParquetReader>(part, columns_at(positions));
   }
 };
@@ -178,7 +178,7 @@ std::unique_ptr<PartFormat> open_parquet(const PartRequest& request) {
   format->columns = request.columns ? *request.columns : columns_in(request.parts.front());
   if (request.columns || !request.options.flag("mergeSchema", request.friendly)) return format;
   for (const fs::path& part : std::span(request.parts).subspan(1)) {
-    request.run.check();
+    check_interrupt();
     for (const Field& column : columns_in(part)) {
       if (find_column(format->columns, column.name) == format->columns.end()) format->columns.push_back(column);
     }
@@ -203,4 +203,4 @@ void write_parquet(BatchStream& rows, const TextSink& sink) {
   if (message != nullptr) throw Error("FAILED_WRITE_FILE", fmt::format("Cannot write Parquet: {}", message));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

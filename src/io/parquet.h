@@ -1,11 +1,11 @@
 #pragma once
 
-#include "column/batch.h"
 #include "io/print.h"
+#include "vector/batch.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// Gives the bytes of a Parquet file to the sink.
 void write_parquet(BatchStream& rows, const TextSink& sink);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

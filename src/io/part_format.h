@@ -7,12 +7,12 @@
 #include <span>
 #include <vector>
 
-#include "column/batch.h"
-#include "eval/run.h"
-#include "functions/formats/options.h"
+#include "base/query_context.h"
+#include "formats/options.h"
 #include "types/settings.h"
+#include "vector/batch.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// Reads one part from its start to its end.
 class PartReader {
@@ -37,7 +37,8 @@ class PartFormat {
 
   /// The reader gives the columns at these ascending positions, and must not outlive the format.
   [[nodiscard]] virtual std::unique_ptr<PartReader> read(const std::filesystem::path& part,
-                                                         std::span<const Index> positions, Run& run) const = 0;
+                                                         std::span<const Index> positions,
+                                                         QueryContext& context) const = 0;
 
   [[nodiscard]] Schema columns_at(std::span<const Index> positions) const;
 
@@ -52,7 +53,7 @@ struct PartRequest {
   std::optional<Schema> columns;
   bool friendly;
   const Settings& settings;
-  Run& run;
+  QueryContext& context;
 };
 
 std::unique_ptr<PartFormat> open_csv(const PartRequest& request);
@@ -60,6 +61,6 @@ std::unique_ptr<PartFormat> open_json(const PartRequest& request);
 std::unique_ptr<PartFormat> open_parquet(const PartRequest& request);
 
 /// Stops a cancelled run, and tells the host how far a file has been read.
-void report_progress(Run& run, const std::filesystem::path& file, double share);
+void report_progress(QueryContext& context, const std::filesystem::path& file, double share);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

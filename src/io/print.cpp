@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "column/value_text.h"
-#include "functions/json/writer.h"
+#include "formats/json/writer.h"
+#include "vector/value_text.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 /// Prints a line for each row, which `append(text, batch, row)` makes.
@@ -125,4 +125,4 @@ void print_rows(BatchStream& rows, PrintFormat format, const Settings& settings,
   }
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

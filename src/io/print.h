@@ -6,10 +6,10 @@
 #include <functional>
 #include <string_view>
 
-#include "column/batch.h"
 #include "types/settings.h"
+#include "vector/batch.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 enum class PrintFormat : std::uint8_t {
   table,  // as Spark's show(truncate=False)
@@ -40,4 +40,4 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
 /// Appends one row as a test file has it, without a line break.
 void append_golden_row(std::string& out, const Batch& batch, Index row, const Schema& schema, const TimeZone& zone);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

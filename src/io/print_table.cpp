@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "column/value_text.h"
 #include "io/print.h"
 #include "io/screen_text.h"
+#include "vector/value_text.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 /// A row is its printable cells, each closed by a control character that no cell can hold.
@@ -160,4 +160,4 @@ void print_table(BatchStream& rows, const TimeZone& zone, const TextSink& sink, 
   table.print(sink);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-namespace iskra {
+namespace iskra::inline io {
 
 std::optional<Batch> RecordReader::next(Arena& arena) {
   constexpr Index most_rows = 4096;
   // Few records can make many values, since a missing field is a NULL in each.
-  const std::size_t most_bytes = std::min<std::size_t>(16 << 20, arena.budget()->limit() / 8);
+  const std::size_t most_bytes = std::min<std::size_t>(16 << 20, arena.tracker()->limit() / 8);
   Builder out(arena, type_, expected_rows_);
   const std::size_t reserved = arena.used();
   while (out.size() < most_rows && (out.size() == 0 || arena.used() - reserved < most_bytes)) {
@@ -30,4 +30,4 @@ void refuse_record(const TextInput& input, const char* place, std::string_view f
                fmt::format("{}. The option mode=PERMISSIVE keeps such records, and DROPMALFORMED drops them.", fault));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "column/builder.h"
 #include "io/part_format.h"
 #include "io/text_input.h"
+#include "vector/builder.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// Makes batches of a text file's records. Their texts lie in the window, so a batch ends where that does.
 class RecordReader : public PartReader {
@@ -14,8 +14,8 @@ class RecordReader : public PartReader {
 
  protected:
   /// `type` is the struct of the wanted columns.
-  RecordReader(const std::filesystem::path& path, const FormatOptions& options, Type type, Run& run)
-      : input_(path, options, run), mode_(options.mode()), type_(std::move(type)) {}
+  RecordReader(const std::filesystem::path& path, const FormatOptions& options, Type type, QueryContext& context)
+      : input_(path, options, context), mode_(options.mode()), type_(std::move(type)) {}
 
   /// Takes a record from the window, and appends it or not. Returns false where the window holds no whole one.
   virtual bool read_record(Builder& out) = 0;
@@ -34,4 +34,4 @@ class RecordReader : public PartReader {
 /// Throws the error for a malformed record.
 [[noreturn]] void refuse_record(const TextInput& input, const char* place, std::string_view fault);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <unicode/uchar.h>
 
-#include "types/utf8.h"
+#include "base/utf8.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 bool is_plain(std::string_view text) {
@@ -63,4 +63,4 @@ std::string cut_to_width(std::string_view text, std::size_t width) {
   return std::string(text.substr(0, kept)) + "…";
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// Appends text that cannot steer a terminal: control characters are escaped, and invalid UTF-8 is replaced.
 void append_printable(std::string& out, std::string_view text);
@@ -16,4 +16,4 @@ std::size_t screen_width(std::string_view text);
 /// The text, or its start and an ellipsis where it is wider than `width`.
 std::string cut_to_width(std::string_view text, std::size_t width);
 
-}  // namespace iskra
+}  // namespace iskra::inline io

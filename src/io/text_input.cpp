@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "column/simd.h"
+#include "base/simd.h"
 
-namespace iskra {
+namespace iskra::inline io {
 namespace {
 
 constexpr std::size_t first_size = 256 << 10;
@@ -38,8 +38,8 @@ std::size_t count_bytes(std::string_view text, Test test) {
 
 }  // namespace
 
-TextInput::TextInput(std::filesystem::path path, const FormatOptions& options, Run& run)
-    : path_(std::move(path)), run_(run), bytes_(path_, encoding_of(options)) {
+TextInput::TextInput(std::filesystem::path path, const FormatOptions& options, QueryContext& context)
+    : path_(std::move(path)), context_(context), bytes_(path_, encoding_of(options)) {
   extend();
   const std::string_view text = window();
   if (text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos) line_break_ = '\r';
@@ -54,7 +54,7 @@ TextInput::TextInput(std::filesystem::path path, const FormatOptions& options, R
 
 bool TextInput::extend() {
   if (is_last_) return false;
-  run_.check();
+  check_interrupt();
   first_ = position_of(start_);
   const std::size_t checked = window().size();
   const std::size_t kept = checked + held_back_;
@@ -74,8 +74,8 @@ bool TextInput::extend() {
 }
 
 void TextInput::grow() {
-  auto larger = std::make_unique<Arena>(&run_.budget());
-  const std::size_t size = std::max(2 * buffer_.size(), std::min(first_size, run_.budget().limit() / 8 + 64));
+  auto larger = std::make_unique<Arena>(&context_.tracker());
+  const std::size_t size = std::max(2 * buffer_.size(), std::min(first_size, context_.tracker().limit() / 8 + 64));
   try {
     buffer_ = {larger->allocate<char>(size), size};
   } catch (const Error& error) {
@@ -115,4 +115,4 @@ void TextInput::refuse(const char* place, std::string_view message) const {
               fmt::format("{}, line {}, column {}: {}", path_.native(), line, column, message));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline io

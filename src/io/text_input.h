@@ -6,18 +6,18 @@
 #include <string>
 #include <string_view>
 
-#include "eval/run.h"
-#include "functions/formats/options.h"
+#include "base/query_context.h"
+#include "formats/options.h"
 #include "io/byte_input.h"
 
-namespace iskra {
+namespace iskra::inline io {
 
 /// A text file, seen through a window that moves along it and grows only for a record that is larger.
 /// The text is valid UTF-8, without a byte-order mark.
 class TextInput {
  public:
   /// Takes the options encoding, lineSep and mode. Bytes that are not UTF-8 are an error in the mode FAILFAST.
-  TextInput(std::filesystem::path path, const FormatOptions& options, Run& run);
+  TextInput(std::filesystem::path path, const FormatOptions& options, QueryContext& context);
 
   /// The text that is not yet consumed. It stays in place until `extend`.
   [[nodiscard]] std::string_view window() const { return {start_, end_}; }
@@ -46,7 +46,7 @@ class TextInput {
   void check_encoding(std::string_view text) const;
 
   std::filesystem::path path_;
-  Run& run_;
+  QueryContext& context_;
   ByteInput bytes_;
   std::unique_ptr<Arena> memory_;
   std::span<char> buffer_;
@@ -58,4 +58,4 @@ class TextInput {
   char line_break_ = '\n';
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline io

@@ -4,12 +4,12 @@
 #include <array>
 #include <map>
 
-#include "column/gather.h"
-#include "column/segments.h"
-#include "eval/program.h"
-#include "types/text_bytes.h"
+#include "base/text_bytes.h"
+#include "expr/program.h"
+#include "vector/gather.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 /// Spaces at the end may be cut. `row` is the row that fails otherwise.
@@ -67,7 +67,7 @@ NodePtr padded_comparison(Binder& binder, const Node& node, const Lengths& lengt
     const bool is_char = is_column(*side) && lengths.contains(side->slot);
     if (!side->type.is(Kind::string) || !(is_char || side->is_foldable()) || node.is_foldable()) return nullptr;
     const NodePtr length = is_char ? make_literal(lengths.at(side->slot))
-                                   : compute_constant(binder.call("length", {{side}}, node.span), binder.run());
+                                   : compute_constant(binder.call("length", {{side}}, node.span), binder.context());
     if (!length->is_null()) longest = std::max(longest, length->constant().as<std::int32_t>());
   }
   std::vector<Bound> padded;
@@ -130,4 +130,4 @@ NodePtr assign(Binder& binder, const NodePtr& value, const Type& type, const Spa
       {.arguments = {std::move(cast)}, .kernel = kernel, .type = plain, .name = type.to_string(), .span = span});
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -6,7 +6,7 @@
 #include "bind/binder.h"
 #include "query/plan.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// The type with STRING for each CHAR and VARCHAR.
 Type without_lengths(const Type& type);
@@ -20,4 +20,4 @@ NodePtr assign(Binder& binder, const NodePtr& value, const Type& type, const Spa
 /// Makes each comparison of a table's CHAR column with a constant, or another such column, ignore the padding.
 void pad_comparisons(Binder& binder, Plan& plan);
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "eval/host_call.h"
+#include "base/names.h"
+#include "expr/host_call.h"
 #include "query/planner.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 using Role = Node::Role;
@@ -166,4 +166,4 @@ Bound Planner::complete_call(const ast::Call& call, Bound plain, const Binder::B
   return complete;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

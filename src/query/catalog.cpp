@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "types/names.h"
+#include "base/names.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 std::vector<std::string> keys_of(const auto& first, const auto& second) {
@@ -33,4 +33,4 @@ Error Catalog::missing_relation(std::string_view name) const {
           fmt::format("There is no table or view `{}`.{}", name, suggestion(name, relation_names()))};
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -11,7 +11,7 @@
 #include "query/table.h"
 #include "syntax/statement.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// It is bound at each use, under the settings that it was made with.
 struct View {
@@ -66,4 +66,4 @@ class Catalog final : public Lookup {
   ByName<Variable> variables;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -1,6 +1,6 @@
 #include "query/crew.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 constexpr std::size_t tasks_per_worker = 8;
@@ -33,6 +33,7 @@ void Crew::stop() {
 }
 
 void Crew::help(std::size_t worker) {
+  const InterruptScope interrupts(job_.context);
   while (true) {
     {
       std::unique_lock lock(mutex_);
@@ -117,4 +118,4 @@ std::optional<Batch> Crew::next() {
   return std::nullopt;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

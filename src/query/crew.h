@@ -9,7 +9,7 @@
 
 #include "query/slicer.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// Threads that run morsels ahead of the reader, who gets their rows in order and works too while it waits.
 class Crew {
@@ -17,7 +17,7 @@ class Crew {
   struct Job {
     std::span<const Stage> stages;
     Slicer& slicer;
-    Run& run;
+    QueryContext& context;
     Index morsel_rows;
     Index most_rows;
   };
@@ -34,7 +34,7 @@ class Crew {
  private:
   /// A morsel and its first rows.
   struct Task {
-    Task(const Job& job, std::size_t worker) : lane(job.stages, job.run, job.most_rows), owner(worker) {}
+    Task(const Job& job, std::size_t worker) : lane(job.stages, job.context, job.most_rows), owner(worker) {}
 
     Lane lane;
     std::size_t owner;
@@ -73,4 +73,4 @@ class Crew {
   std::vector<std::thread> helpers_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "column/gather.h"
-#include "column/simd.h"
+#include "base/simd.h"
 #include "query/operators.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 Schema schema_of(const Columns& columns) {
@@ -146,7 +146,7 @@ class Assembler {
       for (std::size_t i = 0; i < plan.input.size(); ++i) {
         if (plan.input[i]) positions.push_back(static_cast<Index>(i));
       }
-      start(scan(*table, positions, execution_.run), columns, true);
+      start(scan(*table, positions, execution_.context), columns, true);
     } else {
       std::vector<Stream> inputs;
       const int outer_depth = depth_;
@@ -162,7 +162,7 @@ class Assembler {
 
   void start(Stream input, const Columns& columns, bool is_scan) {
     // Each operator calls the one before it, so they nest on the stack.
-    if (const int limit = execution_.run.options().limits.nesting; ++depth_ > 2 * limit + 2) {
+    if (const int limit = execution_.context.options().limits.nesting; ++depth_ > 2 * limit + 2) {
       throw Error("LIMIT_EXCEEDED.NESTING",
                   fmt::format("The query has more than {} levels of operators (Limits::nesting).", 2 * limit + 2));
     }
@@ -225,7 +225,8 @@ class Assembler {
 
   void add(const Group& step, const Columns& /*carried*/) {
     Layout input(step.keys);
-    Grouping grouping{make_groups(schema_of(step.keys), execution_.run), step.keys.size(), {}, input.place(step.calls)};
+    Grouping grouping{
+        make_groups(schema_of(step.keys), execution_.context), step.keys.size(), {}, input.place(step.calls)};
     if (is_scan_ && execution_.threads > 1 && !step.keys.empty()) {
       const NodePtr known = make_column(-1, {"group", Kind::int32});
       add(Compute{known, known_group(grouping.groups, step.keys)});
@@ -286,4 +287,4 @@ Stream execute(const Plan& plan, const Execution& execution) {
   return Assembler(chosen, depth).assemble(plan);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

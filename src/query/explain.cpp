@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "column/value_text.h"
-#include "eval/program.h"
+#include "base/names.h"
+#include "expr/program.h"
 #include "io/file.h"
-#include "types/names.h"
+#include "vector/value_text.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 std::string name_of(const Node& column) {
@@ -32,7 +32,7 @@ std::string names_of(const std::vector<SortKey>& keys) {
 
 class Explainer {
  public:
-  Explainer(const TimeZone& zone, Run& run) : zone_(zone), run_(run) {}
+  Explainer(const TimeZone& zone, QueryContext& context) : zone_(zone), context_(context) {}
 
   void add_plan(const Plan& plan) {
     if (const auto* range = std::get_if<Range>(&plan.source)) {
@@ -79,10 +79,10 @@ class Explainer {
 
  private:
   void add(const std::string& line) {
-    run_.check();
+    check_interrupt();
     lines.push_back(std::string(2 * depth_, ' ') + line);
     constexpr std::size_t per_row = 1024;
-    run_.budget().require(bytes_ += lines.back().size() + per_row);
+    context_.tracker().require(bytes_ += lines.back().size() + per_row);
   }
 
   void add_calls(const std::vector<Compute>& calls) {
@@ -111,17 +111,17 @@ class Explainer {
   }
 
   const TimeZone& zone_;
-  Run& run_;
+  QueryContext& context_;
   std::size_t depth_ = 0;
   std::size_t bytes_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::string> explain_plan(const Plan& plan, const TimeZone& zone, Run& run) {
-  Explainer explainer(zone, run);
+std::vector<std::string> explain_plan(const Plan& plan, const TimeZone& zone, QueryContext& context) {
+  Explainer explainer(zone, context);
   explainer.add_plan(plan);
   return std::move(explainer.lines);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "column/compare.h"
+#include "vector/compare.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 /// Spark takes `a + b` for `b + a`.
@@ -80,7 +80,7 @@ NodePtr Grouper::lift(const NodePtr& expression, std::string_view condition, con
 
 NodePtr Grouper::add_call(const NodePtr& call) {
   if (NodePtr column = calls_.find(*call)) return column;
-  planner_.run().check();
+  check_interrupt();
   std::vector<NodePtr> arguments;
   for (const NodePtr& argument : call->arguments)
     arguments.push_back(arguments_.column_for(argument, planner_, steps_));
@@ -103,7 +103,7 @@ NodePtr Windower::lift(const NodePtr& expression) {
 
 NodePtr Windower::add_call(const NodePtr& call) {
   if (NodePtr column = calls_.find(*call)) return column;
-  planner_.run().check();
+  check_interrupt();
   std::vector<NodePtr> arguments;
   for (const NodePtr& argument : call->arguments) {
     const NodePtr lifted = lift(argument);
@@ -134,4 +134,4 @@ void Windower::add_steps(std::vector<Step>& steps) {
   std::ranges::move(steps_, std::back_inserter(steps));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

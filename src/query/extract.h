@@ -7,7 +7,7 @@
 
 #include "query/planner.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// Expressions, and the columns that hold them.
 class Known {
@@ -67,4 +67,4 @@ class Windower {
   std::vector<Step> steps_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline query

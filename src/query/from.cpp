@@ -5,20 +5,20 @@
 #include <algorithm>
 #include <array>
 
-#include "column/builder.h"
-#include "eval/program.h"
+#include "base/names.h"
+#include "expr/program.h"
 #include "functions/builtins.h"
 #include "io/file.h"
 #include "query/assignment.h"
 #include "query/planner.h"
 #include "types/coercion.h"
-#include "types/names.h"
+#include "vector/builder.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
-void qualify(std::vector<Visible>& columns, const std::string& qualifier) {
-  for (Visible& column : columns) column.qualifier = qualifier;
+void qualify(std::vector<ColumnBinding>& columns, const std::string& qualifier) {
+  for (ColumnBinding& column : columns) column.qualifier = qualifier;
 }
 
 std::size_t named_width(std::size_t width, std::size_t named_columns) {
@@ -41,10 +41,10 @@ Type column_type(std::span<const NodePtr> cells, std::size_t column, std::size_t
   return type;
 }
 
-NodePtr inline_value(const NodePtr& value, Run& run) try {
-  return compute_constant(value, run);
+NodePtr inline_value(const NodePtr& value, QueryContext& context) try {
+  return compute_constant(value, context);
 } catch (const Error& error) {
-  if (stops_the_run(error)) throw;
+  if (stops_the_query(error)) throw;
   throw Error("INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION",
               fmt::format("A value of VALUES fails with {}: {}", error.condition(), error.message()), error.span());
 }
@@ -53,8 +53,8 @@ std::int64_t range_argument(Planner& planner, const ast::Expression& argument) {
   const NodePtr value = planner.bind_alone(argument);
   if (!value->is_foldable()) throw Error("NON_FOLDABLE_ARGUMENT", "`range` takes constants.", argument.span);
   if (value->type.is_numeric() || value->type.is(Kind::string)) {
-    const NodePtr number =
-        compute_constant(planner.binder().cast(value, Kind::int64, CastStyle::by_mode, argument.span), planner.run());
+    const NodePtr number = compute_constant(
+        planner.binder().cast(value, Kind::int64, CastStyle::by_mode, argument.span), planner.context());
     if (!number->is_null()) return number->constant().as<std::int64_t>();
   }
   throw Error("UNEXPECTED_INPUT_TYPE", "`range` takes numbers that are not NULL.", argument.span);
@@ -105,7 +105,7 @@ Relation Planner::named(const ast::Name& name) {
 
 [[gnu::noinline]] Relation Planner::stored(const ast::Name& name) {
   if (const std::string format = ascii_lower(name.parts[0]); name.parts.size() == 2 && is_file_format(format)) {
-    const auto file = open_file({.path = name.parts[1], .format = format}, settings_, run());
+    const auto file = open_file({.path = name.parts[1], .format = format}, settings_, context());
     return table(std::make_shared<const StoredTable>(StoredTable{.schema = file->schema(), .file = file}));
   }
   // All tables lie in Spark's default database.
@@ -147,7 +147,7 @@ Relation Planner::named(const ast::Name& name) {
     }
   }
   const auto stored = std::make_shared<StoredTable>();
-  Arena arena(&run().budget());
+  Arena arena(&context().tracker());
   Batch batch{.rows = static_cast<Index>(values.rows.size())};
   for (std::size_t column = 0; column < width; ++column) {
     const Type type = column_type(cells, column, width, settings_.mode);
@@ -155,7 +155,7 @@ Relation Planner::named(const ast::Name& name) {
     for (Index row = 0; row < batch.rows; ++row) {
       const NodePtr value = std::move(cells[row * width + column]);
       const Span& span = values.rows[row][column]->span;
-      builder.append_copy(inline_value(binder_.cast(value, type, CastStyle::by_mode, span), run())->constant());
+      builder.append_copy(inline_value(binder_.cast(value, type, CastStyle::by_mode, span), context())->constant());
     }
     batch.columns.push_back(builder.finish());
     stored->schema.push_back({fmt::format("col{}", column + 1), type});
@@ -208,9 +208,9 @@ Relation Planner::range(const ast::Call& call) {
                 view.generator->span);
   }
   check_generator(*generator);
-  std::vector<Visible> columns = generate(generator, view.column_names, view.outer, relation.plan.steps);
+  std::vector<ColumnBinding> columns = generate(generator, view.column_names, view.outer, relation.plan.steps);
   qualify(columns, view.alias);
   relation.columns.insert(relation.columns.end(), columns.begin(), columns.end());
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -4,20 +4,20 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "column/gather.h"
-#include "column/group_table.h"
-#include "column/mask.h"
 #include "query/operators.h"
+#include "vector/gather.h"
+#include "vector/hash_table.h"
+#include "vector/mask.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 class SharedGroups {
  public:
-  SharedGroups(const Schema& keys, Run& run) : table_(keys, &run.budget()) {}
+  SharedGroups(const Schema& keys, QueryContext& context) : table_(keys, &context.tracker()) {}
 
   Vector find(Call& call) {
     if (!is_settled_.load(std::memory_order_relaxed)) {
-      static constexpr Index absent = GroupTable::absent;
+      static constexpr Index absent = HashTable::absent;
       Vector unknown = flat_vector(&absent, call.size());
       unknown.constant = true;
       return unknown;
@@ -39,7 +39,7 @@ class SharedGroups {
     return groups;
   }
 
-  [[nodiscard]] const GroupTable& table() const { return table_; }
+  [[nodiscard]] const HashTable& table() const { return table_; }
 
  private:
   const Index* insert_some(Arena& arena, std::span<const Vector> keys, const Index* known, Mask chosen) {
@@ -54,7 +54,7 @@ class SharedGroups {
     return groups;
   }
 
-  GroupTable table_;
+  HashTable table_;
   std::shared_mutex mutex_;
   std::atomic<bool> is_settled_ = false;
 };
@@ -64,15 +64,15 @@ namespace {
 /// One aggregate call, with its FILTER and DISTINCT.
 class Aggregator {
  public:
-  Aggregator(PlacedCall placed, bool has_groups, Run& run)
+  Aggregator(PlacedCall placed, bool has_groups, QueryContext& context)
       : placed_(std::move(placed)), call_(static_cast<const AggregateCall&>(*placed_.node->operation)) {
     const auto& function = static_cast<const Aggregate&>(*call_.plain->operation);
-    accumulator_ = function.start(*call_.plain, run);
+    accumulator_ = function.start(*call_.plain, context);
     if (!call_.distinct && !function.ignores_duplicates) return;
     Schema keys;
     for (const NodePtr& argument : call_.plain->arguments) keys.push_back({"", argument->type});
     if (has_groups) keys.push_back({"", Kind::int32});
-    seen_ = std::make_unique<GroupTable>(keys, &run.budget());
+    seen_ = std::make_unique<HashTable>(keys, &context.tracker());
   }
 
   void add(Arena& arena, const Batch& batch, const Index* groups, Index group_count) {
@@ -112,18 +112,18 @@ class Aggregator {
   PlacedCall placed_;
   const AggregateCall& call_;
   std::unique_ptr<Accumulator> accumulator_;
-  std::unique_ptr<GroupTable> seen_;
+  std::unique_ptr<HashTable> seen_;
   std::vector<Vector> columns_;
 };
 
 class Grouped final : public Operator {
  public:
-  Grouped(Stream input, Grouping grouping, Run& run)
+  Grouped(Stream input, Grouping grouping, QueryContext& context)
       : Operator(schema_with(*input, grouping.key_count, grouping.calls)),
         input_(std::move(input)),
         grouping_(std::move(grouping)),
-        arena_(&run.budget()) {
-    for (const PlacedCall& call : grouping_.calls) aggregators_.emplace_back(call, grouping_.key_count > 0, run);
+        arena_(&context.tracker()) {
+    for (const PlacedCall& call : grouping_.calls) aggregators_.emplace_back(call, grouping_.key_count > 0, context);
   }
 
   std::optional<Batch> next() override {
@@ -156,8 +156,8 @@ class Grouped final : public Operator {
 
 }  // namespace
 
-std::shared_ptr<SharedGroups> make_groups(const Schema& keys, Run& run) {
-  return std::make_shared<SharedGroups>(keys, run);
+std::shared_ptr<SharedGroups> make_groups(const Schema& keys, QueryContext& context) {
+  return std::make_shared<SharedGroups>(keys, context);
 }
 
 NodePtr known_group(const std::shared_ptr<SharedGroups>& groups, std::vector<NodePtr> keys) {
@@ -169,7 +169,7 @@ NodePtr known_group(const std::shared_ptr<SharedGroups>& groups, std::vector<Nod
 }
 
 Stream grouped(Stream input, Grouping grouping, const Execution& execution) {
-  return std::make_unique<Grouped>(std::move(input), std::move(grouping), execution.run);
+  return std::make_unique<Grouped>(std::move(input), std::move(grouping), execution.context);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <set>
 
+#include "base/names.h"
 #include "functions/builtins.h"
 #include "query/explain.h"
 #include "query/statement.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 /// `*` stands for any text.
@@ -42,7 +42,7 @@ Stream Statement::operator()(const ast::Describe& describe) {
   // A table's own columns show their lengths.
   const auto* table = std::get_if<TablePtr>(&relation.plan.source);
   std::vector<std::vector<NodePtr>> rows;
-  for (const Visible& column : relation.columns) {
+  for (const ColumnBinding& column : relation.columns) {
     const auto input = std::ranges::find(relation.plan.input, column.node);
     const bool is_stored = table != nullptr && input != relation.plan.input.end();
     const Type& type = is_stored ? (*table)->schema[input - relation.plan.input.begin()].type : column.node->type;
@@ -94,10 +94,10 @@ Stream Statement::operator()(const ast::Show& show) {
 
 Stream Statement::operator()(const ast::Explain& explain) {
   std::vector<std::vector<std::string>> rows;
-  for (std::string& line : explain_plan(optimized(planner_.query(*explain.query)), *catalog_.settings.zone, run_)) {
+  for (std::string& line : explain_plan(optimized(planner_.query(*explain.query)), *catalog_.settings.zone, context_)) {
     rows.push_back({std::move(line)});
   }
   return text_listing({"plan"}, rows);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "column/gather.h"
-#include "column/mask.h"
-#include "column/segments.h"
+#include "vector/gather.h"
+#include "vector/mask.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 /// A first batch is small, since nothing is known of what a row costs.
@@ -26,7 +26,8 @@ Index fitting_rows(Index rows, std::size_t bytes, Index most) {
 /// Runs a stage's instructions.
 class Machine {
  public:
-  Machine(Run& run, Arena& arena, Batch batch) : run_(run), arena_(arena), batch_(std::move(batch)) {}
+  Machine(QueryContext& context, Arena& arena, Batch batch)
+      : context_(context), arena_(arena), batch_(std::move(batch)) {}
 
   void operator()(const Stage::Append& append) { batch_.columns.push_back(expand(arena_, compute(append.value))); }
 
@@ -53,18 +54,18 @@ class Machine {
 
  private:
   Vector compute(const Program& program) {
-    Frame frame{run_, arena_, batch_.rows, batch_.columns.data()};
-    const Vector values = program.run(frame, active_);
-    if (const Index failed = first_failed_row(frame); failed < frame.size) {
-      error = std::make_exception_ptr(to_error(*frame.failures[failed]));
-      std::uint8_t* before = copy_mask(arena_, active_, frame.size);
-      std::fill(before + failed, before + frame.size, 0);
+    EvalContext eval{context_, arena_, batch_.rows, batch_.columns.data()};
+    const Vector values = program.run(eval, active_);
+    if (const Index failed = first_failed_row(eval); failed < eval.size) {
+      error = std::make_exception_ptr(to_error(*eval.failures[failed]));
+      std::uint8_t* before = copy_mask(arena_, active_, eval.size);
+      std::fill(before + failed, before + eval.size, 0);
       active_ = before;
     }
     return values;
   }
 
-  Run& run_;
+  QueryContext& context_;
   Arena& arena_;
   Batch batch_;
   Mask active_ = nullptr;
@@ -72,11 +73,10 @@ class Machine {
 
 }  // namespace
 
-bool is_out_of_memory(const Error& error) { return error.condition() == "LIMIT_EXCEEDED.MEMORY"; }
-
-Lane::Lane(std::span<const Stage> stages, Run& run, Index most_rows)
-    : stages_(stages), run_(run), most_rows_(most_rows) {
-  for (std::size_t i = 0; i < stages.size(); ++i) levels_.emplace_back(&run.budget(), std::min(first_rows, most_rows));
+Lane::Lane(std::span<const Stage> stages, QueryContext& context, Index most_rows)
+    : stages_(stages), context_(context), most_rows_(most_rows) {
+  for (std::size_t i = 0; i < stages.size(); ++i)
+    levels_.emplace_back(&context.tracker(), std::min(first_rows, most_rows));
 }
 
 void Lane::start(const Morsel& morsel) {
@@ -97,7 +97,7 @@ std::optional<Batch> Lane::next(bool splits) {
       levels_[depth_--].arena.reset();
       continue;
     }
-    run_.check();
+    check_interrupt();
     const auto rows = static_cast<Index>(std::min<std::int64_t>(level.preferred, level.end - level.position));
     Batch batch;
     try {
@@ -111,7 +111,7 @@ std::optional<Batch> Lane::next(bool splits) {
     // A few rows at the end of a morsel say little about the cost of many.
     if (2 * rows >= level.preferred) {
       const std::size_t used = level.arena.used();
-      const Index growing = std::min(most_rows_, used > run_.budget().limit() / 64 ? rows : growth * rows);
+      const Index growing = std::min(most_rows_, used > context_.tracker().limit() / 64 ? rows : growth * rows);
       level.preferred = fitting_rows(rows, used, growing);
     }
     if (batch.rows == 0) continue;
@@ -126,7 +126,7 @@ Batch Lane::run_stage(Level& level, const Stage& stage, Index rows) {
   if (depth_ == 0) {
     for (Vector& column : input.columns) column = slice(level.arena, column, static_cast<Index>(level.position), rows);
   }
-  Machine machine(run_, level.arena, std::move(input));
+  Machine machine(context_, level.arena, std::move(input));
   for (const auto& instruction : stage.instructions) {
     std::visit(machine, instruction);
     if (machine.batch().rows == 0) break;
@@ -187,4 +187,4 @@ std::vector<Vector> Lane::unnest(Level& level, const Stage::Unnest& unnest, Inde
   return columns;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

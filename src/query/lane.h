@@ -9,10 +9,10 @@
 #include <variant>
 #include <vector>
 
-#include "eval/program.h"
+#include "expr/program.h"
 #include "query/table.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// Work on a frame of columns. Its programs read the columns by position.
 struct Stage {
@@ -51,7 +51,7 @@ struct Morsel {
 class Lane {
  public:
   /// `most_rows` bounds a batch. The stages must outlive the lane.
-  Lane(std::span<const Stage> stages, Run& run, Index most_rows);
+  Lane(std::span<const Stage> stages, QueryContext& context, Index most_rows);
 
   void start(const Morsel& morsel);
   /// The morsel's next rows, which are valid until the next call. A batch that does not fit the budget is split,
@@ -65,7 +65,7 @@ class Lane {
  private:
   /// A stage's way through its input.
   struct Level {
-    Level(Budget* budget, Index rows) : arena(budget), preferred(rows) {}
+    Level(MemoryTracker* tracker, Index rows) : arena(tracker), preferred(rows) {}
 
     Arena arena;
     std::vector<Vector> input;
@@ -82,12 +82,10 @@ class Lane {
   static std::vector<Vector> unnest(Level& level, const Stage::Unnest& unnest, Index rows);
 
   std::span<const Stage> stages_;
-  Run& run_;
+  QueryContext& context_;
   Index most_rows_;
   std::deque<Level> levels_;
   std::size_t depth_ = 0;
 };
 
-bool is_out_of_memory(const Error& error);
-
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -8,11 +8,11 @@
 #include "query/lane.h"
 #include "query/plan.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// What the operators of a statement share.
 struct Execution {
-  Run& run;
+  QueryContext& context;
   /// The most rows in a batch.
   Index batch_rows;
   int threads;
@@ -38,7 +38,7 @@ struct PlacedKey {
 
 /// The groups of an aggregation, which its input's threads may look up ahead of it.
 class SharedGroups;
-std::shared_ptr<SharedGroups> make_groups(const Schema& keys, Run& run);
+std::shared_ptr<SharedGroups> make_groups(const Schema& keys, QueryContext& context);
 /// An INT for each row: the group of these keys, or a negative number where it is not known yet.
 NodePtr known_group(const std::shared_ptr<SharedGroups>& groups, std::vector<NodePtr> keys);
 
@@ -71,4 +71,4 @@ Stream windowed(Stream input, Windowing windowing, const Execution& execution);
 /// The columns of a stream before `count`, and then those of some calls.
 Schema schema_with(const BatchStream& input, std::size_t count, std::span<const PlacedCall> calls);
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -6,7 +6,7 @@
 
 #include "query/plan.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 bool is_volatile(const Node& node) { return node.volatility == Volatility::per_call; }
@@ -72,7 +72,7 @@ void place_filter(Plan& plan, NodePtr condition, bool may_move) {
   plan.steps.insert(plan.steps.begin() + static_cast<std::ptrdiff_t>(place), {Filter{std::move(condition)}});
 }
 
-void push_filters(Plan& plan, const Run& run) {
+void push_filters(Plan& plan, const QueryContext& context) {
   bool may_move = std::holds_alternative<std::vector<Plan>>(plan.source);
   for (Step& step : std::exchange(plan.steps, {})) {
     const auto* filter = step.as<Filter>();
@@ -82,7 +82,7 @@ void push_filters(Plan& plan, const Run& run) {
       continue;
     }
     for (std::vector<NodePtr> parts = {filter->condition}; !parts.empty();) {
-      run.check();
+      check_interrupt();
       const NodePtr part = std::move(parts.back());
       parts.pop_back();
       if (part->role == Node::Role::call && part->name == "and") {
@@ -129,12 +129,12 @@ class Live {
   std::map<Index, NodePtr> columns_;
 };
 
-void prune(Plan& plan, const Run& run) {
+void prune(Plan& plan, const QueryContext& context) {
   Live live;
   for (const NodePtr& column : plan.output) live.add(column);
   std::vector<Step> kept;
   for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
-    run.check();
+    check_interrupt();
     if (!std::visit(live, step->form)) continue;
     const bool is_followed = step->as<Filter>() != nullptr && !kept.empty() && kept.back().as<Filter>() != nullptr;
     step->carried = step->as<Compute>() != nullptr || is_followed ? Columns() : live.list();
@@ -275,20 +275,20 @@ void limit_sorts(Plan& plan) {
 
 }  // namespace
 
-void optimize(Plan& plan, const Run& run) {
-  push_filters(plan, run);
+void optimize(Plan& plan, const QueryContext& context) {
+  push_filters(plan, context);
   drop_sorts(plan);
-  prune(plan, run);
+  prune(plan, context);
   Delay(plan).run();
-  prune(plan, run);
+  prune(plan, context);
   limit_sorts(plan);
   auto* branches = std::get_if<std::vector<Plan>>(&plan.source);
   if (branches == nullptr) return;
   for (Plan& branch : *branches) {
     for (std::size_t i = 0; i < plan.input.size(); ++i) branch.output[i] = plan.input[i] ? branch.output[i] : nullptr;
     std::erase(branch.output, nullptr);
-    optimize(branch, run);
+    optimize(branch, context);
   }
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -2,12 +2,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "column/compare.h"
-#include "eval/program.h"
+#include "expr/program.h"
 #include "query/planner.h"
 #include "types/coercion.h"
+#include "vector/compare.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 using Written = ast::FrameBound::Form;
@@ -54,7 +54,7 @@ class FrameBinder {
     const bool precedes = written.form == Written::preceding;
     NodePtr distance = binder_.cast(offset.node, type, CastStyle::by_mode, span_);
     if (precedes) distance = binder_.call("negative", {{distance}}, span_);
-    distance = compute_constant(distance, binder_.run());
+    distance = compute_constant(distance, binder_.context());
     if (distance->is_null()) refuse_frame("UNEXPECTED_NULL", "A frame's bound cannot be NULL.");
     // Spark names a preceding bound that it has cast as a following one.
     std::string display = !precedes                   ? offset.display + " FOLLOWING"
@@ -192,4 +192,4 @@ Bound bind_window(Binder& binder, const Bound& plain, const ast::Window& window,
   return {finish(std::move(node)), fmt::format("{} OVER ({})", plain.display, display)};
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

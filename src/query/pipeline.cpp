@@ -3,7 +3,7 @@
 #include "query/crew.h"
 #include "query/operators.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 class Pipeline final : public Operator {
@@ -12,8 +12,8 @@ class Pipeline final : public Operator {
       : Operator(std::move(schema)),
         execution_(execution),
         stages_(std::move(stages)),
-        slicer_(std::move(input), execution.run),
-        lane_(stages_, execution.run, execution.batch_rows) {}
+        slicer_(std::move(input), execution.context),
+        lane_(stages_, execution.context, execution.batch_rows) {}
 
   std::optional<Batch> next() override {
     while (true) {
@@ -23,7 +23,7 @@ class Pipeline final : public Operator {
       if (!morsel) break;
       if (wants_crew()) {
         slicer_.put_back(std::move(*morsel));
-        crew_.emplace(Crew::Job{stages_, slicer_, execution_.run, lane_.preferred_rows(), execution_.batch_rows},
+        crew_.emplace(Crew::Job{stages_, slicer_, execution_.context, lane_.preferred_rows(), execution_.batch_rows},
                       std::exchange(execution_.threads, 1));
       } else {
         morsel_ = std::move(*morsel);
@@ -60,4 +60,4 @@ Stream pipeline(Stream input, std::vector<Stage> stages, Schema schema, const Ex
   return std::make_unique<Pipeline>(std::move(input), std::move(stages), std::move(schema), execution);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 bool reads_columns(const Node& node) { return !node.scopes.empty() && node.scopes.front() == row_scope; }
@@ -54,4 +54,4 @@ std::vector<NodePtr> operands_of(const Step& step) {
   return std::move(operands.nodes);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

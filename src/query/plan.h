@@ -11,11 +11,11 @@
 #include <variant>
 #include <vector>
 
-#include "eval/aggregate.h"
-#include "eval/node.h"
+#include "expr/aggregate.h"
+#include "expr/node.h"
 #include "query/table.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 using Columns = std::vector<NodePtr>;
 
@@ -136,6 +136,6 @@ std::vector<NodePtr> operands_of(const Step& step);
 
 /// Makes the plan compute no more than Spark would, and no sooner: it drops what nothing reads, filters as early as
 /// it can, and computes each column only when it is first needed.
-void optimize(Plan& plan, const Run& run);
+void optimize(Plan& plan, const QueryContext& context);
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <limits>
 
-#include "column/group_table.h"
-#include "eval/generator.h"
-#include "eval/program.h"
-#include "types/names.h"
+#include "base/names.h"
+#include "expr/generator.h"
+#include "expr/program.h"
+#include "vector/hash_table.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 void check_names(std::span<const ast::NamedQuery> queries) {
@@ -36,7 +36,7 @@ Index row_count(Planner& planner, const ast::Expression& expression, const Scope
   NodePtr count = planner.binder().bind(expression, scope);
   if (!count->is_foldable()) throw refuse("IS_UNFOLDABLE");
   if (!count->type.is(Kind::int32)) throw refuse("DATA_TYPE");
-  count = compute_constant(count, planner.run());
+  count = compute_constant(count, planner.context());
   if (count->is_null()) throw refuse("IS_NULL");
   if (count->constant().as<Index>() < 0) throw refuse("IS_NEGATIVE");
   return count->constant().as<Index>();
@@ -61,7 +61,7 @@ const ast::Select& select_all() {
 
 Schema Relation::schema() const {
   Schema schema;
-  for (const Visible& column : columns) schema.push_back({column.name, column.node->type});
+  for (const ColumnBinding& column : columns) schema.push_back({column.name, column.node->type});
   return schema;
 }
 
@@ -79,8 +79,8 @@ NodePtr Planner::Names::find_parameter(std::string_view name) const {
   return found == parameters_.end() ? nullptr : found->second;
 }
 
-Planner::Planner(const Catalog& catalog, const Parameters& parameters, Run& run, bool folds)
-    : catalog_(catalog), names_(catalog, parameters), settings_(catalog.settings), binder_(settings_, run, names_) {
+Planner::Planner(const Catalog& catalog, const Parameters& parameters, QueryContext& context, bool folds)
+    : catalog_(catalog), names_(catalog, parameters), settings_(catalog.settings), binder_(settings_, context, names_) {
   binder_.folds = folds;
   binder_.complete_call = [this](const ast::Call& call, Bound plain, const Binder::BindPart& bind) {
     return complete_call(call, std::move(plain), bind);
@@ -89,7 +89,7 @@ Planner::Planner(const Catalog& catalog, const Parameters& parameters, Run& run,
 
 Relation Planner::query(const ast::Query& query) {
   const Scoped level(depth_, depth_ + 1);
-  if (const int limit = run().options().limits.nesting; depth_ > limit + 1) refuse_nesting(limit);
+  if (const int limit = context().options().limits.nesting; depth_ > limit + 1) refuse_nesting(limit);
   check_names(query.with);
   std::vector<bool> used(query.with.size());
   const With with{query.with, &used, with_};
@@ -131,7 +131,7 @@ Relation Planner::expand(const ast::Query& query, const With* with) {
   constexpr std::size_t least_bytes = 1024;
   constexpr std::size_t statements = 8;
   expanded_bytes_ += std::max(least_bytes, query.span.end - query.span.begin);
-  if (expanded_bytes_ / statements > std::max(run().options().limits.statement_size, Limits().statement_size)) {
+  if (expanded_bytes_ / statements > std::max(context().options().limits.statement_size, Limits().statement_size)) {
     throw Error("LIMIT_EXCEEDED.STATEMENT_SIZE",
                 "The views and WITH queries that this reads expand to too much text (Limits::statement_size).");
   }
@@ -185,11 +185,11 @@ NodePtr Planner::key_for(const NodePtr& value, std::vector<Step>& steps) {
                     steps);
 }
 
-std::vector<Visible> Planner::generate(const NodePtr& generator, std::span<const std::string> names, bool outer,
-                                       std::vector<Step>& steps) {
+std::vector<ColumnBinding> Planner::generate(const NodePtr& generator, std::span<const std::string> names, bool outer,
+                                             std::vector<Step>& steps) {
   Generate step{.array = column_for(generator->arguments.front(), steps),
                 .outer = outer || static_cast<const Generator&>(*generator->operation).outer};
-  std::vector<Visible> columns;
+  std::vector<ColumnBinding> columns;
   for (const Field& field : generator->type.element().fields()) {
     step.fields.push_back(new_column(field));
     columns.push_back({"", field.name, step.fields.back()});
@@ -205,7 +205,7 @@ std::vector<Visible> Planner::generate(const NodePtr& generator, std::span<const
 
 void Planner::make_distinct(Relation& relation, const Span& span) {
   Group group;
-  for (Visible& column : relation.columns) {
+  for (ColumnBinding& column : relation.columns) {
     if (column.node->type.contains(Kind::map)) {
       throw Error("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
                   fmt::format("DISTINCT and set operators take no maps, as `{}` has.", column.name), span);
@@ -216,7 +216,7 @@ void Planner::make_distinct(Relation& relation, const Span& span) {
   relation.plan.steps.push_back({std::move(group)});
 }
 
-void rename(std::vector<Visible>& columns, std::span<const std::string> names, std::string_view condition) {
+void rename(std::vector<ColumnBinding>& columns, std::span<const std::string> names, std::string_view condition) {
   if (!names.empty() && names.size() != columns.size()) {
     throw Error(condition, fmt::format("The number of names, {}, is not the number of columns, {}.", names.size(),
                                        columns.size()));
@@ -224,4 +224,4 @@ void rename(std::vector<Visible>& columns, std::span<const std::string> names, s
   for (std::size_t i = 0; i < names.size(); ++i) columns[i].name = names[i];
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -9,12 +9,12 @@
 #include "query/plan.h"
 #include "query/session.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// A plan that is still growing, and the names of its columns. It has no output yet.
 struct Relation {
   Plan plan;
-  std::vector<Visible> columns;
+  std::vector<ColumnBinding> columns;
 
   [[nodiscard]] Schema schema() const;
 };
@@ -22,7 +22,7 @@ struct Relation {
 /// Plans the queries of one statement. All that it is given must outlive it.
 class Planner {
  public:
-  Planner(const Catalog& catalog, const Parameters& parameters, Run& run, bool folds);
+  Planner(const Catalog& catalog, const Parameters& parameters, QueryContext& context, bool folds);
   Planner(const Planner&) = delete;
   Planner& operator=(const Planner&) = delete;
   ~Planner() = default;
@@ -36,7 +36,7 @@ class Planner {
   [[nodiscard]] bool reads_files() const { return reads_files_; }
 
   Binder& binder() { return binder_; }
-  Run& run() { return binder_.run(); }
+  QueryContext& context() { return binder_.context(); }
   /// An expression that reads no row, where no aggregate, window or generator may stand.
   NodePtr bind_alone(const ast::Expression& expression, const Scope& constants = {});
 
@@ -48,8 +48,8 @@ class Planner {
   /// The same for a group's key, whose equal values all get one form.
   NodePtr key_for(const NodePtr& value, std::vector<Step>& steps);
   /// Adds the steps for a generator's node, and gives its columns under these names, or under their own.
-  std::vector<Visible> generate(const NodePtr& generator, std::span<const std::string> names, bool outer,
-                                std::vector<Step>& steps);
+  std::vector<ColumnBinding> generate(const NodePtr& generator, std::span<const std::string> names, bool outer,
+                                      std::vector<Step>& steps);
   /// Leaves one of each set of equal rows.
   void make_distinct(Relation& relation, const Span& span);
 
@@ -129,7 +129,7 @@ void refuse_relational(const Node& node, std::string_view clause,
                        std::string_view aggregate_condition = "UNSUPPORTED_EXPR_FOR_OPERATOR");
 
 /// Gives the columns these names, unless there are none. Throws `condition` where their numbers differ.
-void rename(std::vector<Visible>& columns, std::span<const std::string> names, std::string_view condition);
+void rename(std::vector<ColumnBinding>& columns, std::span<const std::string> names, std::string_view condition);
 
 /// Sets a variable for as long as this lives.
 template <class T>
@@ -146,4 +146,4 @@ class Scoped {
   T saved_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
+#include "base/names.h"
 #include "query/extract.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 using Role = Node::Role;
@@ -18,7 +18,7 @@ using Role = Node::Role;
 struct Item {
   NodePtr value;
   /// One, except for a generator. An entry that merely names a column of the rows is that column.
-  std::vector<Visible> columns;
+  std::vector<ColumnBinding> columns;
   Span span;
 
   [[nodiscard]] bool generates() const { return value->role == Role::generator; }
@@ -29,8 +29,8 @@ bool is_word(const ast::Expression& expression, std::string_view word) {
   return name != nullptr && name->parts.size() == 1 && same_name(name->parts[0], word);
 }
 
-bool has_name(std::span<const Visible> columns, std::string_view name) {
-  return std::ranges::any_of(columns, [name](const Visible& column) { return same_name(column.name, name); });
+bool has_name(std::span<const ColumnBinding> columns, std::string_view name) {
+  return std::ranges::any_of(columns, [name](const ColumnBinding& column) { return same_name(column.name, name); });
 }
 
 class SelectPlanner {
@@ -87,7 +87,7 @@ class SelectPlanner {
     // An entry sees the aliases before it, where the rows have no column of that name.
     Scope scope{rows_.columns, {}};
     std::map<Index, std::string> qualifiers;
-    for (const Visible& column : rows_.columns) qualifiers.emplace(column.node->slot, column.qualifier);
+    for (const ColumnBinding& column : rows_.columns) qualifiers.emplace(column.node->slot, column.qualifier);
     for (const ast::ExpressionPtr& written : select_.items) {
       const auto* alias = written->as<ast::Alias>();
       for (Bound& bound : binder_.bind_named(*written, scope)) {
@@ -100,7 +100,7 @@ class SelectPlanner {
         } else {
           item.columns = {{"", bound.display, planner_.new_column({bound.display, item.value->type})}};
         }
-        for (const Visible& column : item.columns) {
+        for (const ColumnBinding& column : item.columns) {
           outputs_.push_back(column);
           if (column.node->slot >= first_output_) item_of_.emplace(column.node->slot, items_.size());
           if (alias != nullptr) scope[1].push_back({.name = column.name, .node = column.node, .is_lateral = true});
@@ -128,7 +128,7 @@ class SelectPlanner {
   }
 
   /// Its array is filled in once the groups are known.
-  std::vector<Visible> add_generator(Item& item, const ast::Alias* alias) {
+  std::vector<ColumnBinding> add_generator(Item& item, const ast::Alias* alias) {
     item.value = with_values(item.value);
     refuse_relational(*item.value->arguments.front(), "a generator", {});
     const std::span<const std::string> names = alias == nullptr ? std::span<const std::string>() : alias->names;
@@ -146,7 +146,7 @@ class SelectPlanner {
   /// The expression with the entries that it reads written out.
   [[nodiscard]] NodePtr with_values(NodePtr expression) const {
     for (NodePtr previous; previous != expression;) {
-      planner_.run().check();
+      check_interrupt();
       previous = expression;
       expression = replace_columns(expression, [this](const NodePtr& column) {
         const auto found = item_of_.find(column->slot);
@@ -191,7 +191,7 @@ class SelectPlanner {
     Scope scope{rows_.columns, {}};
     std::set<std::string> names;
     std::ranges::copy_if(outputs_, std::back_inserter(scope[1]),
-                         [&](const Visible& output) { return names.insert(ascii_lower(output.name)).second; });
+                         [&](const ColumnBinding& output) { return names.insert(ascii_lower(output.name)).second; });
     const auto is_star = [](const ast::ExpressionPtr& item) { return item->as<ast::Star>() != nullptr; };
     for (const ast::ExpressionPtr& written : select_.group_by) {
       const auto* name = written->as<ast::Name>();
@@ -242,8 +242,8 @@ class SelectPlanner {
 
   /// A name means a key of the groups, or else an output.
   NodePtr bind_having() {
-    std::vector<Visible> keys;
-    std::ranges::copy_if(rows_.columns, std::back_inserter(keys), [&](const Visible& column) {
+    std::vector<ColumnBinding> keys;
+    std::ranges::copy_if(rows_.columns, std::back_inserter(keys), [&](const ColumnBinding& column) {
       return grouper_->is_grouped(column.node) || !has_name(outputs_, column.name);
     });
     NodePtr condition;
@@ -270,9 +270,9 @@ class SelectPlanner {
   /// A name means an output, unless several have it, or else a column of the rows.
   [[nodiscard]] Scope order_scope() const {
     std::map<std::string, std::set<Index>> meanings;
-    for (const Visible& output : outputs_) meanings[ascii_lower(output.name)].insert(output.node->slot);
+    for (const ColumnBinding& output : outputs_) meanings[ascii_lower(output.name)].insert(output.node->slot);
     Scope scope{{}, rows_.columns, {}};
-    for (const Visible& output : outputs_)
+    for (const ColumnBinding& output : outputs_)
       scope[meanings[ascii_lower(output.name)].size() == 1 ? 0 : 2].push_back(output);
     return scope;
   }
@@ -287,7 +287,8 @@ class SelectPlanner {
       refuse_relational(*key, "this ORDER BY");
       order.push_back(ordering_of(written, {std::move(key)}));
     };
-    for (const Visible& output : is_all ? outputs_ : std::span<const Visible>()) add(order_by[0], output.node);
+    for (const ColumnBinding& output : is_all ? outputs_ : std::span<const ColumnBinding>())
+      add(order_by[0], output.node);
     for (const ast::SortKey& written : is_all ? std::span<const ast::SortKey>() : order_by) {
       const NodePtr key = bind_over_groups(*written.value, scope);
       const NodePtr output = by_position(*written.value, *key, "ORDER_BY_POS_OUT_OF_RANGE");
@@ -324,7 +325,7 @@ class SelectPlanner {
   /// The rows' columns all lie before it.
   Index first_output_;
   std::vector<Item> items_;
-  std::vector<Visible> outputs_;
+  std::vector<ColumnBinding> outputs_;
   std::map<Index, std::size_t> item_of_;  // by the slot of an output that an item makes
   std::vector<Step> generator_steps_;
   std::optional<Grouper> grouper_;
@@ -337,4 +338,4 @@ void plan_select(Planner& planner, Relation& rows, const ast::Select& select, st
   SelectPlanner(planner, rows, select).plan(order_by);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

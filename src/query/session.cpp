@@ -1,11 +1,11 @@
 #include "query/session.h"
 
+#include "base/names.h"
 #include "io/file.h"
 #include "query/statement.h"
 #include "syntax/parse.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 class StatementResult final : public Result {
@@ -15,7 +15,7 @@ class StatementResult final : public Result {
   [[nodiscard]] const Schema& schema() const override { return columns; }
 
   std::optional<Batch> next() override {
-    const Watch watch(run);
+    const InterruptScope interrupts(context);
     // The operators go, with their threads and memory, as soon as they end or throw.
     Stream open = std::move(rows);
     std::optional<Batch> batch = open ? open->next() : std::nullopt;
@@ -26,7 +26,7 @@ class StatementResult final : public Result {
   }
 
   Options options;
-  Run run;
+  QueryContext context;
   Schema columns;
   Stream rows;
 };
@@ -48,17 +48,18 @@ Session::~Session() = default;
 std::unique_ptr<Result> Session::execute(std::string_view statement, const Parameters& parameters,
                                          std::string_view table) {
   auto result = std::make_unique<StatementResult>(options_);
-  const auto parsed = parse_statement(statement, options_.limits, [&] { result->run.check(); });
-  const Watch watch(result->run);
-  Statement running(*catalog_, parameters, tuning, result->run, parsed->span);
-  const auto run = [&]<class Form>(const Form& form) {
+  const InterruptScope interrupts(result->context);
+  check_interrupt();
+  const auto parsed = parse_statement(statement, options_.limits);
+  Statement running(*catalog_, parameters, tuning, result->context, parsed->span);
+  const auto context = [&]<class Form>(const Form& form) {
     if constexpr (std::is_same_v<Form, ast::ExpressionPtr>) {
       return running(select_from(form, table));
     } else {
       return running(form);
     }
   };
-  result->rows = std::visit(run, parsed->form);
+  result->rows = std::visit(context, parsed->form);
   if (result->rows) result->columns = running.schema.empty() ? result->rows->schema() : running.schema;
   return result;
 }
@@ -80,10 +81,10 @@ void Session::add_function(std::shared_ptr<const Function> function) {
 std::vector<std::string> Session::table_names() const { return catalog_->relation_names(); }
 
 Schema Session::columns_of(std::string_view table) const {
-  Run run(options_);
+  QueryContext context(options_);
   const Parameters none;
   const auto star = std::make_shared<const ast::Expression>(ast::Expression{ast::Star()});
-  return Planner(*catalog_, none, run, tuning.rewrites).query(*select_from(star, table)).schema();
+  return Planner(*catalog_, none, context, tuning.rewrites).query(*select_from(star, table)).schema();
 }
 
 std::vector<std::string> Session::function_names() const { return catalog_->function_names(); }
@@ -97,4 +98,4 @@ void Session::set_mode(Mode mode) {
   catalog_->properties.erase("spark.sql.ansi.enabled");
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

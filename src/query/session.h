@@ -10,16 +10,15 @@
 #include <string_view>
 #include <vector>
 
-#include "column/batch.h"
-#include "eval/node.h"
+#include "bind/binder.h"
+#include "expr/node.h"
+#include "io/file.h"
 #include "types/settings.h"
+#include "vector/batch.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 class Catalog;
-class Lookup;
-class TableFile;
-struct Function;
 
 /// The constants that a statement's `:name` parameters stand for. Names ignore case.
 using Parameters = std::map<std::string, NodePtr>;
@@ -77,4 +76,4 @@ class Session {
   std::unique_ptr<Catalog> catalog_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -6,7 +6,7 @@
 #include "query/planner.h"
 #include "types/coercion.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 class SetPlanner {
@@ -65,7 +65,7 @@ class SetPlanner {
   }
 
   void start_union(std::span<const Type> types, bool marked) {
-    if (const int limit = planner_.run().options().limits.nesting; ++levels_ > limit) {
+    if (const int limit = planner_.context().options().limits.nesting; ++levels_ > limit) {
       throw Error("LIMIT_EXCEEDED.NESTING",
                   fmt::format("The set operators nest deeper than {} levels (Limits::nesting).", limit));
     }
@@ -131,4 +131,4 @@ Relation Planner::set_operation(const ast::SetOperation& operation, const Span& 
   return rows;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

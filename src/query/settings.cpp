@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <array>
 
-#include "eval/program.h"
+#include "base/error.h"
+#include "base/names.h"
+#include "expr/program.h"
 #include "query/assignment.h"
 #include "query/statement.h"
-#include "types/error.h"
-#include "types/names.h"
 #include "types/time_zone.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 [[noreturn]] void refuse_value(std::string_view reason, std::string_view value, std::string_view expected) {
@@ -95,7 +95,7 @@ Settings settings_of(const Options& options) {
 
 std::string Statement::zone_name(const ast::Expression& zone) {
   constexpr std::int64_t widest = micros_per_second * 18 * 3600;
-  const NodePtr value = compute_constant(planner_.bind_alone(zone), run_);
+  const NodePtr value = compute_constant(planner_.bind_alone(zone), context_);
   if (value->type.is(Kind::string) && !value->is_null()) return std::string(value->constant().as<std::string_view>());
   const std::int64_t micros = value->type.is(Kind::day_time) ? value->constant().as<std::int64_t>() : widest + 1;
   if (micros > widest || micros < -widest || micros % micros_per_second != 0) {
@@ -109,7 +109,7 @@ Stream Statement::operator()(const ast::Set& set) {
   auto properties = catalog_.properties;
   Settings settings = catalog_.settings;
   const std::optional<std::string> value = set.zone       ? zone_name(*set.zone)
-                                           : set.is_local ? run_.options().time_zone
+                                           : set.is_local ? context_.options().time_zone
                                                           : set.value;
   refuse_unknown(set.key);
   if (value && catalog_.variables.contains(ascii_lower(set.key))) {
@@ -132,7 +132,7 @@ Stream Statement::operator()(const ast::Set& set) {
 
 Stream Statement::operator()(const ast::Reset& reset) {
   refuse_unknown(reset.key);
-  const Settings initial = settings_of(run_.options());
+  const Settings initial = settings_of(context_.options());
   for (const Setting& setting : implemented) {
     if (reset.key.empty() || reset.key == setting.key) setting.reset(catalog_.settings, initial);
   }
@@ -149,7 +149,7 @@ Stream Statement::operator()(const ast::Declare& declare) {
   const NodePtr value = declare.value ? planner_.bind_alone(*declare.value) : make_null();
   const Type type = declare.type.value_or(value->type);
   catalog_.variables.insert_or_assign(
-      name, Variable{type, compute_constant(assign(planner_.binder(), value, type, span_), run_), declare.value});
+      name, Variable{type, compute_constant(assign(planner_.binder(), value, type, span_), context_), declare.value});
   return nullptr;
 }
 
@@ -166,7 +166,7 @@ Stream Statement::operator()(const ast::SetVariables& set) {
     const bool resets = word != nullptr && word->parts.size() == 1 && same_name(word->parts[0], "default");
     const ast::ExpressionPtr& source = resets ? variable.fallback : written;
     NodePtr value = source ? planner_.bind_alone(*source, assigned) : make_null();
-    value = compute_constant(assign(planner_.binder(), value, variable.type, written->span), run_);
+    value = compute_constant(assign(planner_.binder(), value, variable.type, written->span), context_);
     assigned.front().push_back({"", name, value});
     if (!values.emplace(&variable, value).second) {
       throw Error("DUPLICATE_ASSIGNMENTS", fmt::format("`{}` is set twice.", name));
@@ -176,4 +176,4 @@ Stream Statement::operator()(const ast::SetVariables& set) {
   return nullptr;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 /// The elements in a column's longest arrays, counting those of inner arrays at their mean length.
@@ -49,7 +49,8 @@ std::optional<Morsel> Slicer::next(Index most_rows, bool lasting) noexcept {
 }
 
 bool Slicer::own(Morsel& morsel) try {
-  if (!morsel.batch->owner) morsel.batch = std::make_shared<const Batch>(owned_copy(*morsel.batch, &run_.budget()));
+  if (!morsel.batch->owner)
+    morsel.batch = std::make_shared<const Batch>(owned_copy(*morsel.batch, &context_.tracker()));
   return true;
 } catch (const Error& error) {
   if (!is_out_of_memory(error)) throw;
@@ -69,4 +70,4 @@ void Slicer::finish() const {
   if (error_) std::rethrow_exception(error_);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

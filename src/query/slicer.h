@@ -6,12 +6,12 @@
 
 #include "query/lane.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// Cuts a stream's batches into morsels, with fewer rows where their arrays are long.
 class Slicer {
  public:
-  Slicer(Stream source, Run& run) : source_(std::move(source)), run_(run) {}
+  Slicer(Stream source, QueryContext& context) : source_(std::move(source)), context_(context) {}
 
   /// A morsel is valid until the next call; with `lasting`, for as long as it is held. There is none at the end,
   /// after the source has thrown, and where the budget has no room for a lasting one.
@@ -26,11 +26,11 @@ class Slicer {
   Morsel cut(Index most_rows);
 
   Stream source_;
-  Run& run_;
+  QueryContext& context_;
   std::deque<Morsel> waiting_;
   Index fitting_rows_ = 1;
   bool is_done_ = false;
   std::exception_ptr error_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -1,11 +1,11 @@
 // ORDER BY. With a LIMIT, it holds few more rows than that.
-#include "column/compare.h"
-#include "column/gather.h"
-#include "column/mask.h"
-#include "column/store.h"
 #include "query/operators.h"
+#include "vector/column_collection.h"
+#include "vector/compare.h"
+#include "vector/gather.h"
+#include "vector/mask.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 /// The rows that come before a value, and those that tie with it where `ties` count.
@@ -40,7 +40,7 @@ class Sorted final : public Operator {
         keys_(std::move(keys)),
         wanted_(wanted),
         execution_(execution),
-        arena_(&execution.run.budget()),
+        arena_(&execution.context.tracker()),
         rows_(new_store()) {}
 
   std::optional<Batch> next() override {
@@ -61,13 +61,13 @@ class Sorted final : public Operator {
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<RowStore> new_store() const {
-    return std::make_unique<RowStore>(input_->schema(), &execution_.run.budget());
+  [[nodiscard]] std::unique_ptr<ColumnCollection> new_store() const {
+    return std::make_unique<ColumnCollection>(input_->schema(), &execution_.context.tracker());
   }
 
   /// The wanted rows of the store, in order.
   std::span<const Index> sort() {
-    sorter_.emplace(execution_.run, rows_->size());
+    sorter_.emplace(execution_.context, rows_->size());
     for (const PlacedKey& key : keys_) sorter_->refine(rows_->columns()[key.position], key.direction);
     return sorter_->order().first(std::min(rows_->size(), wanted_.value_or(rows_->size())));
   }
@@ -84,7 +84,7 @@ class Sorted final : public Operator {
     }
     constexpr Index slack = 64;
     if (wanted_.value_or(0) == 0 || rows_->size() / 2 - slack < *wanted_) return;
-    std::unique_ptr<RowStore> best = new_store();
+    std::unique_ptr<ColumnCollection> best = new_store();
     best->append(rows_->columns(), sort());
     rows_ = std::move(best);
     is_full_ = true;
@@ -95,7 +95,7 @@ class Sorted final : public Operator {
   std::optional<Index> wanted_;
   Execution execution_;
   Arena arena_;
-  std::unique_ptr<RowStore> rows_;
+  std::unique_ptr<ColumnCollection> rows_;
   /// Whether the store starts with as many sorted rows as are wanted.
   bool is_full_ = false;
   std::optional<Sorter> sorter_;
@@ -109,4 +109,4 @@ Stream sorted(Stream input, std::size_t carried, std::vector<PlacedKey> keys, st
   return std::make_unique<Sorted>(std::move(input), carried, std::move(keys), wanted, execution);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <set>
 
-#include "column/builder.h"
+#include "base/error.h"
+#include "base/names.h"
 #include "functions/builtins.h"
 #include "io/file.h"
 #include "query/assignment.h"
 #include "query/operators.h"
-#include "types/error.h"
-#include "types/names.h"
+#include "vector/builder.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 void refuse_duplicates(const Schema& fields, std::string_view condition = "COLUMN_ALREADY_EXISTS") {
@@ -54,15 +54,15 @@ std::vector<std::size_t> value_positions(const Schema& columns, std::span<const 
 }
 
 /// A row for a table with these columns, from the given values. The columns that are not named get NULL.
-std::vector<Visible> stored_row(Planner& planner, Relation& rows, const Schema& columns,
-                                std::span<const std::string> names, const Span& span) {
+std::vector<ColumnBinding> stored_row(Planner& planner, Relation& rows, const Schema& columns,
+                                      std::span<const std::string> names, const Span& span) {
   const std::vector<std::size_t> positions = value_positions(columns, names);
   if (const std::size_t wanted = names.empty() ? columns.size() : names.size(); rows.columns.size() != wanted) {
     throw Error(rows.columns.size() < wanted ? "INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS"
                                              : "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
                 fmt::format("INSERT needs {} columns here, not {}.", wanted, rows.columns.size()));
   }
-  std::vector<Visible> row;
+  std::vector<ColumnBinding> row;
   for (const auto& [name, type] : columns) {
     const std::size_t position = positions[row.size()];
     const NodePtr value = position < rows.columns.size() ? rows.columns[position].node : make_null();
@@ -91,8 +91,8 @@ class FunctionCheck final : public Lookup {
     throw Error("CYCLIC_FUNCTION_REFERENCE", fmt::format("`{}` would call itself.", name));
   }
 
-  void check(const ast::CreateFunction& function, Run& run) const {
-    Binder binder(catalog_.settings, run, *this);
+  void check(const ast::CreateFunction& function, QueryContext& context) const {
+    Binder binder(catalog_.settings, context, *this);
     const auto refuse_relational = [] {
       return Error("USER_DEFINED_FUNCTIONS.CANNOT_CONTAIN_COMPLEX_FUNCTIONS",
                    "A SQL function cannot hold an aggregate, a window or a generator.");
@@ -122,9 +122,9 @@ class FunctionCheck final : public Lookup {
 }  // namespace
 
 Plan Statement::optimized(Relation rows) {
-  for (const Visible& column : rows.columns) rows.plan.output.push_back(column.node);
+  for (const ColumnBinding& column : rows.columns) rows.plan.output.push_back(column.node);
   pad_comparisons(planner_.binder(), rows.plan);
-  optimize(rows.plan, run_);
+  optimize(rows.plan, context_);
   return std::move(rows.plan);
 }
 
@@ -132,9 +132,10 @@ Stream Statement::open(Relation rows) {
   constexpr Index batch_rows = 4096;
   // Threads work ahead, and what they hold must stay a small part of the budget.
   constexpr std::size_t budget_per_thread = std::size_t{32} << 20;
-  const auto affordable = static_cast<int>(std::clamp<std::size_t>(run_.budget().limit() / budget_per_thread, 1, 256));
-  return execute(optimized(std::move(rows)), {run_, tuning_.batch_rows > 0 ? tuning_.batch_rows : batch_rows,
-                                              std::clamp(run_.options().threads, 1, affordable), tuning_.rewrites});
+  const auto affordable =
+      static_cast<int>(std::clamp<std::size_t>(context_.tracker().limit() / budget_per_thread, 1, 256));
+  return execute(optimized(std::move(rows)), {context_, tuning_.batch_rows > 0 ? tuning_.batch_rows : batch_rows,
+                                              std::clamp(context_.options().threads, 1, affordable), tuning_.rewrites});
 }
 
 Stream Statement::listing(Schema columns, const std::vector<std::vector<NodePtr>>& rows) {
@@ -148,7 +149,7 @@ Stream Statement::listing(Schema columns, const std::vector<std::vector<NodePtr>
     positions.push_back(static_cast<Index>(positions.size()));
   }
   return scan(std::make_shared<const StoredTable>(StoredTable{std::move(columns), {owned_copy(batch)}}), positions,
-              run_);
+              context_);
 }
 
 Stream Statement::text_listing(std::initializer_list<std::string_view> names,
@@ -173,7 +174,7 @@ Stream Statement::operator()(const ast::CreateView& create) {
   View view{create.view, catalog_.settings};
   // A view outlives its statement's parameters.
   const Parameters none;
-  refuse_duplicates(Planner(catalog_, none, run_, tuning_.rewrites).view(view).schema());
+  refuse_duplicates(Planner(catalog_, none, context_, tuning_.rewrites).view(view).schema());
   if (may_create(catalog_.views.contains(name), create.if_exists, "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS", name)) {
     catalog_.views.insert_or_assign(name, std::move(view));
   }
@@ -196,14 +197,14 @@ TablePtr Statement::make_table(const ast::CreateTable& create) {
     Relation rows = planner_.query(*create.query);
     table->schema = rows.schema();
     refuse_duplicates(table->schema);
-    table->chunks = collect_chunks(*open(std::move(rows)), planner_.reads_files(), run_);
+    table->chunks = collect_chunks(*open(std::move(rows)), planner_.reads_files(), context_);
   } else if (path) {
     spec.path = path.mapped();
     if (!create.columns.empty()) {
       const Type row = without_lengths(Type::structure(create.columns));
       spec.columns.emplace(row.fields().begin(), row.fields().end());
     }
-    table->file = open_file(spec, catalog_.settings, run_);
+    table->file = open_file(spec, catalog_.settings, context_);
     table->schema = table->file->schema();
   } else if (create.columns.empty()) {
     throw Error("UNABLE_TO_INFER_SCHEMA", "A table needs its columns, a query or a path.");
@@ -237,7 +238,7 @@ Stream Statement::operator()(const ast::Insert& insert) {
   rows.columns = stored_row(planner_, rows, table.schema, insert.column_names, span_);
   StoredTable changed{table.schema, insert.overwrite ? std::vector<Batch>() : table.chunks};
   try {
-    std::ranges::move(collect_chunks(*open(std::move(rows)), planner_.reads_files(), run_),
+    std::ranges::move(collect_chunks(*open(std::move(rows)), planner_.reads_files(), context_),
                       std::back_inserter(changed.chunks));
   } catch (const Error& error) {
     // Only the casts to the columns' types point at the whole statement.
@@ -255,7 +256,7 @@ Stream Statement::operator()(const ast::CreateFunction& create) {
   const bool exists =
       catalog_.sql_functions.contains(name) || catalog_.functions.contains(name) || builtins().find(name) != nullptr;
   if (!may_create(exists, create.if_exists, "ROUTINE_ALREADY_EXISTS", name)) return nullptr;
-  FunctionCheck(catalog_, name).check(create, run_);
+  FunctionCheck(catalog_, name).check(create, context_);
   catalog_.sql_functions.insert_or_assign(name, create);
   return nullptr;
 }
@@ -279,4 +280,4 @@ Stream Statement::operator()(const ast::Drop& drop) {
   return nullptr;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -7,17 +7,17 @@
 
 #include "query/planner.h"
 
-namespace iskra {
+namespace iskra::inline query {
 
 /// Each kind of statement gives its rows, or null where it has none. One that throws has changed nothing.
 class Statement {
  public:
-  Statement(Catalog& catalog, const Parameters& parameters, const Tuning& tuning, Run& run, Span span)
+  Statement(Catalog& catalog, const Parameters& parameters, const Tuning& tuning, QueryContext& context, Span span)
       : catalog_(catalog),
         tuning_(tuning),
-        run_(run),
+        context_(context),
         span_(std::move(span)),
-        planner_(catalog, parameters, run, tuning.rewrites) {}
+        planner_(catalog, parameters, context, tuning.rewrites) {}
 
   // statement.cpp
   Stream operator()(const ast::QueryPtr& query);
@@ -52,7 +52,7 @@ class Statement {
 
   Catalog& catalog_;
   const Tuning& tuning_;
-  Run& run_;
+  QueryContext& context_;
   Span span_;
   Planner planner_;
 };
@@ -60,4 +60,4 @@ class Statement {
 /// The settings that a session starts with.
 Settings settings_of(const Options& options);
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -1,10 +1,10 @@
 #include "query/table.h"
 
-#include "column/copy.h"
-#include "column/store.h"
 #include "io/file.h"
+#include "vector/column_collection.h"
+#include "vector/copy.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 class ChunkScan final : public Operator {
@@ -28,27 +28,27 @@ class ChunkScan final : public Operator {
 
 }  // namespace
 
-std::unique_ptr<BatchStream> scan(const TablePtr& table, std::span<const Index> columns, Run& run) {
-  if (table->file) return table->file->read(columns, run);
+std::unique_ptr<BatchStream> scan(const TablePtr& table, std::span<const Index> columns, QueryContext& context) {
+  if (table->file) return table->file->read(columns, context);
   Schema schema;
   for (const Index column : columns) schema.push_back(table->schema[column]);
   return std::make_unique<ChunkScan>(std::move(schema), table, columns);
 }
 
-std::vector<Batch> collect_chunks(BatchStream& rows, bool loaded, Run& run) {
+std::vector<Batch> collect_chunks(BatchStream& rows, bool loaded, QueryContext& context) {
   // Long runs of one column let the processor read ahead of a scan.
   constexpr std::size_t chunk_bytes = std::size_t{64} << 20;
   constexpr Index chunk_rows = 1 << 20;
   std::vector<Batch> chunks;
-  std::shared_ptr<RowStore> store;
+  std::shared_ptr<ColumnCollection> store;
   std::size_t stored = 0;
   std::size_t made = 0;
   while (const std::optional<Batch> batch = rows.next()) {
-    const std::size_t bytes = expanded_size(*batch, run.budget().limit());
+    const std::size_t bytes = expanded_size(*batch, context.tracker().limit());
     made += loaded ? 0 : bytes;
-    run.budget().require(std::max(made, bytes));
+    context.tracker().require(std::max(made, bytes));
     if (!store || stored + bytes > chunk_bytes || store->size() >= chunk_rows) {
-      store = std::make_shared<RowStore>(rows.schema(), nullptr);
+      store = std::make_shared<ColumnCollection>(rows.schema(), nullptr);
       stored = 0;
       chunks.emplace_back();
     }
@@ -59,4 +59,4 @@ std::vector<Batch> collect_chunks(BatchStream& rows, bool loaded, Run& run) {
   return chunks;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

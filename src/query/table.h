@@ -5,12 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "column/batch.h"
-#include "eval/run.h"
+#include "base/query_context.h"
+#include "io/file.h"
+#include "vector/batch.h"
 
-namespace iskra {
-
-class TableFile;
+namespace iskra::inline query {
 
 /// A table never changes, so a running query keeps the one that it started with. INSERT makes another.
 struct StoredTable {
@@ -25,11 +24,11 @@ struct StoredTable {
 using TablePtr = std::shared_ptr<const StoredTable>;
 
 /// Streams the columns at these positions, which ascend.
-std::unique_ptr<BatchStream> scan(const TablePtr& table, std::span<const Index> columns, Run& run);
+std::unique_ptr<BatchStream> scan(const TablePtr& table, std::span<const Index> columns, QueryContext& context);
 
 /// Copies all of a stream's rows. Rows that are `loaded` from a file do not count against the budget; rows that a
 /// statement makes up do, until it ends.
-std::vector<Batch> collect_chunks(BatchStream& rows, bool loaded, Run& run);
+std::vector<Batch> collect_chunks(BatchStream& rows, bool loaded, QueryContext& context);
 
 /// A stream that keeps its schema.
 class Operator : public BatchStream {
@@ -43,4 +42,4 @@ class Operator : public BatchStream {
 
 using Stream = std::unique_ptr<BatchStream>;
 
-}  // namespace iskra
+}  // namespace iskra::inline query

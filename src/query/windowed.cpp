@@ -1,9 +1,9 @@
 // OVER: sorts all rows by partition and order, finds each row's frame, and computes the calls.
-#include "column/gather.h"
-#include "column/store.h"
 #include "query/operators.h"
+#include "vector/column_collection.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline query {
 namespace {
 
 using Form = WindowBound::Form;
@@ -78,12 +78,12 @@ class Windowed final : public Operator {
       : Operator(schema_with(*input, windowing.carried, windowing.calls)),
         input_(std::move(input)),
         windowing_(std::move(windowing)),
-        run_(execution.run),
+        context_(execution.context),
         batch_rows_(execution.batch_rows),
-        rows_(input_->schema(), &run_.budget()),
+        rows_(input_->schema(), &context_.tracker()),
         sorted_columns_(input_->schema().size()),
-        arena_(&run_.budget()),
-        batch_arena_(&run_.budget()) {}
+        arena_(&context_.tracker()),
+        batch_arena_(&context_.tracker()) {}
 
   std::optional<Batch> next() override {
     if (input_) {
@@ -113,12 +113,12 @@ class Windowed final : public Operator {
     const Vector& stored = rows_.columns()[position];
     if (!sorted)
       sorted = windowing_.partition.empty() && windowing_.order.empty() ? stored : gather(arena_, stored, order());
-    run_.check();
+    check_interrupt();
     return *sorted;
   }
 
   void compute() {
-    sorter_ = std::make_unique<Sorter>(run_, rows_.size());
+    sorter_ = std::make_unique<Sorter>(context_, rows_.size());
     for (const Index key : windowing_.partition) sorter_->refine(rows_.columns()[key]);
     const Segments partitions = sorter_->ties(arena_);
     for (const PlacedKey& key : windowing_.order) sorter_->refine(rows_.columns()[key.position], key.direction);
@@ -128,7 +128,7 @@ class Windowed final : public Operator {
       for (const Index position : call.arguments) arguments.push_back(sorted_column(position));
       try {
         results_.push_back(compute_call(static_cast<const WindowCall&>(*call.node->operation),
-                                        {run_, arena_, {arguments, rows_.size()}, partitions, peers, {}}));
+                                        {context_, arena_, {arguments, rows_.size()}, partitions, peers, {}}));
       } catch (const Error& error) {
         throw error.at(call.node->span);
       }
@@ -142,7 +142,7 @@ class Windowed final : public Operator {
       if (function->own_frame.empty()) rows.frames = find_frames(call, rows, limits);
       return function->compute(rows);
     }
-    accumulators_.push_back(static_cast<const Aggregate&>(*call.plain->operation).start(*call.plain, run_));
+    accumulators_.push_back(static_cast<const Aggregate&>(*call.plain->operation).start(*call.plain, context_));
     if (call.start.form == Form::unbounded && call.end.form == Form::unbounded) {
       return aggregate_partitions(*accumulators_.back(), rows);
     }
@@ -163,9 +163,9 @@ class Windowed final : public Operator {
 
   Stream input_;
   Windowing windowing_;
-  Run& run_;
+  QueryContext& context_;
   Index batch_rows_;
-  RowStore rows_;
+  ColumnCollection rows_;
   std::unique_ptr<Sorter> sorter_;
   std::vector<std::optional<Vector>> sorted_columns_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
@@ -181,4 +181,4 @@ Stream windowed(Stream input, Windowing windowing, const Execution& execution) {
   return std::make_unique<Windowed>(std::move(input), std::move(windowing), execution);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline query

@@ -5,10 +5,10 @@
 #include <initializer_list>
 #include <unordered_map>
 
+#include "base/names.h"
 #include "syntax/tokens.h"
-#include "types/names.h"
 
-namespace iskra::syntax {
+namespace iskra::inline syntax {
 namespace {
 
 using Types = std::unordered_map<std::string, std::size_t>;
@@ -159,4 +159,4 @@ void mark_keywords(std::string_view text, std::span<Token* const> tokens) {
   }
 }
 
-}  // namespace iskra::syntax
+}  // namespace iskra::inline syntax

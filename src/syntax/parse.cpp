@@ -6,11 +6,10 @@
 #include <array>
 #include <mutex>
 
-#include "syntax/reader.h"
+#include "syntax/ast_builder.h"
 #include "syntax/syntax_error.h"
 
-namespace iskra {
-namespace syntax {
+namespace iskra::inline syntax {
 
 Error too_deep(const Limits& limits, const Span& span) {
   return {"LIMIT_EXCEEDED.NESTING",
@@ -20,22 +19,22 @@ Error too_deep(const Limits& limits, const Span& span) {
 namespace {
 
 /// Throws the first obstacle instead of recovering from it.
-class StopAtObstacle final : public antlr4::DefaultErrorStrategy {
+class StopAtError final : public antlr4::DefaultErrorStrategy {
  public:
   void sync(antlr4::Parser* /*parser*/) override {}
   void reportError(antlr4::Parser* /*parser*/, const antlr4::RecognitionException& fault) override {
-    throw Obstacle{fault.getOffendingToken()->getTokenIndex()};
+    throw ParseError{fault.getOffendingToken()->getTokenIndex()};
   }
   Token* recoverInline(antlr4::Parser* parser) override {
     constexpr std::size_t few = 3;
-    Obstacle obstacle{parser->getCurrentToken()->getTokenIndex()};
+    ParseError error{parser->getCurrentToken()->getTokenIndex()};
     const antlr4::misc::IntervalSet expected = parser->getExpectedTokens();
-    if (expected.size() > few || expected.contains(Token::EOF)) throw obstacle;
+    if (expected.size() > few || expected.contains(Token::EOF)) throw error;
     for (const auto type : expected.toList()) {
-      obstacle.expected.push_back(parser->getVocabulary().getDisplayName(static_cast<std::size_t>(type)));
-      std::erase(obstacle.expected.back(), '_');
+      error.expected.push_back(parser->getVocabulary().getDisplayName(static_cast<std::size_t>(type)));
+      std::erase(error.expected.back(), '_');
     }
-    throw obstacle;
+    throw error;
   }
 };
 
@@ -59,18 +58,17 @@ class CachingParser final : public SqlParser {
     predictions_.reserve(atn.getNumberOfDecisions());
     for (std::size_t i = 0; i < atn.getNumberOfDecisions(); ++i) predictions_.emplace_back(atn.getDecisionState(i), i);
     setInterpreter(std::make_unique<Predictor>(this, atn, predictions_, contexts_).release());
-    setErrorHandler(std::make_shared<StopAtObstacle>());
+    setErrorHandler(std::make_shared<StopAtError>());
     removeErrorListeners();
     setBuildParseTree(false);
   }
 
-  void load(std::shared_ptr<const std::string> source, const Limits& limits, Pace& pace) {
-    pace_ = &pace;
+  void load(std::shared_ptr<const std::string> source, const Limits& limits) {
     source_ = std::move(source);
     limits_ = &limits;
     lexer_.start(*source_);
     stream_.setTokenSource(&lexer_);
-    for (; stream_.LA(1) != Token::EOF; stream_.consume()) pace.step();
+    for (; stream_.LA(1) != Token::EOF; stream_.consume()) poller_.step(steps_per_token);
     tokens_ = stream_.getTokens();
     mark_keywords(*source_, tokens_);
     setTokenStream(&stream_);
@@ -93,11 +91,11 @@ class CachingParser final : public SqlParser {
   Context* run(Context* (SqlParser::*rule)()) {
     try {
       return run(rule, antlr4::atn::PredictionMode::SLL);
-    } catch (const Obstacle&) {
+    } catch (const ParseError&) {
       try {
         return run(rule, antlr4::atn::PredictionMode::LL);
-      } catch (const Obstacle& obstacle) {
-        throw syntax_error(source_, tokens_, obstacle);
+      } catch (const ParseError& error) {
+        throw syntax_error(source_, tokens_, error);
       }
     }
   }
@@ -130,7 +128,7 @@ class CachingParser final : public SqlParser {
   void open(const Rule* rule) {
     constexpr std::size_t rules_per_level = 8;
     constexpr int outer_levels = 3;
-    pace_->step();
+    poller_.step(steps_per_token);
     while (!open_rules_.empty() && open_rules_.back() != rule->parent) open_rules_.pop_back();
     open_rules_.push_back(rule);
     if (static_cast<int>(open_rules_.size() / rules_per_level) - outer_levels <= limits_->nesting) return;
@@ -145,7 +143,7 @@ class CachingParser final : public SqlParser {
   std::vector<Token*> tokens_;
   std::shared_ptr<const std::string> source_;
   const Limits* limits_ = nullptr;
-  Pace* pace_ = nullptr;
+  InterruptPoller poller_;
   std::vector<const Rule*> open_rules_;
 };
 
@@ -176,20 +174,19 @@ ParserPool& pool() {
 
 struct Reading {
   std::unique_ptr<CachingParser> parser;
-  Reader reader;
+  AstBuilder builder;
 };
 
 /// Gives `work(reading)`. An exception other than an Error may leave the cache half written, and so drops the parser.
 template <class Work>
-auto read(std::string_view text, const Limits& limits, const Checkpoint& checkpoint, Work work) {
+auto read(std::string_view text, const Limits& limits, Work work) {
   if (text.size() > limits.statement_size) {
     throw Error("LIMIT_EXCEEDED.STATEMENT_SIZE",
                 fmt::format("The text has more than {} bytes (Limits::statement_size).", limits.statement_size));
   }
   const auto source = std::make_shared<const std::string>(text);
-  Pace pace(checkpoint);
-  Reading reading{pool().take(), Reader(source, limits, pace)};
-  reading.parser->load(source, limits, pace);
+  Reading reading{pool().take(), AstBuilder(source, limits)};
+  reading.parser->load(source, limits);
   try {
     auto result = work(reading);
     pool().give_back(std::move(reading.parser));
@@ -204,10 +201,10 @@ ast::Statement bare_expression(Reading& reading) {
   SqlParser::ItemContext* item = reading.parser->run(&SqlParser::wholeExpression)->body;
   // Two words in a row are a misspelt statement sooner than a column and its alias.
   if (item->as != nullptr && item->as->bareLabel != nullptr) {
-    const Span span = reading.reader.span(item);
+    const Span span = reading.builder.span(item);
     throw syntax_error(span.source, reading.parser->tokens(), {item->as->start->getTokenIndex()});
   }
-  return {reading.reader.item(item), reading.reader.span(item)};
+  return {reading.builder.item(item), reading.builder.span(item)};
 }
 
 ast::Statement any_statement(Reading& reading, std::string_view text) {
@@ -218,42 +215,36 @@ ast::Statement any_statement(Reading& reading, std::string_view text) {
   try {
     statement = reading.parser->run(&SqlParser::wholeStatement)->body;
   } catch (const Error& as_statement) {
-    if (!as_statement.span().source) throw;  // from the checkpoint
+    if (!as_statement.span().source) throw;  // an interrupt
     try {
       return bare_expression(reading);  // such as values[0]
     } catch (const Error&) {
       throw as_statement;
     }
   }
-  return reading.reader.statement(statement);
+  return reading.builder.statement(statement);
 }
 
 }  // namespace
-}  // namespace syntax
 
-using syntax::Reading;
-using syntax::SqlParser;
-
-std::shared_ptr<const ast::Expression> parse_expression(std::string_view text, const Limits& limits,
-                                                        const Checkpoint& checkpoint) {
-  return syntax::read(text, limits, checkpoint, [](Reading& reading) {
-    return reading.reader.item(reading.parser->run(&SqlParser::wholeExpression)->body);
+std::shared_ptr<const ast::Expression> parse_expression(std::string_view text, const Limits& limits) {
+  return read(text, limits, [](Reading& reading) {
+    return reading.builder.item(reading.parser->run(&SqlParser::wholeExpression)->body);
   });
 }
 
-std::shared_ptr<const ast::Statement> parse_statement(std::string_view text, const Limits& limits,
-                                                      const Checkpoint& checkpoint) {
-  return syntax::read(text, limits, checkpoint, [text](Reading& reading) {
-    return std::make_shared<const ast::Statement>(syntax::any_statement(reading, text));
+std::shared_ptr<const ast::Statement> parse_statement(std::string_view text, const Limits& limits) {
+  return read(text, limits, [text](Reading& reading) {
+    return std::make_shared<const ast::Statement>(any_statement(reading, text));
   });
 }
 
 Type parse_type(std::string_view text, const Limits& limits) {
-  return syntax::read(text, limits, {}, [](Reading& reading) {
+  return read(text, limits, [](Reading& reading) {
     SqlParser::WholeTypeContext* whole = reading.parser->run(&SqlParser::wholeType);
-    if (whole->single != nullptr) return reading.reader.type(whole->single);
+    if (whole->single != nullptr) return reading.builder.type(whole->single);
     try {
-      return Type::structure(reading.reader.fields(whole->columns));
+      return Type::structure(reading.builder.fields(whole->columns));
     } catch (const Error& error) {
       // Spark reports a faulty list of columns as a type that it cannot parse.
       if (error.condition() != "UNSUPPORTED_DATATYPE") throw;
@@ -262,4 +253,4 @@ Type parse_type(std::string_view text, const Limits& limits) {
   });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline syntax

@@ -6,7 +6,7 @@
 #include "syntax/statement.h"
 #include "syntax/tokens.h"
 
-namespace iskra {
+namespace iskra::inline syntax {
 namespace {
 
 bool is_whole_expression(std::string_view text) {
@@ -57,4 +57,4 @@ Ending ending_of(std::string_view script) {
   return is_whole_expression(last.text) ? Ending::expression : Ending::open;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline syntax

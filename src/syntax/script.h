@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iskra {
+namespace iskra::inline syntax {
 
 struct FirstStatement {
   /// From its first token to its last: without the `;` and the comments around it. It may be empty.
@@ -30,4 +30,4 @@ enum class Ending : unsigned char {
 
 Ending ending_of(std::string_view script);
 
-}  // namespace iskra
+}  // namespace iskra::inline syntax

@@ -7,10 +7,10 @@
 #include <array>
 #include <optional>
 
-#include "types/error.h"
-#include "types/names.h"
+#include "base/error.h"
+#include "base/names.h"
 
-namespace iskra::syntax {
+namespace iskra::inline syntax {
 namespace {
 
 /// Tokens, separated by spaces, that show a feature of Spark's. Without a name, they are its name.
@@ -135,11 +135,11 @@ class Diagnosis {
 }  // namespace
 
 Error syntax_error(const std::shared_ptr<const std::string>& source, std::span<Token* const> tokens,
-                   const Obstacle& obstacle) {
-  const Diagnosis diagnosis(source, tokens, obstacle.position);
+                   const ParseError& error) {
+  const Diagnosis diagnosis(source, tokens, error.position);
   if (auto error = diagnosis.unclosed()) return *error;
   if (auto error = diagnosis.missing_feature()) return *error;
-  return diagnosis.plain(obstacle.expected);
+  return diagnosis.plain(error.expected);
 }
 
-}  // namespace iskra::syntax
+}  // namespace iskra::inline syntax

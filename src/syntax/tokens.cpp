@@ -9,9 +9,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "types/utf8.h"
+#include "base/utf8.h"
 
-namespace iskra::syntax {
+namespace iskra::inline syntax {
 namespace {
 
 constexpr std::size_t stand_in = 0x7F;
@@ -134,4 +134,4 @@ std::string unquote(std::string_view quoted) {
   return name;
 }
 
-}  // namespace iskra::syntax
+}  // namespace iskra::inline syntax

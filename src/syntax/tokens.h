@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace iskra::syntax {
+namespace iskra::inline syntax {
 
 using antlr4::Token;
 using grammar::SqlLexer;
@@ -74,4 +74,4 @@ std::string unescape(std::string_view quoted);
 /// A QUOTED_WORD token's name.
 std::string unquote(std::string_view quoted);
 
-}  // namespace iskra::syntax
+}  // namespace iskra::inline syntax

@@ -9,7 +9,7 @@
 
 #include "types/scalars.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 inline constexpr std::int64_t micros_per_milli = 1'000;
 inline constexpr std::int64_t micros_per_second = 1'000'000;
@@ -123,4 +123,4 @@ constexpr WallClock to_wall_clock(std::int64_t micros, std::int32_t offset = 0) 
   return micros ? std::optional(TimestampNtz{*micros}) : std::nullopt;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

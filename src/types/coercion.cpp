@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/names.h"
 #include "types/decimal.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 // For each kind of source, a letter for each kind of target:
@@ -209,4 +209,4 @@ Type decimal_type_for(const Type& numeric) {
   // clang-format on
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

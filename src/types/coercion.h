@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-namespace iskra {
+namespace iskra::inline types {
 
 /// Whether `CAST(from AS to)` is allowed.
 bool can_cast(const Type& from, const Type& to, Mode mode);
@@ -31,4 +31,4 @@ std::optional<Type> comparison_type(const Type& left, const Type& right, Mode mo
 /// The DECIMAL that Spark takes for a number of this type: DECIMAL(10,0) for INT.
 Type decimal_type_for(const Type& numeric);
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -7,14 +7,14 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/names.h"
+#include "base/pattern_size.h"
+#include "base/text_bytes.h"
 #include "types/decimal.h"
-#include "types/names.h"
 #include "types/number_text.h"
-#include "types/pattern_size.h"
-#include "types/text_bytes.h"
 #include "types/zone_names.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 using Piece = DatetimePattern::Piece;
@@ -279,4 +279,4 @@ bool DatetimePattern::format(std::string& out, TimestampNtz wall) const {
 
 bool DatetimePattern::format(std::string& out, Date date) const { return append(out, {{date}}, Knows::date); }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -10,7 +10,7 @@
 
 #include "types/time_zone.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 /// The first three letters are the short names.
 inline constexpr std::array<std::string_view, 12> month_names = {"January",   "February", "March",    "April",
@@ -74,4 +74,4 @@ class DatetimePattern {
   std::size_t max_size_ = 0;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -6,7 +6,7 @@
 #include "types/number_text.h"
 #include "types/zone_names.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 using Piece = DatetimePattern::Piece;
@@ -246,4 +246,4 @@ std::optional<Date> DatetimePattern::parse_date(std::string_view text) const {
   return read_wall_clock(wall, text, pieces_, said) ? std::optional(wall.date) : std::nullopt;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -6,7 +6,7 @@
 
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 char* write_two_digits(char* out, char separator, std::uint32_t value) {
@@ -115,4 +115,4 @@ std::optional<Timestamp> parse_special_timestamp(std::string_view text, const Ti
   return std::nullopt;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

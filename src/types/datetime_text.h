@@ -9,7 +9,7 @@
 #include "types/number_text.h"
 #include "types/time_zone.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 /// Room for any text that the `write_` functions make.
 inline constexpr std::size_t max_date_size = 14;
@@ -47,4 +47,4 @@ inline WallClock special_wall_clock(Timestamp special, const TimeZone& zone) {
   return special.micros == 0 ? WallClock{} : zone.to_wall_clock(special);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

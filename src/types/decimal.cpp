@@ -7,7 +7,7 @@
 
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 /// Holds any product of a DECIMAL's digits and a power of ten that arithmetic needs.
@@ -187,4 +187,4 @@ void append_decimal(std::string& out, Decimal value, bool scientific) {
   }
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -10,7 +10,7 @@
 
 #include "types/scalars.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 inline constexpr int max_decimal_precision = 38;
 
@@ -122,4 +122,4 @@ std::optional<DecimalText> parse_decimal(std::string_view text);
 /// With `scientific`, a value below 1E-6 has an exponent, as in Java's `toString`.
 void append_decimal(std::string& out, Decimal value, bool scientific = false);
 
-}  // namespace iskra
+}  // namespace iskra::inline types

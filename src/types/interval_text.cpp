@@ -7,7 +7,7 @@
 #include "types/calendar.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 struct Unit {
@@ -196,4 +196,4 @@ std::optional<Interval> parse_interval(std::string_view text) {
   return parsed ? std::optional(parsed->interval) : std::nullopt;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

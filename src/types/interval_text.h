@@ -10,7 +10,7 @@
 
 #include "types/scalars.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 /// The months in a year or a month, and the microseconds in any other unit.
 std::int64_t unit_size(IntervalUnit unit);
@@ -38,4 +38,4 @@ std::optional<IntervalText> parse_interval_text(std::string_view text);
 /// The unit of this name, in the singular and in lower case.
 std::optional<IntervalUnit> find_interval_unit(std::string_view name);
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -13,7 +13,7 @@
 
 #include "types/decimal.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
@@ -201,4 +201,4 @@ char* write_fraction(char* out, std::int64_t micros) {
   return out;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace iskra {
+namespace iskra::inline types {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -127,4 +127,4 @@ std::int64_t fraction_to_micros(std::string_view digits);
 /// Writes `.25` for 250,000 microseconds, and nothing for none.
 char* write_fraction(char* out, std::int64_t micros);
 
-}  // namespace iskra
+}  // namespace iskra::inline types

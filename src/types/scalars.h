@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace iskra {
+namespace iskra::inline types {
 
 /// A DECIMAL's digits without the point. The scale is in its type.
 __extension__ using Int128 = __int128;
@@ -72,4 +72,4 @@ template <> inline constexpr Kind kind_of<DayTime> = Kind::day_time;
 template <> inline constexpr Kind kind_of<Interval> = Kind::interval;
 // clang-format on
 
-}  // namespace iskra
+}  // namespace iskra::inline types

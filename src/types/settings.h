@@ -5,7 +5,7 @@
 
 #include <memory>
 
-namespace iskra {
+namespace iskra::inline types {
 
 class TimeZone;
 
@@ -19,4 +19,4 @@ struct Settings {
   [[nodiscard]] bool is_legacy() const { return mode == Mode::legacy; }
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -1,6 +1,6 @@
 #include "types/time_arithmetic.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 [[gnu::flatten]] std::optional<Timestamp> add_interval(Timestamp start, Interval interval, const TimeZone& zone) {
   std::optional<Timestamp> time = start;
@@ -35,4 +35,4 @@ std::int64_t whole_months_between(WallClock start, WallClock end) {
   return (ordinal(to_civil(end.date)) - ordinal(to_civil(start.date))) / 32;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

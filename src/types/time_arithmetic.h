@@ -6,7 +6,7 @@
 
 #include "types/time_zone.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 /// Months and days move the wall clock, and microseconds the instant. Nothing on overflow.
 std::optional<Timestamp> add_interval(Timestamp start, Interval interval, const TimeZone& zone);
@@ -27,4 +27,4 @@ constexpr Int128 micros_between(WallClock start, WallClock end) {
 /// The months that have fully passed.
 std::int64_t whole_months_between(WallClock start, WallClock end);
 
-}  // namespace iskra
+}  // namespace iskra::inline types

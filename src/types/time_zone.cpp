@@ -12,10 +12,10 @@
 #include <mutex>
 #include <utility>
 
-#include "types/names.h"
+#include "base/names.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 using ZonePtr = std::shared_ptr<const TimeZone>;
@@ -202,4 +202,4 @@ std::string offset_name(std::int32_t offset) {
   return seconds % 60 == 0 ? name : fmt::format("{}:{:02}", name, seconds % 60);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -10,7 +10,7 @@
 
 #include "types/calendar.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 inline constexpr std::int32_t max_zone_offset = 18 * 3600;
 inline constexpr std::size_t max_zone_name_size = 48;
@@ -68,4 +68,4 @@ class TimeZone {
 /// `+02:00`, `-00:00:30` or `Z`.
 std::string offset_name(std::int32_t offset);
 
-}  // namespace iskra
+}  // namespace iskra::inline types

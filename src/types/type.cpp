@@ -7,7 +7,7 @@
 #include <limits>
 #include <utility>
 
-#include "types/names.h"
+#include "base/names.h"
 
 namespace iskra {
 namespace {

@@ -9,7 +9,7 @@
 #include <map>
 #include <mutex>
 
-namespace iskra {
+namespace iskra::inline types {
 namespace {
 
 struct Names {
@@ -107,4 +107,4 @@ std::shared_ptr<const TimeZone> take_zone_display_name(Scanner& scanner, bool fu
   return TimeZone::find(best);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline types

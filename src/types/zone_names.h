@@ -8,7 +8,7 @@
 #include "types/number_text.h"
 #include "types/time_zone.h"
 
-namespace iskra {
+namespace iskra::inline types {
 
 /// The zone's name at an instant, or its offset where it has none. The text lives as long as the zone.
 std::string_view zone_display_name(const TimeZone& zone, Timestamp instant, bool full);
@@ -17,4 +17,4 @@ std::string_view zone_display_name(const TimeZone& zone, Timestamp instant, bool
 std::shared_ptr<const TimeZone> take_region(Scanner& scanner);
 std::shared_ptr<const TimeZone> take_zone_display_name(Scanner& scanner, bool full);
 
-}  // namespace iskra
+}  // namespace iskra::inline types

@@ -1,5 +1,5 @@
 // Arrow arrays that are laid out by hand, each buffer of just its size so that a sanitizer sees any read past it.
-#include "column/arrow_import.h"
+#include "vector/arrow/import.h"
 
 #include <gtest/gtest.h>
 #include <iskra/error.h>
@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "column/arrow_export.h"
-#include "column/value_text.h"
 #include "types/time_zone.h"
+#include "vector/arrow/export.h"
+#include "vector/value_text.h"
 
 namespace iskra {
 namespace {

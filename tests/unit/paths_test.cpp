@@ -2,17 +2,17 @@
 #include <string>
 #include <vector>
 
+#include "base/simd.h"
 #include "bind/binder.h"
-#include "column/copy.h"
-#include "column/gather.h"
-#include "column/simd.h"
-#include "column/value_text.h"
-#include "eval/program.h"
+#include "expr/program.h"
 #include "property.h"
 #include "random_expression.h"
 #include "random_vector.h"
 #include "syntax/parse.h"
 #include "types/time_zone.h"
+#include "vector/copy.h"
+#include "vector/gather.h"
+#include "vector/value_text.h"
 
 namespace iskra::testing {
 namespace {
@@ -33,26 +33,26 @@ std::vector<std::string> outcomes(const std::string& text, Mode mode, const Sche
   const Options options;
   const Settings settings{mode, TimeZone::utc()};
   const Lookup nothing;
-  Run run(options);
-  Binder binder(settings, run, nothing);
+  QueryContext context(options);
+  Binder binder(settings, context, nothing);
   binder.folds = path.folds;
   const Program program(binder.bind(*parse_expression(text), scope_of(schema)), path.hoists);
   const bool had_avx2 = use_avx2.exchange(use_avx2 && path.avx2);
 
   std::vector<std::string> results(row_count);
   for (Index first = 0; first < row_count; first += path.batch_rows) {
-    Arena arena(&run.budget());
+    Arena arena(&context.tracker());
     const Index size = std::min(path.batch_rows, row_count - first);
     std::vector<Vector> batch;
     for (const Vector& column : columns) {
       batch.push_back(slice(arena, column, first, size));
       if (path.compacts) batch.back() = deep_copy(arena, batch.back());
     }
-    Frame frame{run, arena, size, batch.data()};
-    const Vector values = program.run(frame);
+    EvalContext eval{context, arena, size, batch.data()};
+    const Vector values = program.run(eval);
     for (Index row = 0; row < size; ++row) {
-      if (frame.failures != nullptr && frame.failures[row] != nullptr) {
-        results[first + row] = "!" + std::string(frame.failures[row]->condition);
+      if (eval.failures != nullptr && eval.failures[row] != nullptr) {
+        results[first + row] = "!" + std::string(eval.failures[row]->condition);
       } else {
         append_text(results[first + row], cell(values, row), program.type(), TextStyle::golden, *settings.zone);
       }

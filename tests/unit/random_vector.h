@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "column/vector.h"
+#include "vector/vector.h"
 
 namespace iskra::testing {
 

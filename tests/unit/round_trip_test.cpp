@@ -4,14 +4,14 @@
 #include <array>
 
 #include "bind/binder.h"
-#include "column/arrow_export.h"
-#include "column/arrow_import.h"
-#include "column/compare.h"
-#include "eval/program.h"
+#include "expr/program.h"
 #include "property.h"
 #include "random_vector.h"
 #include "syntax/parse.h"
 #include "types/time_zone.h"
+#include "vector/arrow/export.h"
+#include "vector/arrow/import.h"
+#include "vector/compare.h"
 
 namespace iskra::testing {
 namespace {
@@ -43,15 +43,15 @@ void expect_unchanged(const std::string& type_text, std::string_view there_and_b
   const Options options;
   const Settings settings{Mode::ansi, TimeZone::named("Asia/Kolkata")};
   const Lookup nothing;
-  Run run(options);
+  QueryContext context(options);
   Arena arena;
   std::mt19937 random(pick(1000));
   const Type type = parse_type(type_text);
   const Vector values = random_vector(arena, random, type, row_count);
   const std::string text = fmt::format(fmt::runtime(there_and_back), type_text);
   RC_LOG() << text << '\n';
-  const Program program(Binder(settings, run, nothing).bind(*parse_expression(text), scope_of({{"x", type}})));
-  const Vector results = program.run(run, arena, {&values, 1}, row_count);
+  const Program program(Binder(settings, context, nothing).bind(*parse_expression(text), scope_of({{"x", type}})));
+  const Vector results = program.run(context, arena, {&values, 1}, row_count);
   for (Index row = 0; row < row_count; ++row) RC_ASSERT(equal({&values, row}, {&results, row}));
 }
 

@@ -1,6 +1,7 @@
 // What golden files cannot show of the parser: scripts, messages, and texts too large to write down.
 #include <gtest/gtest.h>
 
+#include "base/query_context.h"
 #include "syntax/parse.h"
 #include "syntax/script.h"
 #include "syntax/statement.h"
@@ -100,9 +101,12 @@ TEST(Parser, KeepsAChainFlat) {
   EXPECT_EQ(sum->as<ast::Chain>()->links.size(), 50'000U);
 }
 
-TEST(Parser, StopsAtACheckpoint) {
-  const auto stop = [] { throw std::domain_error("stop"); };
-  EXPECT_THROW(parse_statement("SELECT 1" + repeated(", 1", 10'000), {}, stop), std::domain_error);
+TEST(Parser, StopsWhenCancelled) {
+  const Options options;
+  QueryContext context(options);
+  const InterruptScope interrupts(context);
+  options.cancel.cancel();
+  EXPECT_TRUE(error_of("SELECT 1" + repeated(", 1", 10'000)).starts_with("QUERY_CANCELLED"));
   EXPECT_EQ(error_of("SELECT 1"), "");
 }
 

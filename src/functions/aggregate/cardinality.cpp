@@ -5,12 +5,12 @@
 #include <bit>
 #include <cmath>
 
-#include "column/compare.h"
-#include "eval/call.h"
-#include "eval/function.h"
+#include "expr/call.h"
+#include "expr/function.h"
 #include "functions/aggregate/collect.h"
+#include "vector/compare.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// A hash is kept as a code: its register, which its first bits choose, times this, plus the place of its next set bit.
@@ -103,12 +103,12 @@ NodePtr bind_approximate_count(Binding& binding) {
 
 }  // namespace
 
-void define_cardinality(Library& library) {
-  library.define("approx_count_distinct", "An estimate of the number of distinct values, by default within about 5%.")
+void define_cardinality(FunctionRegistry& registry) {
+  registry.define("approx_count_distinct", "An estimate of the number of distinct values, by default within about 5%.")
       .parameters("expr, relative_deviation?")
       .display("approx_count_distinct({0})")
       .example("SELECT approx_count_distinct(id % 4) FROM range(100)", "4")
       .bind(bind_approximate_count);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

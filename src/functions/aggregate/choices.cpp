@@ -3,13 +3,13 @@
 
 #include <limits>
 
-#include "column/compare.h"
-#include "column/gather.h"
-#include "column/store.h"
-#include "eval/function.h"
-#include "functions/aggregate/fold.h"
+#include "expr/function.h"
+#include "functions/aggregate/accumulate.h"
+#include "vector/column_collection.h"
+#include "vector/compare.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// `max` and `min` of numbers.
@@ -46,10 +46,10 @@ struct Choice {
 
 class Choosing final : public Accumulator {
  public:
-  Choosing(Choice choice, const Node& call, Run& run)
-      : choice_(choice), run_(run), chosen_(&run.budget()), changed_(&run.budget()) {
+  Choosing(Choice choice, const Node& call, QueryContext& context)
+      : choice_(choice), context_(context), chosen_(&context.tracker()), changed_(&context.tracker()) {
     for (const NodePtr& argument : call.arguments) schema_.push_back({"", argument->type});
-    kept_ = std::make_unique<RowStore>(schema_, &run.budget());
+    kept_ = std::make_unique<ColumnCollection>(schema_, &context.tracker());
   }
 
   void add(Arena& scratch, Inputs inputs, const Index* groups, Index group_count) override {
@@ -90,7 +90,7 @@ class Choosing final : public Accumulator {
     const auto add_row = [&](State& state, Index row) {
       if (!choice_.skips_null || !keys->is_null(row)) merge(state, {row});
     };
-    fold_frames<State>(run_, frames, add_row, merge, [this](State state) { chosen_.push_back(state); });
+    fold_frames<State>(context_, frames, add_row, merge, [this](State state) { chosen_.push_back(state); });
     return values(arena, inputs[0]);
   }
 
@@ -116,7 +116,7 @@ class Choosing final : public Accumulator {
       rows[count] = std::exchange(state.row, count);
       ++count;
     }
-    auto survivors = std::make_unique<RowStore>(schema_, &run_.budget());
+    auto survivors = std::make_unique<ColumnCollection>(schema_, &context_.tracker());
     survivors->append(kept_->columns(), std::span(rows, count));
     kept_ = std::move(survivors);
   }
@@ -132,15 +132,16 @@ class Choosing final : public Accumulator {
   }
 
   Choice choice_;
-  Run& run_;
+  QueryContext& context_;
   Schema schema_;
-  std::unique_ptr<RowStore> kept_;
+  std::unique_ptr<ColumnCollection> kept_;
   Buffer<State> chosen_;
   Buffer<Index> changed_;  // the groups that chose a row of this batch
 };
 
 std::shared_ptr<Aggregate> choosing(Choice choice) {
-  return aggregate_of([choice](const Node& call, Run& run) { return std::make_unique<Choosing>(choice, call, run); });
+  return aggregate_of(
+      [choice](const Node& call, QueryContext& context) { return std::make_unique<Choosing>(choice, call, context); });
 }
 
 template <bool greatest>
@@ -188,34 +189,34 @@ Function::Bind bind_end(bool last) {
 
 }  // namespace
 
-void define_choices(Library& library) {
-  library.define("max", "The greatest value that is not NULL. NaN is the greatest number.")
+void define_choices(FunctionRegistry& registry) {
+  registry.define("max", "The greatest value that is not NULL. NaN is the greatest number.")
       .parameters("expr")
       .example("SELECT max(x) FROM VALUES (3), (NULL), (8) AS t(x)", "8")
       .bind(bind_extreme<true>);
-  library.define("min", "The least value that is not NULL.")
+  registry.define("min", "The least value that is not NULL.")
       .parameters("expr")
       .example("SELECT min(x) FROM VALUES (3), (NULL), (8) AS t(x)", "3")
       .bind(bind_extreme<false>);
-  library.define("max_by", "The value in the row with the greatest key; the last such row wins.")
+  registry.define("max_by", "The value in the row with the greatest key; the last such row wins.")
       .parameters("value, key")
       .example("SELECT max_by(tree, age) FROM VALUES ('ash', 40), ('oak', 90) AS t(tree, age)", "oak")
       .bind(bind_extreme_by(1));
-  library.define("min_by", "The value in the row with the least key; the last such row wins.")
+  registry.define("min_by", "The value in the row with the least key; the last such row wins.")
       .parameters("value, key")
       .example("SELECT min_by(tree, age) FROM VALUES ('ash', 40), ('oak', 90) AS t(tree, age)", "ash")
       .bind(bind_extreme_by(-1));
-  library.define("first", "The value in the first row, or the first that is not NULL.")
+  registry.define("first", "The value in the first row, or the first that is not NULL.")
       .alias("first_value")
       .alias("any_value")
       .parameters("expr, ignore_nulls?")
       .example("SELECT first(x) IGNORE NULLS FROM VALUES (NULL), (3), (8) AS t(x)", "3")
       .bind(bind_end(false));
-  library.define("last", "The value in the last row, or the last that is not NULL.")
+  registry.define("last", "The value in the last row, or the last that is not NULL.")
       .alias("last_value")
       .parameters("expr, ignore_nulls?")
       .example("SELECT last(x, true) FROM VALUES (3), (8), (NULL) AS t(x)", "8")
       .bind(bind_end(true));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -5,11 +5,11 @@
 #include <numeric>
 #include <optional>
 
-#include "column/gather.h"
-#include "column/mask.h"
-#include "column/store.h"
+#include "vector/column_collection.h"
+#include "vector/gather.h"
+#include "vector/mask.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 Schema schema_of_arguments(const Node& call) {
@@ -26,13 +26,14 @@ Inputs gather_inputs(Arena& arena, std::span<const Vector> columns, std::span<co
 
 class Collecting final : public Accumulator {
  public:
-  Collecting(std::function<Vector(const Collected&)> reduce, std::vector<Direction> order, const Node& call, Run& run)
+  Collecting(std::function<Vector(const Collected&)> reduce, std::vector<Direction> order, const Node& call,
+             QueryContext& context)
       : reduce_(std::move(reduce)),
         order_(std::move(order)),
         call_(call),
-        run_(run),
-        rows_(schema_of_arguments(call), &run.budget()),
-        groups_(&run.budget()) {}
+        context_(context),
+        rows_(schema_of_arguments(call), &context.tracker()),
+        groups_(&context.tracker()) {}
 
   void add(Arena& scratch, Inputs inputs, const Index* groups, Index /*group_count*/) override {
     const std::span<const Index> present = rows_in(scratch, inputs[0].valid, inputs.rows);
@@ -48,7 +49,7 @@ class Collecting final : public Accumulator {
   Vector finish(Arena& arena, Index group_count) override {
     const Index size = rows_.size();
     std::optional<Sorter> sorter;
-    if (!order_.empty()) sorter.emplace(run_, size);
+    if (!order_.empty()) sorter.emplace(context_, size);
     for (std::size_t i = 0; i < order_.size(); ++i) sorter->refine(rows_.columns()[i + 1], order_[i]);
 
     Inputs inputs{rows_.columns(), size};
@@ -67,7 +68,7 @@ class Collecting final : public Accumulator {
       offsets[1] = size;
       if (sorter) inputs = gather_inputs(arena, inputs.columns, sorter->order());
     }
-    return reduce_({run_, arena, call_.type, inputs, {offsets, offsets + 1, group_count}});
+    return reduce_({context_, arena, call_.type, inputs, {offsets, offsets + 1, group_count}});
   }
 
   Vector over_frames(Arena& arena, Inputs inputs, Frames frames) override {
@@ -80,23 +81,23 @@ class Collecting final : public Accumulator {
       frames = {narrow(frames.starts), narrow(frames.ends), frames.size};
       inputs = gather_inputs(arena, inputs.columns, rows_in(arena, present, inputs.rows));
     }
-    return reduce_({run_, arena, call_.type, inputs, frames});
+    return reduce_({context_, arena, call_.type, inputs, frames});
   }
 
  private:
   std::function<Vector(const Collected&)> reduce_;
   std::vector<Direction> order_;
   const Node& call_;
-  Run& run_;
-  RowStore rows_;
+  QueryContext& context_;
+  ColumnCollection rows_;
   Buffer<Index> groups_;
 };
 
 }  // namespace
 
 std::shared_ptr<Aggregate> collecting(std::function<Vector(const Collected&)> reduce, std::vector<Direction> order) {
-  return aggregate_of([reduce = std::move(reduce), order = std::move(order)](const Node& call, Run& run) {
-    return std::make_unique<Collecting>(reduce, order, call, run);
+  return aggregate_of([reduce = std::move(reduce), order = std::move(order)](const Node& call, QueryContext& context) {
+    return std::make_unique<Collecting>(reduce, order, call, context);
   });
 }
 
@@ -123,4 +124,4 @@ NodePtr remake(const Node& call, std::vector<NodePtr> arguments, Type type, std:
   return finish(std::move(node));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

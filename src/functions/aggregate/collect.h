@@ -4,13 +4,13 @@
 #include <functional>
 #include <vector>
 
-#include "eval/aggregate.h"
+#include "expr/aggregate.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// The rows whose first argument is not NULL, and the frames over them. A group is a frame.
 struct Collected {
-  Run& run;
+  QueryContext& context;
   Arena& arena;
   const Type& type;  // of the result
   Inputs inputs;
@@ -27,7 +27,7 @@ void slide(const Collected& rows, Enter enter, Leave leave, Emit emit) {
   Index start = 0;
   Index end = 0;
   for (Index frame = 0; frame < rows.frames.size; ++frame) {
-    if (frame % 64 == 0) rows.run.check();
+    if (frame % 64 == 0) check_interrupt();
     checked_loop(start, std::min(end, rows.frames.starts[frame]), leave);
     start = rows.frames.starts[frame];
     checked_loop(std::max(start, end), rows.frames.ends[frame], enter);
@@ -44,4 +44,4 @@ void refuse_distinct(const Node& call, bool distinct);
 NodePtr remake(const Node& call, std::vector<NodePtr> arguments, Type type, std::shared_ptr<const Aggregate> aggregate,
                std::string_view variant);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,14 +1,14 @@
 // Aggregates that list, join or tally a group's values.
 #include <fmt/format.h>
 
-#include "column/builder.h"
-#include "column/compare.h"
-#include "column/gather.h"
-#include "column/group_table.h"
-#include "eval/function.h"
+#include "expr/function.h"
 #include "functions/aggregate/collect.h"
+#include "vector/builder.h"
+#include "vector/compare.h"
+#include "vector/gather.h"
+#include "vector/hash_table.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 Vector list_values(const Collected& rows) {
@@ -19,10 +19,10 @@ Vector list_values(const Collected& rows) {
 class Tally {
  public:
   Tally(const Collected& rows, const Type& type)
-      : table_({{"", type}}, &rows.run.budget()),
-        values_(&rows.run.budget()),
-        entries_(&rows.run.budget()),
-        listed_(&rows.run.budget()) {
+      : table_({{"", type}}, &rows.context.tracker()),
+        values_(&rows.context.tracker()),
+        entries_(&rows.context.tracker()),
+        listed_(&rows.context.tracker()) {
     table_.number(normal_form(rows.arena, rows.inputs[0], type), rows.inputs.rows, values_);
     entries_.resize(table_.size());
   }
@@ -62,7 +62,7 @@ class Tally {
     bool is_listed = false;
   };
 
-  GroupTable table_;
+  HashTable table_;
   Buffer<Index> values_;  // by row
   Buffer<Entry> entries_;
   Buffer<Index> listed_;
@@ -71,7 +71,7 @@ class Tally {
 
 Vector list_distinct_values(const Collected& rows) {
   Tally tally(rows, rows.type.element());
-  Buffer<Index> picked(&rows.run.budget());
+  Buffer<Index> picked(&rows.context.tracker());
   auto* offsets = rows.arena.allocate_zeroed<Index>(rows.frames.size + std::size_t{1});
   Index frame = 0;
   slide(
@@ -216,8 +216,8 @@ NodePtr bind_listagg(Binding& binding) {
 
 }  // namespace
 
-void define_lists(Library& library) {
-  library.define("collect_list", "The values that are not NULL, as an array in row order.")
+void define_lists(FunctionRegistry& registry) {
+  registry.define("collect_list", "The values that are not NULL, as an array in row order.")
       .alias("array_agg")
       .parameters("expr")
       .display("collect_list({0})")
@@ -225,7 +225,7 @@ void define_lists(Library& library) {
       .bind([](Binding& binding) {
         return make_aggregate(binding, Type::array(binding.type(0)), collecting(list_values));
       });
-  library.define("collect_set", "The distinct values that are not NULL, as an array in the order of their appearance.")
+  registry.define("collect_set", "The distinct values that are not NULL, as an array in the order of their appearance.")
       .parameters("expr")
       .example("SELECT collect_set(id % 2) FROM range(3)", "[0, 1]")
       .bind([](Binding& binding) {
@@ -236,15 +236,15 @@ void define_lists(Library& library) {
         aggregate->ignores_duplicates = true;
         return make_aggregate(binding, Type::array(binding.type(0)), aggregate);
       });
-  library.define("mode", "The most frequent value. Where `deterministic`, a tie goes to the least.")
+  registry.define("mode", "The most frequent value. Where `deterministic`, a tie goes to the least.")
       .parameters("expr?, deterministic?")
       .example("SELECT mode(x) FROM VALUES ('elm'), ('fir'), ('fir') AS t(x)", "fir")
       .bind(bind_mode);
-  library.define("listagg", "The texts that are not NULL, joined in row order or as WITHIN GROUP orders them.")
+  registry.define("listagg", "The texts that are not NULL, joined in row order or as WITHIN GROUP orders them.")
       .alias("string_agg")
       .parameters("expr, delimiter = NULL")
       .example("SELECT listagg(id, '>') WITHIN GROUP (ORDER BY id DESC) FROM range(3)", "2>1>0")
       .bind(bind_listagg);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

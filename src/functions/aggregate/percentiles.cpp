@@ -4,14 +4,14 @@
 #include <bit>
 #include <cmath>
 
-#include "column/builder.h"
-#include "column/compare.h"
-#include "eval/function.h"
+#include "expr/function.h"
 #include "functions/aggregate/collect.h"
 #include "functions/cast/cast.h"
 #include "types/decimal.h"
+#include "vector/builder.h"
+#include "vector/compare.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 struct Request {
@@ -82,7 +82,7 @@ void select_in_place(const Collected& rows, const Request& request, double* numb
     // Nothing before the last selected place is greater than anything after it.
     double* pivot = nullptr;
     append_percentiles(out, rows.type, request, end - begin, [&](std::int64_t rank) {
-      rows.run.check();
+      check_interrupt();
       double* nth = begin + rank;
       if (nth >= first_nan || nth == pivot) return *nth;
       if (pivot != nullptr && nth == pivot + 1) {
@@ -100,7 +100,7 @@ void select_in_place(const Collected& rows, const Request& request, double* numb
 /// A Fenwick tree over the ranks of all rows holds the weights of those in the frame.
 void select_by_weight(const Collected& rows, const Request& request, const double* numbers, Builder& out) {
   const Index size = rows.inputs.rows;
-  Sorter sorter(rows.run, size);
+  Sorter sorter(rows.context, size);
   sorter.refine(flat_vector(numbers, size));
   auto* ranks = rows.arena.allocate<Index>(size);
   checked_loop(0, size, [&](Index rank) { ranks[sorter.order()[rank]] = rank; });
@@ -231,28 +231,28 @@ NodePtr bind_approximate_percentile(Binding& binding) {
 
 }  // namespace
 
-void define_percentiles(Library& library) {
-  library.define("percentile", "The value below which a share of the values lie, interpolated; or an array of such.")
+void define_percentiles(FunctionRegistry& registry) {
+  registry.define("percentile", "The value below which a share of the values lie, interpolated; or an array of such.")
       .parameters("expr, percentage, frequency = 1")
       .example("SELECT percentile(id, array(0.1, 0.5)) FROM range(6)", "[0.5, 2.5]")
       .bind(bind_percentile);
-  library.define("median", "The middle value, or the mean of the two in the middle.")
+  registry.define("median", "The middle value, or the mean of the two in the middle.")
       .parameters("expr")
       .example("SELECT median(id * id) FROM range(4)", "2.5")
       .bind(bind_median);
-  library.define("percentile_cont", "The interpolated percentile of the key of WITHIN GROUP.")
+  registry.define("percentile_cont", "The interpolated percentile of the key of WITHIN GROUP.")
       .parameters("percentage")
       .example("SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY id) FROM range(6)", "2.5")
       .bind(bind_ordered_percentile(true));
-  library.define("percentile_disc", "The first key of WITHIN GROUP that has at least that share of the rows up to it.")
+  registry.define("percentile_disc", "The first key of WITHIN GROUP that has at least that share of the rows up to it.")
       .parameters("percentage")
       .example("SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY id) FROM range(6)", "2.0")
       .bind(bind_ordered_percentile(false));
-  library.define("approx_percentile", "The least value that has at least that share of the values up to it.")
+  registry.define("approx_percentile", "The least value that has at least that share of the values up to it.")
       .alias("percentile_approx")
       .parameters("expr, percentage, accuracy = 10000")
       .example("SELECT approx_percentile(id, 0.9) FROM range(100)", "89")
       .bind(bind_approximate_percentile);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <optional>
 
-#include "eval/function.h"
-#include "functions/aggregate/fold.h"
+#include "expr/function.h"
+#include "functions/aggregate/accumulate.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using Statistic = std::optional<double>;
@@ -143,64 +143,64 @@ Statistic strict_correlation(const Comoments& s) {
   throw Error("DIVIDE_BY_ZERO", "A variable that never changes has no correlation.");
 }
 
-void define_moments(Library& library) {
-  library.define("var_samp", "The sample variance; NULL for one value.")
+void define_moments(FunctionRegistry& registry) {
+  registry.define("var_samp", "The sample variance; NULL for one value.")
       .alias("variance")
       .parameters("expr")
       .example("SELECT var_samp(id) FROM range(5)", "2.5")
       .bind(of_one([](const Moments& s) { return ratio(s.m2, s.n - 1); }));
-  library.define("var_pop", "The population variance.")
+  registry.define("var_pop", "The population variance.")
       .parameters("expr")
       .example("SELECT var_pop(id) FROM range(5)", "2.0")
       .bind(of_one([](const Moments& s) { return ratio(s.m2, s.n); }));
-  library.define("stddev_samp", "The sample standard deviation; NULL for one value.")
+  registry.define("stddev_samp", "The sample standard deviation; NULL for one value.")
       .alias("stddev")
       .alias("std")
       .parameters("expr")
       .example("SELECT stddev_samp(id * 4) FROM range(3)", "4.0")
       .bind(of_one([](const Moments& s) { return root(ratio(s.m2, s.n - 1)); }));
-  library.define("stddev_pop", "The population standard deviation.")
+  registry.define("stddev_pop", "The population standard deviation.")
       .parameters("expr")
       .example("SELECT stddev_pop(id) FROM range(7)", "2.0")
       .bind(of_one([](const Moments& s) { return root(ratio(s.m2, s.n)); }));
-  library.define("skewness", "The third standardised moment; NULL where all values are equal.")
+  registry.define("skewness", "The third standardised moment; NULL where all values are equal.")
       .parameters("expr")
       .example("SELECT skewness(id) FROM range(3)", "0.0")
       .bind(of_one<true>([](const Moments& s) { return ratio(std::sqrt(s.n) * s.m3, std::sqrt(s.m2 * s.m2 * s.m2)); }));
-  library.define("kurtosis", "The fourth standardised moment minus 3; NULL where all values are equal.")
+  registry.define("kurtosis", "The fourth standardised moment minus 3; NULL where all values are equal.")
       .parameters("expr")
       .example("SELECT kurtosis(id) FROM range(3)", "-1.5")
       .bind(of_one<true>([](const Moments& s) { return s.m2 == 0 ? Statistic() : s.n * s.m4 / (s.m2 * s.m2) - 3; }));
 }
 
-void define_correlations(Library& library) {
-  library.define("corr", "Pearson's correlation coefficient.")
+void define_correlations(FunctionRegistry& registry) {
+  registry.define("corr", "Pearson's correlation coefficient.")
       .parameters("x, y")
       .example("SELECT corr(id, -2 * id) FROM range(3)", "-1.0")
       .bind([](Binding& binding) {
         return bind_two(binding, {binding.settings().is_legacy() ? correlation : strict_correlation});
       });
-  library.define("covar_pop", "The population covariance.")
+  registry.define("covar_pop", "The population covariance.")
       .parameters("x, y")
       .example("SELECT covar_pop(id, 3 * id) FROM range(3)", "2.0")
       .bind(of_two([](const Comoments& s) { return ratio(s.xy, s.n); }));
-  library.define("covar_samp", "The sample covariance; NULL for one pair.")
+  registry.define("covar_samp", "The sample covariance; NULL for one pair.")
       .parameters("x, y")
       .example("SELECT covar_samp(id, 3 * id) FROM range(3)", "3.0")
       .bind(of_two([](const Comoments& s) { return ratio(s.xy, s.n - 1); }));
 }
 
-void define_regressions(Library& library) {
-  library.define("regr_slope", "The slope of the least-squares line.")
+void define_regressions(FunctionRegistry& registry) {
+  registry.define("regr_slope", "The slope of the least-squares line.")
       .parameters("y, x")
       .example("SELECT regr_slope(3 * id + 5, id) FROM range(3)", "3.0")
       .bind(of_two([](const Comoments& s) { return ratio(s.xy, s.xx); }, true));
-  library.define("regr_intercept", "The value of the least-squares line at x = 0.")
+  registry.define("regr_intercept", "The value of the least-squares line at x = 0.")
       .parameters("y, x")
       .example("SELECT regr_intercept(3 * id + 5, id) FROM range(3)", "5.0")
       .bind(
           of_two([](const Comoments& s) { return s.xx == 0 ? Statistic() : s.mean_y - s.xy / s.xx * s.mean_x; }, true));
-  library.define("regr_r2", "The share of the variance that the least-squares line explains.")
+  registry.define("regr_r2", "The share of the variance that the least-squares line explains.")
       .parameters("y, x")
       .example("SELECT regr_r2(3 * id + 5, id) FROM range(3)", "1.0")
       .bind(of_two([](const Comoments& s) -> Statistic {
@@ -209,15 +209,15 @@ void define_regressions(Library& library) {
         const double r = s.xy / std::sqrt(s.xx * s.yy);
         return r * r;
       }));
-  library.define("regr_sxx", "The sum of the squared distances of x from its mean, over pairs without NULL.")
+  registry.define("regr_sxx", "The sum of the squared distances of x from its mean, over pairs without NULL.")
       .parameters("y, x")
       .example("SELECT regr_sxx(3 * id, id) FROM range(3)", "2.0")
       .bind(of_two([](const Comoments& s) { return Statistic(s.xx); }, true));
-  library.define("regr_syy", "The sum of the squared distances of y from its mean, over pairs without NULL.")
+  registry.define("regr_syy", "The sum of the squared distances of y from its mean, over pairs without NULL.")
       .parameters("y, x")
       .example("SELECT regr_syy(3 * id, id) FROM range(3)", "18.0")
       .bind(of_one([](const Moments& s) { return Statistic(s.m2); }));
-  library.define("regr_sxy", "The sum of the products of the distances of x and y from their means.")
+  registry.define("regr_sxy", "The sum of the products of the distances of x and y from their means.")
       .parameters("y, x")
       .example("SELECT regr_sxy(3 * id, id) FROM range(3)", "6.0")
       .bind(of_two([](const Comoments& s) { return Statistic(s.xy); }));
@@ -225,10 +225,10 @@ void define_regressions(Library& library) {
 
 }  // namespace
 
-void define_statistics(Library& library) {
-  define_moments(library);
-  define_correlations(library);
-  define_regressions(library);
+void define_statistics(FunctionRegistry& registry) {
+  define_moments(registry);
+  define_correlations(registry);
+  define_regressions(registry);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,9 +1,9 @@
 // Counts, sums, averages, and the aggregates of bits.
-#include "eval/function.h"
-#include "functions/aggregate/fold.h"
+#include "expr/function.h"
+#include "functions/aggregate/accumulate.h"
 #include "types/decimal.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 struct Count {
@@ -178,19 +178,19 @@ Function::Bind bind_booleans(Bits::Operator op) {
   };
 }
 
-void define_counts(Library& library) {
-  library.define("count", "The number of rows in which no argument is NULL; `count(*)` counts all rows.")
+void define_counts(FunctionRegistry& registry) {
+  registry.define("count", "The number of rows in which no argument is NULL; `count(*)` counts all rows.")
       .parameters("expr...")
       .example("SELECT count(x) FROM VALUES (7), (NULL), (7) AS t(x)", "2")
       .bind(bind_count);
-  library.define("count_if", "The number of rows in which the condition is true.")
+  registry.define("count_if", "The number of rows in which the condition is true.")
       .parameters("condition")
       .example("SELECT count_if(id > 2) FROM range(5)", "2")
       .bind([](Binding& binding) {
         binding.expect(0, Kind::boolean);
         return fold<bool>(binding, Kind::int64, Count());
       });
-  library.define("regr_count", "The number of rows in which neither number is NULL.")
+  registry.define("regr_count", "The number of rows in which neither number is NULL.")
       .parameters("y, x")
       .example("SELECT regr_count(y, x) FROM VALUES (1, 4), (NULL, 5) AS t(y, x)", "1")
       .bind([](Binding& binding) {
@@ -200,56 +200,56 @@ void define_counts(Library& library) {
       });
 }
 
-void define_totals(Library& library) {
-  library.define("sum", "The sum of the numbers or intervals that are not NULL.")
+void define_totals(FunctionRegistry& registry) {
+  registry.define("sum", "The sum of the numbers or intervals that are not NULL.")
       .parameters("expr")
       .example("SELECT sum(id) FROM range(5)", "10")
       .bind(bind_sum);
-  library.define("try_sum", "The sum, or NULL where it overflows.")
+  registry.define("try_sum", "The sum, or NULL where it overflows.")
       .parameters("expr")
       .example("SELECT try_sum(9000000000000000000 + id) FROM range(2)", "NULL")
       .lenient()
       .bind(bind_sum);
-  library.define("avg", "The mean of the numbers or intervals that are not NULL.")
+  registry.define("avg", "The mean of the numbers or intervals that are not NULL.")
       .alias("mean")
       .parameters("expr")
       .example("SELECT avg(id) FROM range(4)", "1.5")
       .bind(bind_average);
-  library.define("try_avg", "The mean, or NULL where the sum overflows.")
+  registry.define("try_avg", "The mean, or NULL where the sum overflows.")
       .parameters("expr")
       .example("SELECT try_avg(id) FROM range(4)", "1.5")
       .lenient()
       .bind(bind_average);
-  library.define("regr_avgx", "The mean of x over the rows in which neither number is NULL.")
+  registry.define("regr_avgx", "The mean of x over the rows in which neither number is NULL.")
       .parameters("y, x")
       .example("SELECT regr_avgx(y, x) FROM VALUES (1, 4), (NULL, 5), (3, 8) AS t(y, x)", "6.0")
       .bind(bind_pair_average<1>);
-  library.define("regr_avgy", "The mean of y over the rows in which neither number is NULL.")
+  registry.define("regr_avgy", "The mean of y over the rows in which neither number is NULL.")
       .parameters("y, x")
       .example("SELECT regr_avgy(y, x) FROM VALUES (1, 4), (9, NULL), (3, 8) AS t(y, x)", "2.0")
       .bind(bind_pair_average<0>);
 }
 
-void define_bits(Library& library) {
+void define_bits(FunctionRegistry& registry) {
   using enum Bits::Operator;
-  library.define("bit_and", "The bits that are set in all the integers.")
+  registry.define("bit_and", "The bits that are set in all the integers.")
       .parameters("expr")
       .example("SELECT bit_and(x) FROM VALUES (12), (6) AS t(x)", "4")
       .bind(bind_bits(all));
-  library.define("bit_or", "The bits that are set in any of the integers.")
+  registry.define("bit_or", "The bits that are set in any of the integers.")
       .parameters("expr")
       .example("SELECT bit_or(x) FROM VALUES (12), (6) AS t(x)", "14")
       .bind(bind_bits(any));
-  library.define("bit_xor", "The bits that are set in an odd number of the integers.")
+  registry.define("bit_xor", "The bits that are set in an odd number of the integers.")
       .parameters("expr")
       .example("SELECT bit_xor(x) FROM VALUES (12), (6) AS t(x)", "10")
       .bind(bind_bits(odd));
-  library.define("bool_and", "Whether all the values that are not NULL are true.")
+  registry.define("bool_and", "Whether all the values that are not NULL are true.")
       .alias("every")
       .parameters("expr")
       .example("SELECT bool_and(id > 0) FROM range(3)", "false")
       .bind(bind_booleans(all));
-  library.define("bool_or", "Whether any value is true.")
+  registry.define("bool_or", "Whether any value is true.")
       .alias("any")
       .alias("some")
       .parameters("expr")
@@ -259,10 +259,10 @@ void define_bits(Library& library) {
 
 }  // namespace
 
-void define_sums(Library& library) {
-  define_counts(library);
-  define_totals(library);
-  define_bits(library);
+void define_sums(FunctionRegistry& registry) {
+  define_counts(registry);
+  define_totals(registry);
+  define_bits(registry);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,7 +2,7 @@
 
 #include "types/coercion.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 Type expect_exactly(Binding& binding, std::size_t argument, Kind kind) {
   if (binding.type(argument).is(Kind::null)) binding.cast_argument(argument, kind);
@@ -58,4 +58,4 @@ std::int64_t allowed_length(Call& call, Int128 length) {
   return 0;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

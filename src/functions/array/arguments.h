@@ -1,10 +1,10 @@
 // Checks that the functions of arrays and maps share.
 #pragma once
 
-#include "eval/call.h"
-#include "eval/function.h"
+#include "expr/call.h"
+#include "expr/function.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// The type of an argument that must be of this kind. Only an untyped NULL is cast.
 Type expect_exactly(Binding& binding, std::size_t argument, Kind kind);
@@ -26,4 +26,4 @@ Type unify_arrays(Binding& binding);
 /// The length of an array that a function is about to make, or 0 after failing the row where Spark allows none so long.
 std::int64_t allowed_length(Call& call, Int128 length);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,15 +1,15 @@
 // Joining and reversing, which work on texts as on arrays.
 #include <algorithm>
 
-#include "column/copy.h"
-#include "column/gather.h"
-#include "column/text_run.h"
-#include "eval/scalar.h"
+#include "base/utf8.h"
+#include "expr/scalar.h"
 #include "functions/array/arguments.h"
 #include "functions/array/duplicates.h"
-#include "types/utf8.h"
+#include "vector/copy.h"
+#include "vector/gather.h"
+#include "vector/text_run.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// The bytes of a vector's texts in the rows.
@@ -120,15 +120,15 @@ Vector reverse_lists(Call& call) {
 std::string_view reverse_text(Call& call, std::string_view text) {
   char* const start = call.arena().allocate_text(text.size());
   std::size_t at = 0;
-  Pace pace;
+  InterruptPoller poller;
   if (text.size() >= sizeof(std::uint64_t) && is_ascii(text)) {
     // The last word overlaps the one before it.
-    for (const std::size_t last = text.size() - 8; at < text.size(); at += 8, pace.step()) {
+    for (const std::size_t last = text.size() - 8; at < text.size(); at += 8, poller.step()) {
       const std::uint64_t word = __builtin_bswap64(load_word<std::uint64_t>(text.data() + std::min(at, last)));
       std::memcpy(start + last - std::min(at, last), &word, sizeof word);
     }
   }
-  for (; at < text.size(); pace.step()) {
+  for (; at < text.size(); poller.step()) {
     const std::string_view character = text.substr(at, character_size(text[at]));
     at += character.size();
     copy_text(character, start + text.size() - at);
@@ -138,8 +138,8 @@ std::string_view reverse_text(Call& call, std::string_view text) {
 
 }  // namespace
 
-void define_concat(Library& library) {
-  library.define("concat", "Strings, binaries or arrays joined end to end; NULL if one is NULL.")
+void define_concat(FunctionRegistry& registry) {
+  registry.define("concat", "Strings, binaries or arrays joined end to end; NULL if one is NULL.")
       .alias("||")
       .parameters("value...")
       .example("concat('row ', 7)", "row 7")
@@ -147,7 +147,7 @@ void define_concat(Library& library) {
       .display("concat({*})")
       .bind(bind_concat);
 
-  library
+  registry
       .define("array_join", "The elements with a separator between them. NULLs are left out, or written as `for_null`.")
       .parameters("array, separator, for_null?")
       .example("array_join(array('a', NULL, 'c'), '/', '?')", "a/?/c")
@@ -159,7 +159,7 @@ void define_concat(Library& library) {
         return binding.make(Kind::string, join_texts);
       });
 
-  library.define("reverse", "An array's elements or a string's characters in the opposite order.")
+  registry.define("reverse", "An array's elements or a string's characters in the opposite order.")
       .parameters("value")
       .example("reverse(array(1, 2, 3))", "[3, 2, 1]")
       .example("reverse('żółw')", "włóż")
@@ -169,4 +169,4 @@ void define_concat(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "column/copy.h"
-#include "column/gather.h"
 #include "functions/array/arguments.h"
+#include "vector/copy.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 Vector repeat_value(Call& call) {
@@ -17,7 +17,7 @@ Vector repeat_value(Call& call) {
     return is_set(live, row) ? allowed_length(call, std::max(0, call.at(1).as<std::int32_t>())) : 0;
   });
   const Vector copies = spread(call.arena(), call[0], segments);
-  require_room(call.run().budget(), copies);
+  require_room(call.context().tracker(), copies);
   return list_of(call.arena(), segments, expand(call.arena(), copies));
 }
 
@@ -73,8 +73,8 @@ Segments zip_lists(Arena& arena, std::span<const Vector> lists, Index size, Mask
   return segments;
 }
 
-void define_array_constructors(Library& library) {
-  library.define("array", "An array of the values, cast to their common type.")
+void define_array_constructors(FunctionRegistry& registry) {
+  registry.define("array", "An array of the values, cast to their common type.")
       .parameters("value...")
       .example("array(1, 2.5)", "[1.0, 2.5]")
       .accepts_null()
@@ -87,7 +87,7 @@ void define_array_constructors(Library& library) {
         });
       });
 
-  library.define("array_repeat", "An array that holds the value `count` times.")
+  registry.define("array_repeat", "An array that holds the value `count` times.")
       .parameters("value, count")
       .example("array_repeat('-', 3)", "[-, -, -]")
       .accepts_null(0b01)
@@ -96,10 +96,11 @@ void define_array_constructors(Library& library) {
         return binding.make(Type::array(binding.type(0)), repeat_value);
       });
 
-  library.define("arrays_zip", "Structs of the arrays' elements at each position; shorter arrays are padded with NULL.")
+  registry
+      .define("arrays_zip", "Structs of the arrays' elements at each position; shorter arrays are padded with NULL.")
       .parameters("array...")
       .example("arrays_zip(array(1, 2), array('a'))", "[{1, a}, {2, NULL}]")
       .bind(bind_zip);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "column/segments.h"
-#include "eval/call.h"
+#include "expr/call.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// Row i holds row i of each of the values, of which there is at least one.
 Flattened interleave(Arena& arena, std::span<const Vector> values, Index size);
@@ -16,4 +16,4 @@ Vector empty_lists(Call& call);
 /// Pads the lists in each of `rows` to the length of the longest, and writes the elements of each to `columns`.
 Segments zip_lists(Arena& arena, std::span<const Vector> lists, Index size, Mask rows, Vector* columns);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstring>
 
-#include "column/compare.h"
-#include "column/gather.h"
-#include "types/deadline.h"
+#include "base/interrupt.h"
+#include "vector/compare.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// One hash table serves all rows without being cleared: an entry from before a row's start counts as empty.
@@ -30,7 +30,7 @@ const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) 
       expand(arena, spread(arena, flat_vector(segments.offsets, segments.rows), segments)).values<Index>();
   auto* firsts = arena.allocate<Index>(total);
   for (Index i = 0; i < total; ++i) {
-    if (i % 65536 == 65535) Watch::check();
+    if (i % 65536 == 65535) check_interrupt();
     if (is_large && i < total - 16) __builtin_prefetch(table + place_of(i + 16));
     std::size_t place = place_of(i);
     Index first = 0;
@@ -109,4 +109,4 @@ Mask from_first_list(Arena& arena, const Joined& joined) {
   return spread(arena, flat_vector(is_first, parts), joined.parts).values<bool>();
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

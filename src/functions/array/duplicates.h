@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "column/segments.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// Spark's set functions keep -0.0 and 0.0 apart where they are whole elements; maps do not.
 enum class Zeros : std::uint8_t { equal, distinct };
@@ -27,4 +27,4 @@ Joined join_lists(Arena& arena, std::span<const Vector> lists, Mask rows);
 /// The elements of two joined lists that come from the first.
 Mask from_first_list(Arena& arena, const Joined& joined);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

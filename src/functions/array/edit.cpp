@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "column/gather.h"
 #include "functions/array/arguments.h"
 #include "functions/array/construct.h"
 #include "functions/array/duplicates.h"
 #include "functions/predicate/comparison.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 Function::Bind bind_adding(bool at_front) {
@@ -98,20 +98,20 @@ Vector flatten_lists(Call& call) {
 
 }  // namespace
 
-void define_array_edits(Library& library) {
-  library.define("array_append", "The array with the value at its end.")
+void define_array_edits(FunctionRegistry& registry) {
+  registry.define("array_append", "The array with the value at its end.")
       .parameters("array, value")
       .example("array_append(array(1, 2), NULL)", "[1, 2, NULL]")
       .accepts_null(0b10)
       .bind(bind_adding(false));
 
-  library.define("array_prepend", "The array with the value at its start.")
+  registry.define("array_prepend", "The array with the value at its start.")
       .parameters("array, value")
       .example("array_prepend(array(1, 2), 0)", "[0, 1, 2]")
       .accepts_null(0b10)
       .bind(bind_adding(true));
 
-  library
+  registry
       .define("array_insert",
               "The array with the value at an index, counted from 1 or back from -1; a gap is filled with NULL.")
       .parameters("array, index, value")
@@ -122,7 +122,7 @@ void define_array_edits(Library& library) {
         return binding.make(Type::array(unify_with_element(binding, 2)), insert);
       });
 
-  library.define("array_remove", "The array without the elements that equal the value.")
+  registry.define("array_remove", "The array without the elements that equal the value.")
       .parameters("array, value")
       .example("array_remove(array(0, 4, 0), 0)", "[4]")
       .bind([](Binding& binding) {
@@ -130,7 +130,7 @@ void define_array_edits(Library& library) {
         return binding.make(binding.type(0), remove);
       });
 
-  library.define("array_compact", "The array without its NULLs.")
+  registry.define("array_compact", "The array without its NULLs.")
       .parameters("array")
       .example("array_compact(array(NULL, 4))", "[4]")
       .bind([](Binding& binding) {
@@ -140,7 +140,7 @@ void define_array_edits(Library& library) {
         });
       });
 
-  library.define("slice", "Up to `length` elements from `start`, counted from 1 or back from -1.")
+  registry.define("slice", "Up to `length` elements from `start`, counted from 1 or back from -1.")
       .parameters("array, start, length")
       .example("slice(array('a', 'b', 'c'), -2, 5)", "[b, c]")
       .bind([](Binding& binding) {
@@ -149,7 +149,7 @@ void define_array_edits(Library& library) {
         return binding.make(expect_exactly(binding, 0, Kind::array), slice_lists);
       });
 
-  library.define("flatten", "The elements of an array's arrays, one after the other; NULL if one of them is NULL.")
+  registry.define("flatten", "The elements of an array's arrays, one after the other; NULL if one of them is NULL.")
       .parameters("arrays")
       .example("flatten(array(array(1), array(), array(2, 3)))", "[1, 2, 3]")
       .bind([](Binding& binding) {
@@ -159,4 +159,4 @@ void define_array_edits(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -8,11 +8,11 @@
 #include <limits>
 #include <utility>
 
-#include "column/compare.h"
-#include "column/lanes.h"
-#include "types/deadline.h"
+#include "base/interrupt.h"
+#include "vector/compare.h"
+#include "vector/lanes.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Up to this length, counting the lesser keys for each element beats a sort, since it has no branch to miss.
@@ -115,11 +115,11 @@ void sort_long_row(Arena& arena, const Key* keys, Index first, Index length, Ind
 }
 
 template <class Key>
-void sort_ties(const Flattened& lists, Direction direction, const Key* keys, Index* order) {
+void sort_ties(const Flattened& lists, ElementOrder direction, const Key* keys, Index* order) {
   const Vector& elements = lists.elements;
-  Pace pace;
+  InterruptPoller poller;
   const auto before = [&](Index a, Index b) {
-    pace.step();
+    poller.step();
     int difference = compare({&elements, a}, {&elements, b});
     if (!direction.nulls_least && elements.is_null(a) != elements.is_null(b)) difference = -difference;
     return difference == 0 ? a < b : (difference > 0) == direction.descending;
@@ -128,7 +128,7 @@ void sort_ties(const Flattened& lists, Direction direction, const Key* keys, Ind
     Index* const end = order + lists.segments.offsets[row + 1];
     for (Index* tie = order + lists.segments.offsets[row]; tie != end;) {
       Index* const tie_end = std::find_if(tie + 1, end, [&](Index element) { return keys[element] != keys[*tie]; });
-      pace.step();
+      poller.step();
       if (tie_end - tie > 1) std::sort(tie, tie_end, before);
       tie = tie_end;
     }
@@ -136,7 +136,7 @@ void sort_ties(const Flattened& lists, Direction direction, const Key* keys, Ind
 }
 
 template <class Key>
-const Index* sort_by_keys(Arena& arena, const Flattened& lists, Direction direction) {
+const Index* sort_by_keys(Arena& arena, const Flattened& lists, ElementOrder direction) {
   const Vector& elements = lists.elements;
   const Segments segments = lists.segments;
   const Key null_key = direction.nulls_least ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max();
@@ -164,10 +164,10 @@ const Index* sort_by_keys(Arena& arena, const Flattened& lists, Direction direct
 
 }  // namespace
 
-std::span<const Index> sorted_order(Arena& arena, const Flattened& lists, Direction direction) {
+std::span<const Index> sorted_order(Arena& arena, const Flattened& lists, ElementOrder direction) {
   const bool is_narrow = is_flat(lists.elements.storage) && width_of(lists.elements.storage) <= sizeof(std::int32_t);
   const auto sort = is_narrow ? sort_by_keys<std::int32_t> : sort_by_keys<std::int64_t>;
   return {sort(arena, lists, direction), static_cast<std::size_t>(lists.elements.size)};
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -5,13 +5,13 @@
 #include <cstring>
 #include <limits>
 
-#include "column/bits.h"
-#include "column/compare.h"
-#include "column/gather.h"
-#include "column/lanes.h"
-#include "column/simd.h"
+#include "base/simd.h"
+#include "vector/bits.h"
+#include "vector/compare.h"
+#include "vector/gather.h"
+#include "vector/lanes.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Rows between two checks of the limits, since each may hold a very long list.
@@ -141,7 +141,7 @@ auto* search_in_lanes(Call& call, const Vector& lists, Search search) {
   const std::size_t at_once = std::max(1, (1 << 24) / lists.elements().size);
   for (std::span<const Index> rows = rows_in(arena, both(arena, others, call.live(), lists.size), lists.size);
        !rows.empty();) {
-    call.run().check();
+    check_interrupt();
     search_whole_rows(lists, rows.first(std::min(at_once, rows.size())), search, out);
     rows = rows.subspan(std::min(at_once, rows.size()));
   }
@@ -214,7 +214,7 @@ const Index* find_in_rows(Call& call, const Vector& lists, Find find) {
   auto* positions = call.arena().allocate<Index>(lists.size);
   const Mask live = call.live();
   for (Index row = 0; row < lists.size; ++row) {
-    if (row % rows_per_check == rows_per_check - 1) call.run().check();
+    if (row % rows_per_check == rows_per_check - 1) check_interrupt();
     const Index start = lists.starts()[row];
     const Index end = is_set(live, row) ? lists.ends[row] : start;
     const Index found = find(row, start, end);
@@ -333,4 +333,4 @@ Vector elements_at(Arena& arena, const Vector& lists, const Index* positions) {
   return gather(arena, lists.elements(), {slots, static_cast<std::size_t>(size)}, has_all ? nullptr : present);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

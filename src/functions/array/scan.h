@@ -1,9 +1,9 @@
 // Searches within each row's list. The lists are read where they lie, so a shared one is never copied.
 #pragma once
 
-#include "eval/call.h"
+#include "expr/call.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// For each live row, the position in its list of the first element that equals `values[row]`; otherwise -1.
 /// A NULL element equals nothing.
@@ -15,4 +15,4 @@ Vector extremes(Call& call, const Vector& lists, bool greatest);
 /// Each row's element at `positions[row]`, counted from 0; NULL where the list has none there.
 Vector elements_at(Arena& arena, const Vector& lists, const Index* positions);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,10 +1,10 @@
 // Functions that find something in an array.
-#include "column/bits.h"
-#include "column/segments.h"
 #include "functions/array/arguments.h"
 #include "functions/array/scan.h"
+#include "vector/bits.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 Function::Bind bind_extreme(bool greatest) {
@@ -48,18 +48,18 @@ Vector contains(Call& call) {
 
 }  // namespace
 
-void define_array_searches(Library& library) {
-  library.define("array_max", "The greatest element, leaving out NULLs. NaN is the greatest number.")
+void define_array_searches(FunctionRegistry& registry) {
+  registry.define("array_max", "The greatest element, leaving out NULLs. NaN is the greatest number.")
       .parameters("array")
       .example("array_max(array(3, NULL, 9, 4))", "9")
       .bind(bind_extreme(true));
 
-  library.define("array_min", "The least element, leaving out NULLs.")
+  registry.define("array_min", "The least element, leaving out NULLs.")
       .parameters("array")
       .example("array_min(array('pear', 'fig'))", "fig")
       .bind(bind_extreme(false));
 
-  library.define("array_position", "Where the value first occurs, counted from 1; 0 if it does not.")
+  registry.define("array_position", "Where the value first occurs, counted from 1; 0 if it does not.")
       .parameters("array, value")
       .example("array_position(array(5, 9, 9), 9)", "2")
       .bind([](Binding& binding) {
@@ -67,7 +67,7 @@ void define_array_searches(Library& library) {
         return binding.make(Kind::int64, position);
       });
 
-  library.define("array_contains", "Whether the value is an element; NULL if it is not but the array has a NULL.")
+  registry.define("array_contains", "Whether the value is an element; NULL if it is not but the array has a NULL.")
       .parameters("array, value")
       .example("array_contains(array(5, 9), 9)", "true")
       .bind([](Binding& binding) {
@@ -76,4 +76,4 @@ void define_array_searches(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

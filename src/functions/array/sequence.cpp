@@ -1,8 +1,8 @@
-#include "column/segments.h"
 #include "functions/array/arguments.h"
 #include "functions/array/time_sequence.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 template <class T>
@@ -54,8 +54,8 @@ NodePtr bind_sequence(Binding& binding) {
 
 }  // namespace
 
-void define_sequence(Library& library) {
-  library.define("sequence", "The integers, dates or timestamps from `start` to `stop`, both included, `step` apart.")
+void define_sequence(FunctionRegistry& registry) {
+  registry.define("sequence", "The integers, dates or timestamps from `start` to `stop`, both included, `step` apart.")
       .parameters("start, stop, step?")
       .example("sequence(10, 1, -4)", "[10, 6, 2]")
       .example("sequence(DATE '2024-01-31', DATE '2024-03-31', INTERVAL 1 MONTH)",
@@ -63,4 +63,4 @@ void define_sequence(Library& library) {
       .bind(bind_sequence);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,7 +2,7 @@
 #include "functions/array/arguments.h"
 #include "functions/array/duplicates.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 Vector distinct(Call& call, const Flattened& lists) {
@@ -65,8 +65,8 @@ Function::Bind of_two_arrays(Vector (*kernel)(Call&)) {
 
 }  // namespace
 
-void define_array_sets(Library& library) {
-  library.define("array_distinct", "The array without repeated elements.")
+void define_array_sets(FunctionRegistry& registry) {
+  registry.define("array_distinct", "The array without repeated elements.")
       .parameters("array")
       .example("array_distinct(array(2, 1, 2, NULL, NULL))", "[2, 1, NULL]")
       .bind([](Binding& binding) {
@@ -76,23 +76,23 @@ void define_array_sets(Library& library) {
                             [](Call& call) { return distinct(call, flatten(call.arena(), call[0], call.live())); });
       });
 
-  library.define("array_union", "The distinct elements that are in either array.")
+  registry.define("array_union", "The distinct elements that are in either array.")
       .parameters("left, right")
       .example("array_union(array(2, 1), array(1, 7))", "[2, 1, 7]")
       .bind(of_two_arrays(
           [](Call& call) { return distinct(call, join_lists(call.arena(), call.arguments(), call.live())); }));
 
-  library.define("array_intersect", "The distinct elements that are in both arrays.")
+  registry.define("array_intersect", "The distinct elements that are in both arrays.")
       .parameters("left, right")
       .example("array_intersect(array(2, 1), array(1, 7))", "[1]")
       .bind(of_two_arrays(intersect));
 
-  library.define("array_except", "The distinct elements of the first array that are not in the second.")
+  registry.define("array_except", "The distinct elements of the first array that are not in the second.")
       .parameters("left, right")
       .example("array_except(array(2, 1, 2), array(1, 7))", "[2]")
       .bind(of_two_arrays(except));
 
-  library
+  registry
       .define("arrays_overlap", "Whether the arrays share an element; NULL if only a NULL in one of them might match.")
       .parameters("left, right")
       .example("arrays_overlap(array(2, 1), array(7))", "false")
@@ -102,4 +102,4 @@ void define_array_sets(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,19 +1,19 @@
 #include <algorithm>
 #include <mutex>
 
-#include "column/gather.h"
+#include "base/random.h"
 #include "functions/array/arguments.h"
 #include "functions/array/order.h"
-#include "types/random.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_sort(Binding& binding) {
   const Type array = expect_exactly(binding, 0, Kind::array);
   binding.expect_orderable(array);
   expect_exactly(binding, 1, Kind::boolean);
-  const Direction direction{.descending = !binding.expect_constant(1).as<bool>()};
+  const ElementOrder direction{.descending = !binding.expect_constant(1).as<bool>()};
   return binding.make(array, [direction](Call& call) {
     Arena& arena = call.arena();
     const Flattened lists = flatten(arena, call[0], call.live());
@@ -51,17 +51,17 @@ NodePtr bind_shuffle(Binding& binding) {
 
 }  // namespace
 
-void define_array_orders(Library& library) {
-  library.define("sort_array", "The elements in ascending or descending order. NULL counts as the least value.")
+void define_array_orders(FunctionRegistry& registry) {
+  registry.define("sort_array", "The elements in ascending or descending order. NULL counts as the least value.")
       .parameters("array, ascending = true")
       .example("sort_array(array(3, NULL, 1))", "[NULL, 1, 3]")
       .bind(bind_sort);
 
-  library.define("shuffle", "The elements in a random order.")
+  registry.define("shuffle", "The elements in a random order.")
       .parameters("array, seed?")
       .example("sort_array(shuffle(array(1, 2, 3)))", "[1, 2, 3]")
       .volatility(Volatility::per_call)
       .bind(bind_shuffle);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

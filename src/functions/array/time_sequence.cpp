@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/array/arguments.h"
 #include "functions/datetime/arguments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Calls `emit` with each instant. Each is reckoned from the start, so a short month does not shift later ones.
@@ -20,9 +20,9 @@ bool walk(Call& call, Timestamp start, Timestamp stop, Interval step, const Time
   }
   const std::int64_t expected = allowed_length(call, least_step == 0 ? 1 : distance / least_step + 1);
   if (expected == 0) return false;
-  call.run().budget().require(static_cast<std::size_t>(expected) * sizeof(Timestamp));
+  call.context().tracker().require(static_cast<std::size_t>(expected) * sizeof(Timestamp));
   for (std::int64_t i = 0; i == 0 || least_step != 0; ++i) {
-    if (i % 4096 == 0) call.run().check();
+    if (i % 4096 == 0) check_interrupt();
     const auto interval = multiply(step, i);
     const auto time = interval ? add_interval(start, *interval, zone) : std::nullopt;
     if (!time || (least_step < 0 ? time->micros < stop.micros : time->micros > stop.micros)) break;
@@ -67,4 +67,4 @@ NodePtr bind_time_sequence(Binding& binding) {
                Type::array(type));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

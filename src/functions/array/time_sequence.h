@@ -1,10 +1,10 @@
 #pragma once
 
-#include "eval/binding.h"
+#include "expr/binding.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// `sequence` over dates or timestamps.
 NodePtr bind_time_sequence(Binding& binding);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,11 +1,11 @@
 #include <bit>
 #include <functional>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/math/arithmetic.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Applies `make(T{})` for INT or BIGINT. A smaller integer is computed as an INT, and cast back.
@@ -68,23 +68,23 @@ NodePtr bind_bit_get(Binding& binding) {
 
 }  // namespace
 
-void define_bitwise(Library& library) {
-  library.define("&", "The bits that are set in both integers.")
+void define_bitwise(FunctionRegistry& registry) {
+  registry.define("&", "The bits that are set in both integers.")
       .parameters("left, right")
       .example("12 & 10", "8")
       .display("({0} & {1})")
       .bind(bind_logic<std::bit_and<>>);
-  library.define("|", "The bits that are set in either integer.")
+  registry.define("|", "The bits that are set in either integer.")
       .parameters("left, right")
       .example("12 | 10", "14")
       .display("({0} | {1})")
       .bind(bind_logic<std::bit_or<>>);
-  library.define("^", "The bits that are set in just one of the integers.")
+  registry.define("^", "The bits that are set in just one of the integers.")
       .parameters("left, right")
       .example("12 ^ 10", "6")
       .display("({0} ^ {1})")
       .bind(bind_logic<std::bit_xor<>>);
-  library.define("~", "The integer with every bit flipped.")
+  registry.define("~", "The integer with every bit flipped.")
       .parameters("expr")
       .example("~12", "-13")
       .display("~{0}")
@@ -92,30 +92,30 @@ void define_bitwise(Library& library) {
         return apply_to_integer(binding, expect_integer(binding),
                                 []<class T>(T) { return dense([](T value) { return ~value; }); });
       });
-  library.define("shiftleft", "The bits moved to the left.")
+  registry.define("shiftleft", "The bits moved to the left.")
       .alias("<<")
       .parameters("value, distance")
       .example("3 << 4", "48")
       .bind(bind_shift<Shift::left>);
-  library.define("shiftright", "The bits moved to the right, keeping the sign.")
+  registry.define("shiftright", "The bits moved to the right, keeping the sign.")
       .alias(">>")
       .parameters("value, distance")
       .example("-48 >> 4", "-3")
       .bind(bind_shift<Shift::right>);
-  library.define("shiftrightunsigned", "The bits moved to the right, with zeros coming in.")
+  registry.define("shiftrightunsigned", "The bits moved to the right, with zeros coming in.")
       .alias(">>>")
       .parameters("value, distance")
       .example("-1 >>> 28", "15")
       .bind(bind_shift<Shift::right_unsigned>);
-  library.define("bit_count", "The number of bits that are set, with the value taken as a BIGINT.")
+  registry.define("bit_count", "The number of bits that are set, with the value taken as a BIGINT.")
       .parameters("expr")
       .example("bit_count(13)", "3")
       .bind(bind_bit_count);
-  library.define("bit_get", "The bit at a position, where 0 is the lowest.")
+  registry.define("bit_get", "The bit at a position, where 0 is the lowest.")
       .alias("getbit")
       .parameters("value, position")
       .example("bit_get(4, 2)", "1")
       .bind(bind_bit_get);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "column/value_text.h"
 #include "functions/cast/caster.h"
 #include "types/coercion.h"
 #include "types/time_zone.h"
+#include "vector/value_text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Only a table's columns keep the length of a CHAR or VARCHAR.
@@ -119,22 +119,22 @@ NodePtr make_cast(const NodePtr& value, const Type& type, CastStyle style, const
   return Caster(style, settings, span).cast(value, target);
 }
 
-void define_cast_functions(Library& library) {
+void define_cast_functions(FunctionRegistry& registry) {
   // The grammar reads these two itself. They are declared for the help and the reference.
   const auto needs_type = [](Binding& binding) -> NodePtr {
     binding.refuse("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", fmt::format("Write {}(value AS type).", binding.name()));
   };
-  library.define("cast", "`cast(value AS type)`, or `value::type`: the value in another type.")
+  registry.define("cast", "`cast(value AS type)`, or `value::type`: the value in another type.")
       .parameters("value")
       .example("cast(array('1', '2.5') AS ARRAY<DOUBLE>)", "[1.0, 2.5]")
       .bind(needs_type);
-  library.define("try_cast", "`try_cast(value AS type)`: as `cast`, but NULL where the value does not fit.")
+  registry.define("try_cast", "`try_cast(value AS type)`: as `cast`, but NULL where the value does not fit.")
       .parameters("value")
       .example("try_cast('many' AS INT)", "NULL")
       .bind(needs_type);
 
   for (const Shorthand& shorthand : shorthands) {
-    library.define(shorthand.name, shorthand.description)
+    registry.define(shorthand.name, shorthand.description)
         .parameters("expr")
         .example(shorthand.example.expression, shorthand.example.result)
         .display("{0}")
@@ -142,4 +142,4 @@ void define_cast_functions(Library& library) {
   }
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <limits>
 
-#include "eval/call.h"
-#include "eval/function.h"
+#include "expr/call.h"
+#include "expr/function.h"
 #include "functions/cast/cast.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// Makes the nodes of one cast that is known to be allowed.
 class Caster {
@@ -80,4 +80,4 @@ auto with_integer_type(Kind kind, Work work) {
   return kind == Kind::int32 ? work(std::int32_t{}) : work(std::int64_t{});
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

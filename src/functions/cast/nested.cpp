@@ -1,9 +1,9 @@
 // A nested cast is a tree of its own, whose one column is the elements or a field.
-#include "column/gather.h"
-#include "eval/elements.h"
+#include "expr/elements.h"
 #include "functions/cast/caster.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 Vector cast_elements(Call& call, const Node& conversion) {
@@ -24,14 +24,14 @@ Vector cast_elements(Call& call, const Node& conversion) {
 
 Vector cast_fields(Call& call, std::span<const NodePtr> conversions) {
   const Vector record = expand(call.arena(), call[0]);
-  Frame frame{call.run(), call.arena(), call.size(), record.children};
+  EvalContext eval{call.context(), call.arena(), call.size(), record.children};
   auto* fields = call.arena().allocate<Vector>(conversions.size());
   for (std::size_t i = 0; i < conversions.size(); ++i) {
-    fields[i] = expand(call.arena(), evaluate(*conversions[i], frame, call.live()));
+    fields[i] = expand(call.arena(), evaluate(*conversions[i], eval, call.live()));
   }
-  for (call.row = 0; frame.failures != nullptr && call.row < call.size(); ++call.row) {
-    if (frame.failures[call.row] == nullptr) continue;
-    call.frame().record(call.row, frame.failures[call.row]);
+  for (call.row = 0; eval.failures != nullptr && call.row < call.size(); ++call.row) {
+    if (eval.failures[call.row] == nullptr) continue;
+    call.eval_context().record(call.row, eval.failures[call.row]);
     call.give_null();
   }
   return record_vector(fields, conversions.size(), call.size());
@@ -50,4 +50,4 @@ NodePtr Caster::cast_nested(const NodePtr& value, const Type& type) const {
   return step(value, type, {.kernel = [part = parts.front()](Call& call) { return cast_elements(call, *part); }});
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

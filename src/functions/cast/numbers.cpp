@@ -1,9 +1,9 @@
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 #include "types/decimal.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 template <class From, class To>
@@ -134,4 +134,4 @@ NodePtr Caster::from_decimal(const NodePtr& value, const Type& type) const {
   return step(value, type, scalar([scale](Call& call, Int128 digits) { return fit(call, {digits, scale}); }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,14 +1,14 @@
-#include "column/copy.h"
-#include "column/value_text.h"
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 #include "types/datetime_text.h"
 #include "types/decimal.h"
 #include "types/interval_text.h"
-#include "types/names.h"
 #include "types/number_text.h"
+#include "vector/copy.h"
+#include "vector/value_text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// `write(out, value)` makes a text of at most `size` bytes, and returns its end.
@@ -39,8 +39,8 @@ Overload any_writer(TextStyle style, std::shared_ptr<const TimeZone> zone) {
     return text;
   });
   overload.kernel = [write = std::move(overload.kernel)](Call& call) {
-    Budget& budget = call.run().budget();
-    if (call.type(0).is_nested()) budget.require(expanded_size(call[0], budget.limit()));
+    MemoryTracker& tracker = call.context().tracker();
+    if (call.type(0).is_nested()) tracker.require(expanded_size(call[0], tracker.limit()));
     return write(call);
   };
   return overload;
@@ -104,7 +104,8 @@ Overload datetime_parser(bool constant, std::shared_ptr<const TimeZone> zone, Re
   return scalar([=](Call& call, std::string_view text) {
     Value value{};
     if (read(value, call, text)) return value;
-    const auto special = constant ? parse_special_timestamp(text, *zone, call.run().now()) : std::nullopt;
+    const auto special =
+        constant ? parse_special_timestamp(text, *zone, Timestamp{call.context().now()}) : std::nullopt;
     if (special) return from_special(*special);
     fail_malformed(call, text);
     return value;
@@ -184,7 +185,7 @@ NodePtr Caster::parse_datetime(const NodePtr& value, const Type& type) const {
     overload = datetime_parser<Timestamp>(
         constant, zone,
         [zone](Timestamp& time, Call& call, std::string_view text) {
-          return read_timestamp(time, text, *zone, call.run().now());
+          return read_timestamp(time, text, *zone, Timestamp{call.context().now()});
         },
         std::identity());
   } else {
@@ -200,4 +201,4 @@ NodePtr Caster::parse_datetime(const NodePtr& value, const Type& type) const {
   return finish(std::move(node));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 #include "types/decimal.h"
 #include "types/interval_text.h"
 #include "types/time_zone.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 [[gnu::always_inline]] inline std::int64_t instant_of(Call& call, WallClock wall, const TimeZone& zone) {
@@ -122,4 +122,4 @@ NodePtr Caster::from_interval(const NodePtr& value, const Type& type) const {
   return cast(finish(std::move(units)), type);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

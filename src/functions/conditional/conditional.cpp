@@ -1,10 +1,10 @@
 // Functions that choose among their arguments. Each computes an argument only for the rows that reach it.
-#include "column/gather.h"
-#include "eval/call.h"
-#include "eval/function.h"
+#include "expr/call.h"
+#include "expr/function.h"
 #include "functions/predicate/comparison.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Puts a result together from the values of several branches, each for rows of its own.
@@ -152,14 +152,14 @@ Function::Bind bind_extreme(bool greatest) {
 
 }  // namespace
 
-void define_conditionals(Library& library) {
-  library.define("if", "`then` where the condition is true, otherwise `otherwise`.")
+void define_conditionals(FunctionRegistry& registry) {
+  registry.define("if", "`then` where the condition is true, otherwise `otherwise`.")
       .parameters("condition, then, otherwise")
       .example("if(NULL, 'yes', 'no')", "no")
       .display("(IF({*}))")
       .bind(bind_conditions);
 
-  library
+  registry
       .define("when", "`CASE WHEN condition THEN value ... [ELSE value] END`: the value of the first true condition.")
       .parameters("condition, value, more...")
       .example("CASE WHEN 2 > 3 THEN 'a' WHEN 2 > 1 THEN 'b' END", "b")
@@ -168,43 +168,43 @@ void define_conditionals(Library& library) {
         return bind_conditions(binding);
       });
 
-  library.define("case", "`CASE subject WHEN key THEN value ... [ELSE value] END`: the value of the first equal key.")
+  registry.define("case", "`CASE subject WHEN key THEN value ... [ELSE value] END`: the value of the first equal key.")
       .parameters("subject, key, value, more...")
       .example("CASE 2 WHEN 1 THEN 'one' ELSE 'many' END", "many")
       .bind(bind_case);
 
-  library.define("coalesce", "The first value that is not NULL.")
+  registry.define("coalesce", "The first value that is not NULL.")
       .parameters("value, more...")
       .example("coalesce(NULL, 4, 5)", "4")
       .bind(bind_coalesce);
 
-  library.define("nvl", "The value, or `fallback` where it is NULL.")
+  registry.define("nvl", "The value, or `fallback` where it is NULL.")
       .alias("ifnull")
       .parameters("value, fallback")
       .example("nvl(NULL, 'none')", "none")
       .bind(bind_coalesce);
 
-  library.define("nvl2", "`present` where the value is not NULL, otherwise `absent`.")
+  registry.define("nvl2", "`present` where the value is not NULL, otherwise `absent`.")
       .parameters("value, present, absent")
       .example("nvl2(0, 'some', 'none')", "some")
       .formula("if(value IS NOT NULL, present, absent)");
 
-  library.define("nullif", "The value, or NULL where it equals `other`.")
+  registry.define("nullif", "The value, or NULL where it equals `other`.")
       .parameters("value, other")
       .example("nullif('', '')", "NULL")
       .formula("if(value = other, NULL, value)");
 
-  library.define("nullifzero", "The value, or NULL where it is 0.")
+  registry.define("nullifzero", "The value, or NULL where it is 0.")
       .parameters("value")
       .example("nullifzero(0.0)", "NULL")
       .formula("nullif(value, 0)");
 
-  library.define("zeroifnull", "The value, or 0 where it is NULL.")
+  registry.define("zeroifnull", "The value, or 0 where it is NULL.")
       .parameters("value")
       .example("zeroifnull(NULL)", "0")
       .formula("coalesce(value, 0)");
 
-  library.define("nanvl", "The value, or `fallback` where it is NaN.")
+  registry.define("nanvl", "The value, or `fallback` where it is NaN.")
       .parameters("value, fallback")
       .example("nanvl(double('NaN'), 0)", "0.0")
       .bind([](Binding& binding) {
@@ -215,17 +215,17 @@ void define_conditionals(Library& library) {
         return binding.formula("if(isnan(value), fallback, value)");
       });
 
-  library.define("greatest", "The greatest of the values, leaving out NULLs.")
+  registry.define("greatest", "The greatest of the values, leaving out NULLs.")
       .parameters("first, second, more...")
       .example("greatest(3, NULL, 8)", "8")
       .accepts_null()
       .bind(bind_extreme(true));
 
-  library.define("least", "The least of the values, leaving out NULLs.")
+  registry.define("least", "The least of the values, leaving out NULLs.")
       .parameters("first, second, more...")
       .example("least('b', 'a')", "a")
       .accepts_null()
       .bind(bind_extreme(false));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -4,13 +4,13 @@
 #include <memory>
 #include <optional>
 
-#include "eval/call.h"
-#include "eval/function.h"
+#include "base/names.h"
+#include "expr/call.h"
+#include "expr/function.h"
 #include "functions/math/arithmetic.h"
-#include "types/names.h"
 #include "types/time_arithmetic.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 using ZonePtr = std::shared_ptr<const TimeZone>;
 
@@ -82,4 +82,4 @@ class ZoneArgument : LookedUp<ZonePtr> {
   }
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,9 +1,9 @@
 // Dates, timestamps and intervals from their parts.
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/datetime/arguments.h"
 #include "types/decimal.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 constexpr std::string_view out_of_bounds = "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION";
@@ -98,29 +98,29 @@ NodePtr bind_make_ym_interval(Binding& binding) {
                Kind::year_month);
 }
 
-void define_timestamp_makers(Library& library) {
+void define_timestamp_makers(FunctionRegistry& registry) {
   constexpr std::string_view with_zone = "years, months?, days?, hours?, mins?, secs?, timezone?";
   constexpr std::string_view without_zone = "years, months, days?, hours?, mins?, secs?";
   const auto instant = [](Binding& binding) { return bind_make_timestamp(binding, Kind::timestamp); };
   const auto local = [](Binding& binding) { return bind_make_timestamp(binding, Kind::timestamp_ntz); };
-  library.define("make_timestamp", "The instant with these six parts in a zone, or a date's midnight.")
+  registry.define("make_timestamp", "The instant with these six parts in a zone, or a date's midnight.")
       .alias("make_timestamp_ltz")
       .parameters(with_zone)
       .example("make_timestamp(2024, 7, 1, 12, 0, 1.5, 'Europe/Paris')", "2024-07-01 10:00:01.5")
       .lenient_in_legacy()
       .bind(instant);
-  library.define("try_make_timestamp", "As `make_timestamp`, but NULL where there is no such time.")
+  registry.define("try_make_timestamp", "As `make_timestamp`, but NULL where there is no such time.")
       .alias("try_make_timestamp_ltz")
       .parameters(with_zone)
       .example("try_make_timestamp(2023, 2, 29, 0, 0, 0)", "NULL")
       .lenient()
       .bind(instant);
-  library.define("make_timestamp_ntz", "The wall-clock time with these six parts.")
+  registry.define("make_timestamp_ntz", "The wall-clock time with these six parts.")
       .parameters(without_zone)
       .example("make_timestamp_ntz(2024, 7, 1, 12, 30, 0)", "2024-07-01 12:30:00")
       .lenient_in_legacy()
       .bind(local);
-  library.define("try_make_timestamp_ntz", "As `make_timestamp_ntz`, but NULL where there is no such time.")
+  registry.define("try_make_timestamp_ntz", "As `make_timestamp_ntz`, but NULL where there is no such time.")
       .parameters(without_zone)
       .example("try_make_timestamp_ntz(2024, 7, 1, 24, 0, 0)", "NULL")
       .lenient()
@@ -129,35 +129,35 @@ void define_timestamp_makers(Library& library) {
 
 }  // namespace
 
-void define_datetime_makers(Library& library) {
+void define_datetime_makers(FunctionRegistry& registry) {
   constexpr std::string_view every_unit =
       "years = 0, months = 0, weeks = 0, days = 0, hours = 0, mins = 0, secs = 0.000000";
-  library.define("make_date", "The date with these parts.")
+  registry.define("make_date", "The date with these parts.")
       .parameters("year, month, day")
       .example("make_date(2024, 2, 29)", "2024-02-29")
       .lenient_in_legacy()
       .overload(scalar([](Call& call, std::int32_t year, std::int32_t month, std::int32_t day) {
         return make_date(call, year, month, day);
       }));
-  define_timestamp_makers(library);
-  library.define("make_interval", "A calendar interval, which may mix months with days and times.")
+  define_timestamp_makers(registry);
+  registry.define("make_interval", "A calendar interval, which may mix months with days and times.")
       .parameters(every_unit)
       .example("make_interval(0, 14, 1, 1)", "1 years 2 months 8 days")
       .lenient_in_legacy()
       .bind(bind_make_interval);
-  library.define("try_make_interval", "As `make_interval`, but NULL on overflow.")
+  registry.define("try_make_interval", "As `make_interval`, but NULL on overflow.")
       .parameters(every_unit)
       .example("try_make_interval(200000000)", "NULL")
       .lenient()
       .bind(bind_make_interval);
-  library.define("make_dt_interval", "A day-time interval.")
+  registry.define("make_dt_interval", "A day-time interval.")
       .parameters("days = 0, hours = 0, mins = 0, secs = 0.000000")
       .example("make_dt_interval(0, 36, 5)", "INTERVAL '1 12:05:00' DAY TO SECOND")
       .bind(bind_make_dt_interval);
-  library.define("make_ym_interval", "A year-month interval.")
+  registry.define("make_ym_interval", "A year-month interval.")
       .parameters("years = 0, months = 0")
       .example("make_ym_interval(1, 18)", "INTERVAL '2-6' YEAR TO MONTH")
       .bind(bind_make_ym_interval);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

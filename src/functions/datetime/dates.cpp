@@ -3,15 +3,15 @@
 #include <array>
 #include <cmath>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/datetime/arguments.h"
 #include "types/datetime_pattern.h"
 #include "types/decimal.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Spark lets a count of days wrap in every mode.
@@ -182,37 +182,37 @@ NodePtr bind_timestampdiff(Binding& binding) {
 
 }  // namespace
 
-void define_date_arithmetic(Library& library) {
-  library.define("date_add", "The date so many days later.")
+void define_date_arithmetic(FunctionRegistry& registry) {
+  registry.define("date_add", "The date so many days later.")
       .alias("dateadd")
       .parameters("start, days")
       .example("date_add('2023-12-30', 3)", "2024-01-02")
       .display("date_add({*})")
       .bind(bind_add_days<1>);
-  library.define("date_sub", "The date so many days earlier.")
+  registry.define("date_sub", "The date so many days earlier.")
       .parameters("start, days")
       .example("date_sub('2024-03-01', 1)", "2024-02-29")
       .bind(bind_add_days<-1>);
-  library.define("datediff", "The days from `start` to `end`.")
+  registry.define("datediff", "The days from `start` to `end`.")
       .alias("date_diff")
       .parameters("end, start")
       .example("datediff('2024-03-01', '2024-02-01')", "29")
       .overload(dense([](Date end, Date start) { return wrapped(std::int64_t{end.days} - start.days); }));
-  library.define("add_months", "The same day so many months later, or that month's last.")
+  registry.define("add_months", "The same day so many months later, or that month's last.")
       .parameters("start, months")
       .example("add_months('2024-01-31', 1)", "2024-02-29")
       .overload(scalar(
           [](Call& call, Date date, std::int32_t months) { return or_overflow(call, add_months(date, months)); }));
-  library.define("last_day", "The last day of the date's month.")
+  registry.define("last_day", "The last day of the date's month.")
       .parameters("date")
       .example("last_day('2100-02-10')", "2100-02-28")
       .overload(dense([](Date date) { return last_day(date); }));
-  library.define("next_day", "The first later date that falls on the weekday, such as 'Fr', 'Fri' or 'Friday'.")
+  registry.define("next_day", "The first later date that falls on the weekday, such as 'Fr', 'Fri' or 'Friday'.")
       .parameters("start, weekday")
       .example("next_day('2024-01-01', 'Mon')", "2024-01-08")
       .lenient_in_legacy()
       .overload(scalar([](Call& call, Date date, std::string_view name) { return next_day(call, date, name); }));
-  library.define("months_between", "The months from `start` to `end`, a part of one being counted in 31 days.")
+  registry.define("months_between", "The months from `start` to `end`, a part of one being counted in 31 days.")
       .parameters("end, start, round_off = true")
       .example("months_between('2024-04-30', '2024-02-29')", "2.0")
       .bind([](Binding& binding) {
@@ -220,23 +220,23 @@ void define_date_arithmetic(Library& library) {
                        return months_between(end, start, round_off, *zone);
                      }));
       });
-  library.define("trunc", "The first day of the date's YEAR, QUARTER, MONTH or WEEK; NULL for any other unit.")
+  registry.define("trunc", "The first day of the date's YEAR, QUARTER, MONTH or WEEK; NULL for any other unit.")
       .parameters("date, unit")
       .example("trunc('2024-05-17', 'quarter')", "2024-04-01")
       .bind(bind_trunc);
-  library.define("date_trunc", "The start of the timestamp's unit, from YEAR to MICROSECOND; NULL for an unknown one.")
+  registry.define("date_trunc", "The start of the timestamp's unit, from YEAR to MICROSECOND; NULL for an unknown one.")
       .parameters("unit, timestamp")
       .example("date_trunc('minute', '2024-05-17 09:41:30')", "2024-05-17 09:41:00")
       .bind(bind_date_trunc);
-  library
+  registry
       .define("timestampadd", "The timestamp so many units later. The unit is a bare word, from YEAR to MICROSECOND.")
       .parameters("unit, count, timestamp")
       .example("timestampadd(HOUR, 30, TIMESTAMP '2024-02-28 12:00:00')", "2024-02-29 18:00:00")
       .bind(bind_timestampadd);
-  library.define("timestampdiff", "The whole units from `start` to `end` on the wall clock.")
+  registry.define("timestampdiff", "The whole units from `start` to `end` on the wall clock.")
       .parameters("unit, start, end")
       .example("timestampdiff(MONTH, DATE '2024-01-15', DATE '2024-04-14')", "2")
       .bind(bind_timestampdiff);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <array>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/cast/cast.h"
 #include "functions/datetime/arguments.h"
 #include "types/datetime_pattern.h"
 #include "types/interval_text.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// An ISO week belongs to the year of its Thursday.
@@ -136,22 +136,22 @@ constexpr auto declarations = std::to_array<Declaration>({
 
 }  // namespace
 
-void define_datetime_fields(Library& library) {
+void define_datetime_fields(FunctionRegistry& registry) {
   for (const Declaration& declaration : declarations) {
-    library.define(declaration.name, declaration.description)
+    registry.define(declaration.name, declaration.description)
         .parameters("expr")
         .example(declaration.example.expression, declaration.example.result)
         .bind(declaration.bind);
   }
-  library.define("dayname", "The weekday's English name, in three letters.")
+  registry.define("dayname", "The weekday's English name, in three letters.")
       .parameters("date")
       .example("dayname('2024-01-01')", "Mon")
       .overload(scalar([](Date date) { return weekday_names[weekday(date)].substr(0, 3); }));
-  library.define("monthname", "The month's English name, in three letters.")
+  registry.define("monthname", "The month's English name, in three letters.")
       .parameters("date")
       .example("monthname('2024-09-01')", "Sep")
       .overload(scalar([](Date date) { return month_names[month_of(date) - 1].substr(0, 3); }));
-  library
+  registry
       .define("extract",
               "A field of a date, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, DOW_ISO, "
               "DOY, HOUR, MINUTE or SECOND.")
@@ -163,4 +163,4 @@ void define_datetime_fields(Library& library) {
       .bind(bind_extract);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,11 +1,11 @@
 // Dates and timestamps to and from text by a pattern.
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/cast/cast.h"
 #include "functions/datetime/arguments.h"
 #include "types/datetime_pattern.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// A constant pattern is compiled when the call is bound, and any other for its row.
@@ -29,7 +29,7 @@ class PatternArgument {
     try {
       return std::make_unique<DatetimePattern>(text, use_);
     } catch (const Error& error) {
-      if (stops_the_run(error)) throw;
+      if (stops_the_query(error)) throw;
       call.fail_always(error.condition(), "{}", error.message());
       return nullptr;
     }
@@ -124,51 +124,51 @@ NodePtr bind_to(Binding& binding) {
 
 }  // namespace
 
-void define_datetime_formatting(Library& library) {
-  library.define("date_format", "The timestamp as text, by Java's pattern letters.")
+void define_datetime_formatting(FunctionRegistry& registry) {
+  registry.define("date_format", "The timestamp as text, by Java's pattern letters.")
       .parameters("timestamp, format")
       .example("date_format('2024-02-29 17:05:00', 'EEE d MMM yy, h:mm a')", "Thu 29 Feb 24, 5:05 PM")
       .bind(bind_date_format);
-  library.define("from_unixtime", "The instant so many seconds after 1970 began in UTC, as text.")
+  registry.define("from_unixtime", "The instant so many seconds after 1970 began in UTC, as text.")
       .parameters("seconds, format = 'yyyy-MM-dd HH:mm:ss'")
       .example("from_unixtime(86400, 'dd.MM.yyyy')", "02.01.1970")
       .bind(bind_from_unixtime);
-  library.define("to_date", "The date in a text, by a pattern or as a cast reads it.")
+  registry.define("to_date", "The date in a text, by a pattern or as a cast reads it.")
       .parameters("text, format?")
       .example("to_date('29/02/2024', 'dd/MM/yyyy')", "2024-02-29")
       .lenient_in_legacy()
       .bind(bind_to<Kind::date>);
-  library.define("try_to_date", "As `to_date`, but NULL for a text that is no date.")
+  registry.define("try_to_date", "As `to_date`, but NULL for a text that is no date.")
       .parameters("text, format?")
       .example("try_to_date('2023-02-29')", "NULL")
       .lenient()
       .bind(bind_to<Kind::date>);
-  library.define("to_timestamp", "The instant in a text, by a pattern or as a cast reads it.")
+  registry.define("to_timestamp", "The instant in a text, by a pattern or as a cast reads it.")
       .alias("to_timestamp_ltz")
       .parameters("text, format?")
       .example("to_timestamp('1 Jul 2024 12:00 +02', 'd MMM yyyy HH:mm X')", "2024-07-01 10:00:00")
       .lenient_in_legacy()
       .bind(bind_to<Kind::timestamp>);
-  library.define("try_to_timestamp", "As `to_timestamp`, but NULL for a text that is no time.")
+  registry.define("try_to_timestamp", "As `to_timestamp`, but NULL for a text that is no time.")
       .parameters("text, format?")
       .example("try_to_timestamp('25:00', 'HH:mm')", "NULL")
       .lenient()
       .bind(bind_to<Kind::timestamp>);
-  library.define("to_timestamp_ntz", "The wall-clock time in a text, by a pattern or as a cast reads it.")
+  registry.define("to_timestamp_ntz", "The wall-clock time in a text, by a pattern or as a cast reads it.")
       .parameters("text, format?")
       .example("to_timestamp_ntz('202407011230', 'yyyyMMddHHmm')", "2024-07-01 12:30:00")
       .lenient_in_legacy()
       .bind(bind_to<Kind::timestamp_ntz>);
-  library.define("unix_timestamp", "The seconds since 1970 began in UTC of a text, a date or a timestamp, or of now.")
+  registry.define("unix_timestamp", "The seconds since 1970 began in UTC of a text, a date or a timestamp, or of now.")
       .parameters("time = current_timestamp(), format = 'yyyy-MM-dd HH:mm:ss'")
       .example("unix_timestamp('1970-01-02 00:00:30')", "86430")
       .lenient_in_legacy()
       .bind(bind_unix_timestamp);
-  library.define("to_unix_timestamp", "As `unix_timestamp`, but the time must be given.")
+  registry.define("to_unix_timestamp", "As `unix_timestamp`, but the time must be given.")
       .parameters("time, format = 'yyyy-MM-dd HH:mm:ss'")
       .example("to_unix_timestamp('2001', 'yyyy')", "978307200")
       .lenient_in_legacy()
       .bind(bind_unix_timestamp);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

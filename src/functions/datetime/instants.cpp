@@ -1,18 +1,18 @@
 // The clock, counts since 1970, and moves between zones.
 #include <cmath>
 
-#include "column/gather.h"
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 #include "functions/datetime/arguments.h"
 #include "types/decimal.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_now(Binding& binding) {
-  return apply(binding, scalar([](Call& call) { return call.run().now(); }));
+  return apply(binding, scalar([](Call& call) { return Timestamp{call.context().now()}; }));
 }
 
 /// These functions cast nothing but an untyped NULL.
@@ -89,65 +89,65 @@ NodePtr bind_convert_timezone(Binding& binding) {
                Kind::timestamp_ntz);
 }
 
-void define_clock(Library& library) {
-  library.define("current_timestamp", "The instant at which the statement began.")
+void define_clock(FunctionRegistry& registry) {
+  registry.define("current_timestamp", "The instant at which the statement began.")
       .alias("now")
       .parameters("")
       .example("current_timestamp() = now()", "true")
       .volatility(Volatility::per_run)
       .bind(bind_now);
-  library.define("current_date", "Today's date in the session's zone.")
+  registry.define("current_date", "Today's date in the session's zone.")
       .alias("curdate")
       .parameters("")
       .example("current_date() = date(now())", "true")
       .display("current_date()")
       .bind([](Binding& binding) { return binding.cast(binding.call("now", {}), Kind::date); });
-  library.define("localtimestamp", "The wall clock in the session's zone when the statement began.")
+  registry.define("localtimestamp", "The wall clock in the session's zone when the statement began.")
       .parameters("")
       .example("typeof(localtimestamp())", "timestamp_ntz")
       .bind([](Binding& binding) { return binding.cast(binding.call("now", {}), Kind::timestamp_ntz); });
-  library.define("current_timezone", "The name of the session's zone.")
+  registry.define("current_timezone", "The name of the session's zone.")
       .parameters("")
       .example("current_timezone()", "UTC")
       .bind([](Binding& binding) { return make_literal(std::string_view(binding.settings().zone->name())); });
 }
 
-void define_epoch_counts(Library& library) {
-  library.define("unix_date", "The days since 1970-01-01.")
+void define_epoch_counts(FunctionRegistry& registry) {
+  registry.define("unix_date", "The days since 1970-01-01.")
       .parameters("date")
       .example("unix_date(DATE '1971-01-01')", "365")
       .bind([](Binding& binding) {
         expect_exactly(binding, Kind::date);
         return retype(binding[0], Kind::int32);
       });
-  library.define("date_from_unix_date", "The date so many days after 1970-01-01.")
+  registry.define("date_from_unix_date", "The date so many days after 1970-01-01.")
       .parameters("days")
       .example("date_from_unix_date(-1)", "1969-12-31")
       .bind([](Binding& binding) {
         binding.expect(0, Kind::int32);
         return retype(binding[0], Kind::date);
       });
-  library.define("unix_seconds", "The seconds since 1970 began in UTC, rounded down.")
+  registry.define("unix_seconds", "The seconds since 1970 began in UTC, rounded down.")
       .parameters("timestamp")
       .example("unix_seconds(TIMESTAMP '1970-01-01 01:00:00.9Z')", "3600")
       .bind(bind_count_units<micros_per_second>);
-  library.define("unix_millis", "The milliseconds since 1970 began in UTC, rounded down.")
+  registry.define("unix_millis", "The milliseconds since 1970 began in UTC, rounded down.")
       .parameters("timestamp")
       .example("unix_millis(TIMESTAMP '1970-01-01 00:00:02.5Z')", "2500")
       .bind(bind_count_units<micros_per_milli>);
-  library.define("unix_micros", "The microseconds since 1970 began in UTC.")
+  registry.define("unix_micros", "The microseconds since 1970 began in UTC.")
       .parameters("timestamp")
       .example("unix_micros(TIMESTAMP '1969-12-31 23:59:59.99999Z')", "-10")
       .bind(bind_count_units<1>);
-  library.define("timestamp_seconds", "The instant so many seconds after 1970 began in UTC.")
+  registry.define("timestamp_seconds", "The instant so many seconds after 1970 began in UTC.")
       .parameters("seconds")
       .example("timestamp_seconds(90.5)", "1970-01-01 00:01:30.5")
       .bind(bind_from_seconds);
-  library.define("timestamp_millis", "The instant so many milliseconds after 1970 began in UTC.")
+  registry.define("timestamp_millis", "The instant so many milliseconds after 1970 began in UTC.")
       .parameters("milliseconds")
       .example("timestamp_millis(1700000000000)", "2023-11-14 22:13:20")
       .bind([](Binding& binding) { return bind_from_units(binding, micros_per_milli); });
-  library.define("timestamp_micros", "The instant so many microseconds after 1970 began in UTC.")
+  registry.define("timestamp_micros", "The instant so many microseconds after 1970 began in UTC.")
       .parameters("microseconds")
       .example("timestamp_micros(7)", "1970-01-01 00:00:00.000007")
       .bind([](Binding& binding) { return bind_from_units(binding, 1); });
@@ -155,21 +155,21 @@ void define_epoch_counts(Library& library) {
 
 }  // namespace
 
-void define_instants(Library& library) {
-  define_clock(library);
-  define_epoch_counts(library);
-  library.define("from_utc_timestamp", "The timestamp moved ahead by the zone's offset from UTC.")
+void define_instants(FunctionRegistry& registry) {
+  define_clock(registry);
+  define_epoch_counts(registry);
+  registry.define("from_utc_timestamp", "The timestamp moved ahead by the zone's offset from UTC.")
       .parameters("timestamp, timezone")
       .example("from_utc_timestamp('2024-07-01 12:00:00', 'Europe/Paris')", "2024-07-01 14:00:00")
       .bind([](Binding& binding) { return bind_utc_shift(binding, true); });
-  library.define("to_utc_timestamp", "The timestamp moved back by the zone's offset from UTC.")
+  registry.define("to_utc_timestamp", "The timestamp moved back by the zone's offset from UTC.")
       .parameters("timestamp, timezone")
       .example("to_utc_timestamp('2024-01-01 12:00:00', '+05:30')", "2024-01-01 06:30:00")
       .bind([](Binding& binding) { return bind_utc_shift(binding, false); });
-  library.define("convert_timezone", "A wall-clock time of one zone, by default the session's, as that of another.")
+  registry.define("convert_timezone", "A wall-clock time of one zone, by default the session's, as that of another.")
       .parameters("source_zone, target_zone, timestamp?")
       .example("convert_timezone('Asia/Tokyo', 'Europe/London', '2024-01-01 08:00:00')", "2023-12-31 23:00:00")
       .bind(bind_convert_timezone);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,13 +1,13 @@
 #include <cmath>
 
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 #include "functions/datetime/arguments.h"
 #include "functions/datetime/operators.h"
 #include "types/coercion.h"
 #include "types/decimal.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 constexpr std::string_view interval_overflow = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION";
@@ -119,4 +119,4 @@ NodePtr bind_interval_scaling(Binding& binding, Operator operation) {
                        kind);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,11 +1,11 @@
 #include "functions/datetime/operators.h"
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/datetime/arguments.h"
 #include "types/time_arithmetic.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 bool is_interval(const Type& type) { return type.is_ansi_interval() || type.is(Kind::interval); }
@@ -148,4 +148,4 @@ NodePtr bind_datetime_operator(Binding& binding, Operator operation) {
   return bind_interval_scaling(binding, operation);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -3,7 +3,7 @@
 
 #include "functions/math/arithmetic.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// Null unless the call moves a date or timestamp, subtracts two, or scales an interval.
 NodePtr bind_datetime_operator(Binding& binding, Operator operation);
@@ -14,4 +14,4 @@ NodePtr bind_interval_negation(Binding& binding, bool absolute);
 /// For an interval and a number.
 NodePtr bind_interval_scaling(Binding& binding, Operator operation);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

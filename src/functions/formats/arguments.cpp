@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "column/copy.h"
-#include "eval/call.h"
-#include "functions/formats/type_json.h"
+#include "expr/call.h"
+#include "formats/type_json.h"
 #include "syntax/parse.h"
+#include "vector/copy.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 bool has_bounded_string(const Type& type) {
@@ -82,11 +82,11 @@ bool fails_fast(const Binding& binding, const FormatOptions& options) {
 
 NodePtr apply_writer(Binding& binding, Overload overload) {
   overload.kernel = [write = std::move(overload.kernel)](Call& call) {
-    const Budget& budget = call.run().budget();
-    budget.require(expanded_size(call[0], budget.limit()));
+    const MemoryTracker& tracker = call.context().tracker();
+    tracker.require(expanded_size(call[0], tracker.limit()));
     return write(call);
   };
   return apply(binding, std::move(overload));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

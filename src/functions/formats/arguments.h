@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "eval/function.h"
-#include "functions/formats/options.h"
+#include "expr/function.h"
+#include "formats/options.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// Takes the map of options at this position out of the call, if there is one. The column's name shows only the
 /// first argument.
@@ -27,4 +27,4 @@ bool fails_fast(const Binding& binding, const FormatOptions& options);
 /// Applies an overload that spells out its first argument, once the memory limit is known to have room for that.
 NodePtr apply_writer(Binding& binding, Overload overload);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,12 +1,12 @@
 // Functions that give several rows. Each makes an array of structs, which the query unnests as it streams.
-#include "eval/generator.h"
+#include "expr/generator.h"
 
-#include "column/gather.h"
-#include "column/segments.h"
-#include "eval/call.h"
-#include "eval/function.h"
+#include "expr/call.h"
+#include "expr/function.h"
+#include "vector/gather.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Lists of records with the entries' fields, or with the elements as one field, after `positions` if given.
@@ -89,48 +89,48 @@ NodePtr bind_stack(Binding& binding) {
 
 }  // namespace
 
-void define_generators(Library& library) {
-  library.define("range", "In FROM: rows with a BIGINT `id` from `start`, by default 0, up to but without `end`.")
+void define_generators(FunctionRegistry& registry) {
+  registry.define("range", "In FROM: rows with a BIGINT `id` from `start`, by default 0, up to but without `end`.")
       .parameters("start, end?, step?, partitions?")
       .example("SELECT id FROM range(1, 7, 2)", "1; 3; 5")
       .bind([](Binding& binding) -> NodePtr {
         binding.refuse("UNRESOLVED_ROUTINE", "`range` makes a table, so it stands in FROM. `sequence` makes an array.");
       });
 
-  library.define("explode", "A row for each element of an array (`col`) or entry of a map (`key`, `value`).")
+  registry.define("explode", "A row for each element of an array (`col`) or entry of a map (`key`, `value`).")
       .parameters("collection")
       .example("SELECT explode(array(4, 5))", "4; 5")
       .bind(bind_explode(false, false));
 
-  library.define("explode_outer", "As `explode`, but an empty or NULL collection gives one row of NULL.")
+  registry.define("explode_outer", "As `explode`, but an empty or NULL collection gives one row of NULL.")
       .parameters("collection")
       .example("SELECT explode_outer(array())", "NULL")
       .bind(bind_explode(false, true));
 
-  library.define("posexplode", "As `explode`, with the position (`pos`), counted from 0, as the first column.")
+  registry.define("posexplode", "As `explode`, with the position (`pos`), counted from 0, as the first column.")
       .parameters("collection")
       .example("SELECT pos FROM posexplode(array('a', 'b'))", "0; 1")
       .bind(bind_explode(true, false));
 
-  library.define("posexplode_outer", "As `posexplode`, but an empty or NULL collection gives one row of NULLs.")
+  registry.define("posexplode_outer", "As `posexplode`, but an empty or NULL collection gives one row of NULLs.")
       .parameters("collection")
       .example("SELECT pos FROM posexplode_outer(array())", "NULL")
       .bind(bind_explode(true, true));
 
-  library.define("inline", "A row for each struct in an array, with a column for each field.")
+  registry.define("inline", "A row for each struct in an array, with a column for each field.")
       .parameters("input")
       .example("SELECT y FROM inline(array(struct(1 AS x, 2 AS y)))", "2")
       .bind(bind_inline(false));
 
-  library.define("inline_outer", "As `inline`, but an empty or NULL array gives one row of NULLs.")
+  registry.define("inline_outer", "As `inline`, but an empty or NULL array gives one row of NULLs.")
       .parameters("input")
       .example("SELECT inline_outer(CAST(NULL AS ARRAY<STRUCT<x: INT>>))", "NULL")
       .bind(bind_inline(true));
 
-  library.define("stack", "Lays the values out in `rows` rows, with the columns col0, col1 ...")
+  registry.define("stack", "Lays the values out in `rows` rows, with the columns col0, col1 ...")
       .parameters("rows, value, more...")
       .example("SELECT col1 FROM stack(2, 'a', 1, 'b', 2)", "1; 2")
       .bind(bind_stack);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

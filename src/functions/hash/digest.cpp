@@ -5,11 +5,11 @@
 #include <array>
 #include <memory>
 
-#include "eval/scalar.h"
-#include "types/error.h"
-#include "types/hex.h"
+#include "base/error.h"
+#include "base/hex.h"
+#include "expr/scalar.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -50,8 +50,8 @@ Overload digest_by(Algorithm algorithm) {
 
 }  // namespace
 
-void define_digest(Library& library) {
-  library.define("crc32", "The CRC-32 checksum of a binary.")
+void define_digest(FunctionRegistry& registry) {
+  registry.define("crc32", "The CRC-32 checksum of a binary.")
       .parameters("expr")
       .example("crc32('123456789')", "3421780262")
       .overload(scalar([](Bytes input) {
@@ -59,18 +59,18 @@ void define_digest(Library& library) {
             crc32_z(0, reinterpret_cast<const Bytef*>(input.bytes.data()), input.bytes.size()));
       }));
 
-  library.define("md5", "The MD5 digest of a binary, in hexadecimal.")
+  registry.define("md5", "The MD5 digest of a binary, in hexadecimal.")
       .parameters("expr")
       .example("md5('abc')", "900150983cd24fb0d6963f7d28e17f72")
       .overload(digest_by(Algorithm::md5));
 
-  library.define("sha1", "The SHA-1 digest of a binary, in hexadecimal.")
+  registry.define("sha1", "The SHA-1 digest of a binary, in hexadecimal.")
       .alias("sha")
       .parameters("expr")
       .example("sha1('abc')", "a9993e364706816aba3e25717850c26c9cd0d89d")
       .overload(digest_by(Algorithm::sha1));
 
-  library
+  registry
       .define("sha2", "The SHA-2 digest of 224, 256 (or 0), 384 or 512 bits, in hexadecimal; NULL for other lengths.")
       .parameters("expr, bitLength")
       .example("sha2('abc', 224)", "23097d223405d8228642a477bda255b32aadbce4bda0b3f7e36c9da7")
@@ -82,4 +82,4 @@ void define_digest(Library& library) {
       }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <limits>
 
-#include "column/gather.h"
-#include "column/mask.h"
-#include "eval/call.h"
-#include "eval/function.h"
-#include "types/utf8.h"
+#include "base/utf8.h"
+#include "expr/call.h"
+#include "expr/function.h"
+#include "vector/gather.h"
+#include "vector/mask.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::int32_t;
@@ -76,14 +76,14 @@ auto hash_flat(T value, const Type& type, typename Hasher::Hash hash) {
 }
 
 template <class Hasher>
-typename Hasher::Hash hash_cell(Cell value, const Type& type, typename Hasher::Hash hash, Pace& pace) {
-  pace.step();
+typename Hasher::Hash hash_cell(Cell value, const Type& type, typename Hasher::Hash hash, InterruptPoller& poller) {
+  poller.step();
   if (value.is_null()) return hash;
   if (value.vector->storage == Storage::record) {
     for (std::size_t i = 0; i < type.fields().size(); ++i)
-      hash = hash_cell<Hasher>(value.field(i), type.fields()[i].type, hash, pace);
+      hash = hash_cell<Hasher>(value.field(i), type.fields()[i].type, hash, poller);
   } else if (value.vector->storage == Storage::list) {
-    for (Index i = 0; i < value.length(); ++i) hash = hash_cell<Hasher>(value.element(i), type.element(), hash, pace);
+    for (Index i = 0; i < value.length(); ++i) hash = hash_cell<Hasher>(value.element(i), type.element(), hash, poller);
   } else {
     hash =
         with_flat_type(value.vector->storage, [&]<class T>(T) { return hash_flat<Hasher>(value.as<T>(), type, hash); });
@@ -101,9 +101,9 @@ Vector hash_arguments(Call& call) {
     const Vector& values = call[i];
     const Mask rows = both(call.arena(), call.live(), values.valid, size);
     if (!is_flat(values.storage)) {
-      Pace pace;
+      InterruptPoller poller;
       for (const Index row : rows_in(call.arena(), rows, size)) {
-        hashes[row] = hash_cell<Hasher>({&values, row}, call.type(i), hashes[row], pace);
+        hashes[row] = hash_cell<Hasher>({&values, row}, call.type(i), hashes[row], poller);
       }
       continue;
     }
@@ -127,18 +127,18 @@ NodePtr bind_hash(Binding& binding) {
 
 }  // namespace
 
-void define_hash(Library& library) {
-  library.define("hash", "The 32-bit Murmur3 hash of the values, by which Spark buckets rows.")
+void define_hash(FunctionRegistry& registry) {
+  registry.define("hash", "The 32-bit Murmur3 hash of the values, by which Spark buckets rows.")
       .parameters("expr, more...")
       .example("hash(1)", "-559580957")
       .accepts_null()
       .bind(bind_hash<Murmur3>);
 
-  library.define("xxhash64", "The 64-bit xxHash of the values.")
+  registry.define("xxhash64", "The 64-bit xxHash of the values.")
       .parameters("expr, more...")
       .example("xxhash64(1)", "-6698625589789238999")
       .accepts_null()
       .bind(bind_hash<XxHash64>);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,7 +2,7 @@
 #include "functions/array/construct.h"
 #include "functions/lambda/lambda.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// The element, and its index if the lambda has a second variable.
@@ -59,15 +59,16 @@ Vector zip_with(Call& call) {
 
 }  // namespace
 
-void define_array_lambdas(Library& library) {
-  library.define("transform", "The lambda's value for each element. A second variable is the index, counted from 0.")
+void define_array_lambdas(FunctionRegistry& registry) {
+  registry.define("transform", "The lambda's value for each element. A second variable is the index, counted from 0.")
       .parameters("array, lambda")
       .example("transform(array(10, 20), (x, i) -> x + i)", "[10, 21]")
       .bind([](Binding& binding) {
         return binding.make(Type::array(binding.bind_lambda(1, element_variables(binding))), transform);
       });
 
-  library.define("filter", "The elements for which the lambda is true. A second variable is the index, counted from 0.")
+  registry
+      .define("filter", "The elements for which the lambda is true. A second variable is the index, counted from 0.")
       .parameters("array, lambda")
       .example("filter(array(4, 7, NULL, 9), x -> x > 5)", "[7, 9]")
       .bind([](Binding& binding) {
@@ -75,17 +76,17 @@ void define_array_lambdas(Library& library) {
         return binding.make(binding.type(0), filter);
       });
 
-  library.define("exists", "Whether the lambda is true for some element; NULL if it is only ever NULL or false.")
+  registry.define("exists", "Whether the lambda is true for some element; NULL if it is only ever NULL or false.")
       .parameters("array, lambda")
       .example("exists(array(4, 7), x -> x > 5)", "true")
       .bind(bind_quantifier(true));
 
-  library.define("forall", "Whether the lambda is true for every element; NULL if it is only ever NULL or true.")
+  registry.define("forall", "Whether the lambda is true for every element; NULL if it is only ever NULL or true.")
       .parameters("array, lambda")
       .example("forall(array(4, 7), x -> x > 5)", "false")
       .bind(bind_quantifier(false));
 
-  library
+  registry
       .define("zip_with",
               "The lambda's value for the two elements at each position; the shorter array is padded with NULL.")
       .parameters("left, right, lambda")
@@ -97,4 +98,4 @@ void define_array_lambdas(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

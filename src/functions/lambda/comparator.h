@@ -4,13 +4,13 @@
 #include <optional>
 #include <span>
 
-#include "column/segments.h"
-#include "eval/call.h"
+#include "expr/call.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// What a comparator comes to when no element and no key is NULL.
-struct SortKey {
+struct ComparatorKey {
   /// A lambda of one element.
   NodePtr key;
   bool descending = false;
@@ -19,9 +19,9 @@ struct SortKey {
 };
 
 /// The key by which a comparator provably sorts, if there is one.
-std::optional<SortKey> find_sort_key(const Node& comparator);
+std::optional<ComparatorKey> find_sort_key(const Node& comparator);
 
 /// The elements in order within each row, found by calling the comparator. It may return anything.
 std::span<const Index> order_by_calls(Call& call, const Flattened& lists, const Node& comparator);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,10 +1,10 @@
 // What the higher-order functions share.
 #pragma once
 
-#include "eval/elements.h"
-#include "eval/function.h"
+#include "expr/elements.h"
+#include "expr/function.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// Binds a lambda that must give a BOOLEAN.
 inline void bind_predicate(Binding& binding, std::size_t argument, std::span<const Type> variables) {
@@ -20,4 +20,4 @@ inline Vector map_elements(Call& call, Segments segments, std::span<const Vector
   return result;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,14 +1,14 @@
 // Lambdas that run once over each entry of a map.
 #include <array>
 
-#include "column/bits.h"
-#include "column/gather.h"
 #include "functions/array/duplicates.h"
 #include "functions/lambda/lambda.h"
 #include "functions/map/map_builder.h"
 #include "types/coercion.h"
+#include "vector/bits.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 std::array<Type, 2> entry_variables(Binding& binding) {
@@ -90,13 +90,13 @@ NodePtr bind_zip(Binding& binding) {
 
 }  // namespace
 
-void define_map_lambdas(Library& library) {
-  library.define("transform_keys", "The map with each key replaced by the lambda's value for its key and value.")
+void define_map_lambdas(FunctionRegistry& registry) {
+  registry.define("transform_keys", "The map with each key replaced by the lambda's value for its key and value.")
       .parameters("map, lambda")
       .example("transform_keys(map(1, 'a'), (k, v) -> k * 10)", "{10 -> a}")
       .bind(bind_transform_keys);
 
-  library.define("transform_values", "The map with each value replaced by the lambda's value for its key and value.")
+  registry.define("transform_values", "The map with each value replaced by the lambda's value for its key and value.")
       .parameters("map, lambda")
       .example("transform_values(map('a', 4), (k, v) -> -v)", "{a -> -4}")
       .bind([](Binding& binding) {
@@ -104,7 +104,7 @@ void define_map_lambdas(Library& library) {
         return binding.make(Type::map(variables[0], binding.bind_lambda(1, variables)), transform_values);
       });
 
-  library.define("map_filter", "The entries for whose key and value the lambda is true.")
+  registry.define("map_filter", "The entries for whose key and value the lambda is true.")
       .parameters("map, lambda")
       .example("map_filter(map('a', 1, 'b', 7), (k, v) -> v > 5)", "{b -> 7}")
       .bind([](Binding& binding) {
@@ -112,10 +112,10 @@ void define_map_lambdas(Library& library) {
         return binding.make(binding.type(0), filter_entries);
       });
 
-  library.define("map_zip_with", "For each key of either map, the lambda's value for the key and its two values.")
+  registry.define("map_zip_with", "For each key of either map, the lambda's value for the key and its two values.")
       .parameters("left, right, lambda")
       .example("map_zip_with(map('a', 1), map('a', 2, 'b', 3), (k, x, y) -> x + y)", "{a -> 3, b -> NULL}")
       .bind(bind_zip);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

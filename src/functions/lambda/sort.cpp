@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <limits>
 
-#include "column/gather.h"
 #include "functions/array/order.h"
 #include "functions/lambda/comparator.h"
 #include "functions/lambda/lambda.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// How Spark shows the comparator that it supplies.
@@ -32,7 +32,7 @@ std::span<const Index> order_by_comparator(Call& call, const Flattened& lists, b
   if (call.count() == 3 && size > 0 && all(lists.elements.valid, size)) {
     Elements elements(call, lists.segments, {&lists.elements, 1});
     const Vector keys = elements.evaluate(*call.node().arguments[2]);
-    if (elements.frame().failures == nullptr && all(keys.valid, size) && (!subtracts || differences_fit(keys))) {
+    if (elements.eval_context().failures == nullptr && all(keys.valid, size) && (!subtracts || differences_fit(keys))) {
       return sorted_order(call.arena(), {lists.segments, keys}, {.descending = descending});
     }
   }
@@ -62,7 +62,7 @@ NodePtr bind_sort(Binding& binding) {
                    fmt::format("The comparator must give an INT, not {}.", result.to_sql()));
   }
   binding.display = fmt::format("array_sort({})", binding.displayed_arguments());
-  const SortKey key = find_sort_key(*binding[1]).value_or(SortKey());
+  const ComparatorKey key = find_sort_key(*binding[1]).value_or(ComparatorKey());
   if (key.key) binding.arguments.push_back({key.key});
   return binding.make(
       array, sorting_by([descending = key.descending, subtracts = key.subtracts](Call& call, const Flattened& lists) {
@@ -72,8 +72,8 @@ NodePtr bind_sort(Binding& binding) {
 
 }  // namespace
 
-void define_lambda_sort(Library& library) {
-  library
+void define_lambda_sort(FunctionRegistry& registry) {
+  registry
       .define("array_sort",
               "The elements in ascending order with NULLs last, or in the order of a comparator that gives a negative "
               "number, 0 or a positive one.")
@@ -83,4 +83,4 @@ void define_lambda_sort(Library& library) {
       .bind(bind_sort);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

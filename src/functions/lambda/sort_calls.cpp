@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <array>
 
-#include "column/gather.h"
-#include "eval/elements.h"
+#include "expr/elements.h"
 #include "functions/lambda/comparator.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Java sorts fewer elements than this without merging. Doing as it does gives its result for any comparator.
@@ -79,7 +79,7 @@ class Referee {
       : call_(call),
         elements_(elements),
         comparator_(comparator),
-        enclosure_(call.frame(), call.live(), comparator),
+        capture_(call.eval_context(), call.live(), comparator),
         scratch_(call.arena()) {}
 
   template <class Task>
@@ -95,7 +95,7 @@ class Referee {
  private:
   template <class Task>
   std::span<Task> play_round(std::span<Task> tasks) {
-    call_.run().check();
+    check_interrupt();
     Arena& arena = *scratch_;
     arena.reset();
     const std::size_t size = tasks.size();
@@ -108,13 +108,13 @@ class Referee {
     }
     const Vector variables[] = {gather(arena, elements_, {sides, size}),
                                 gather(arena, elements_, {sides + size, size})};
-    Frame frame{call_.run(), arena, static_cast<Index>(size), variables, &enclosure_};
-    enclosure_.step({sides + 2 * size, size});
-    const Vector results = expand(arena, evaluate(comparator_, frame, nullptr));
+    EvalContext eval{call_.context(), arena, static_cast<Index>(size), variables, &capture_};
+    capture_.step({sides + 2 * size, size});
+    const Vector results = expand(arena, evaluate(comparator_, eval, nullptr));
     std::size_t going = 0;
-    for (Index i = 0; i < frame.size; ++i) {
-      if (results.is_null(i) || (frame.failures != nullptr && frame.failures[i] != nullptr)) [[unlikely]] {
-        fail(tasks[i].row, frame, i);
+    for (Index i = 0; i < eval.size; ++i) {
+      if (results.is_null(i) || (eval.failures != nullptr && eval.failures[i] != nullptr)) [[unlikely]] {
+        fail(tasks[i].row, eval, i);
       } else if (tasks[i].answer(results.values<std::int32_t>()[i] < 0)) {
         if (going != static_cast<std::size_t>(i)) tasks[going] = tasks[i];
         ++going;
@@ -123,13 +123,13 @@ class Referee {
     return tasks.first(going);
   }
 
-  void fail(Index row, const Frame& frame, Index comparison) {
+  void fail(Index row, const EvalContext& eval, Index comparison) {
     const Failure null_result{"COMPARATOR_RETURNS_NULL",
                               "The comparator gave NULL; it must give a negative number, 0 or a positive one.",
                               &call_.node()};
-    const Failure* failure = frame.failures != nullptr ? frame.failures[comparison] : nullptr;
-    call_.frame().record(row, with_variables(call_.arena(), failure != nullptr ? *failure : null_result, comparator_,
-                                             frame, comparison, {}));
+    const Failure* failure = eval.failures != nullptr ? eval.failures[comparison] : nullptr;
+    call_.eval_context().record(row, with_variables(call_.arena(), failure != nullptr ? *failure : null_result,
+                                                    comparator_, eval, comparison, {}));
     call_.row = row;
     call_.give_null();
   }
@@ -137,7 +137,7 @@ class Referee {
   Call& call_;
   const Vector& elements_;
   const Node& comparator_;
-  Enclosure enclosure_;
+  LambdaCapture capture_;
   Scratch scratch_;
 };
 
@@ -166,10 +166,10 @@ std::span<const Index> order_by_calls(Call& call, const Flattened& lists, const 
     for (Index row = 0; row < segments.rows; ++row) {
       const std::int64_t end = segments.offsets[row + 1];
       for (std::int64_t first = segments.offsets[row]; end - first > width; first += 2 * width) {
-        Index* run = order.data() + first;
-        merges[count++] = {copy + first, std::copy_n(run, width, copy + first),
-                           run + width,  run + std::min(2 * width, end - first),
-                           run,          row};
+        Index* context = order.data() + first;
+        merges[count++] = {copy + first,    std::copy_n(context, width, copy + first),
+                           context + width, context + std::min(2 * width, end - first),
+                           context,         row};
       }
     }
     referee.finish(std::span(merges, count));
@@ -177,4 +177,4 @@ std::span<const Index> order_by_calls(Call& call, const Flattened& lists, const 
   return order;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "eval/let.h"
-#include "eval/program.h"
+#include "expr/let.h"
+#include "expr/program.h"
 #include "functions/lambda/comparator.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 struct Comparison {
@@ -28,12 +28,12 @@ class KeyFinder {
  public:
   explicit KeyFinder(const Node& comparator) : lambda_(comparator) {}
 
-  std::optional<SortKey> find() {
+  std::optional<ComparatorKey> find() {
     const NodePtr& body = lambda_.arguments.front();
     if (body->volatility != Volatility::pure) return std::nullopt;
     if (body->role == Node::Role::call && body->name == "-") {
       const int side = sides_of(*body);
-      return side == 0 ? std::nullopt : std::optional(SortKey{key_lambda(), side < 0, true});
+      return side == 0 ? std::nullopt : std::optional(ComparatorKey{key_lambda(), side < 0, true});
     }
     std::array<bool, 3> moves_first = {};
     for (int order = -1; order <= 1; ++order) {
@@ -42,7 +42,7 @@ class KeyFinder {
       moves_first[order + 1] = *result < 0;
     }
     if (moves_first[1] || moves_first[0] == moves_first[2]) return std::nullopt;
-    return SortKey{key_lambda(), moves_first[2]};
+    return ComparatorKey{key_lambda(), moves_first[2]};
   }
 
  private:
@@ -99,8 +99,8 @@ class KeyFinder {
     settled = rewrite(settled, [&](const NodePtr& node) { return settle_null_test(*node); });
     if (!settled->is_foldable() || !settled->cheap) return std::nullopt;
     const Options options;
-    Run run(options);
-    settled = compute_constant(settled, run);
+    QueryContext context(options);
+    settled = compute_constant(settled, context);
     return settled->is_null() ? std::nullopt : std::optional(settled->constant().as<std::int32_t>());
   }
 
@@ -112,6 +112,6 @@ class KeyFinder {
 
 }  // namespace
 
-std::optional<SortKey> find_sort_key(const Node& comparator) { return KeyFinder(comparator).find(); }
+std::optional<ComparatorKey> find_sort_key(const Node& comparator) { return KeyFinder(comparator).find(); }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

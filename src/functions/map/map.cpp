@@ -1,10 +1,10 @@
 // Makes maps and takes them apart.
-#include "column/gather.h"
 #include "functions/array/construct.h"
 #include "functions/array/duplicates.h"
 #include "functions/map/map_builder.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_map(Binding& binding) {
@@ -83,39 +83,39 @@ Function::Bind bind_part(std::size_t part) {
 
 }  // namespace
 
-void define_maps(Library& library) {
-  library.define("map", "A map from pairs of a key and a value.")
+void define_maps(FunctionRegistry& registry) {
+  registry.define("map", "A map from pairs of a key and a value.")
       .parameters("key_and_value...")
       .example("map('a', 1, 'b', 2)", "{a -> 1, b -> 2}")
       .accepts_null()
       .bind(bind_map);
 
-  library.define("map_from_arrays", "A map from an array of keys and as many values.")
+  registry.define("map_from_arrays", "A map from an array of keys and as many values.")
       .parameters("keys, values")
       .example("map_from_arrays(array('a'), array(1))", "{a -> 1}")
       .bind(bind_from_arrays);
 
-  library.define("map_from_entries", "A map from an array of (key, value) structs; NULL if one of them is NULL.")
+  registry.define("map_from_entries", "A map from an array of (key, value) structs; NULL if one of them is NULL.")
       .parameters("entries")
       .example("map_from_entries(array(('a', 1)))", "{a -> 1}")
       .bind(bind_from_entries);
 
-  library.define("map_concat", "The entries of all the maps.")
+  registry.define("map_concat", "The entries of all the maps.")
       .parameters("map...")
       .example("map_concat(map('a', 1), map('b', 2))", "{a -> 1, b -> 2}")
       .bind(bind_concat);
 
-  library.define("map_keys", "A map's keys, in order.")
+  registry.define("map_keys", "A map's keys, in order.")
       .parameters("map")
       .example("map_keys(map('a', 1))", "[a]")
       .bind(bind_part(0));
 
-  library.define("map_values", "A map's values, in order.")
+  registry.define("map_values", "A map's values, in order.")
       .parameters("map")
       .example("map_values(map('a', 1))", "[1]")
       .bind(bind_part(1));
 
-  library.define("map_entries", "A map's entries as structs with the fields `key` and `value`.")
+  registry.define("map_entries", "A map's entries as structs with the fields `key` and `value`.")
       .parameters("map")
       .example("map_entries(map('a', 1))", "[{a, 1}]")
       .bind([](Binding& binding) {
@@ -124,7 +124,7 @@ void define_maps(Library& library) {
                             [](Call& call) { return call[0]; });
       });
 
-  library.define("map_contains_key", "Whether the map has the key.")
+  registry.define("map_contains_key", "Whether the map has the key.")
       .parameters("map, key")
       .example("map_contains_key(map('a', 1), 'b')", "false")
       .bind([](Binding& binding) {
@@ -135,4 +135,4 @@ void define_maps(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,12 +1,12 @@
 #include "functions/map/map_builder.h"
 
-#include "column/gather.h"
-#include "column/value_text.h"
+#include "base/names.h"
 #include "functions/array/duplicates.h"
-#include "types/names.h"
 #include "types/time_zone.h"
+#include "vector/gather.h"
+#include "vector/value_text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 template <class T>
@@ -88,4 +88,4 @@ void unify_with_key(Binding& binding, Widening widening) {
   binding.cast_argument(1, *key);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,10 +1,10 @@
 // Every map is made here, so that its keys are checked in one place.
 #pragma once
 
-#include "column/segments.h"
 #include "functions/array/arguments.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// The type of a map that a function makes. Throws where the key type cannot be one.
 Type checked_map_type(const Binding& binding, const Type& key, const Type& value);
@@ -25,4 +25,4 @@ Vector map_part(const Vector& maps, std::size_t part);
 /// Casts the keys of the map in argument 0, and the key in argument 1, to a common type.
 void unify_with_key(Binding& binding, Widening widening);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

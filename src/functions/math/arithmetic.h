@@ -4,12 +4,16 @@
 #include <cstdint>
 #include <string_view>
 
-#include "eval/function.h"
+#include "expr/call.h"
+#include "expr/function.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 enum class Operator : std::uint8_t { add, subtract, multiply, divide, quotient, remainder, positive_remainder };
 
+/// Casts a string beside another operand as Spark does for arithmetic.
+void promote_strings(Binding& binding);
+void cast_both(Binding& binding, const Type& type);
 /// Casts both operands to their common type, or to `for_nulls` if neither has a type, and returns it. DECIMALs keep
 /// their own precisions.
 Type unify_operands(Binding& binding, Kind for_nulls);
@@ -26,7 +30,6 @@ Overload integer_negation(bool absolute, Kind kind, std::string_view condition);
 
 NodePtr bind_decimal_arithmetic(Binding& binding, Operator operation);
 
-class Call;
 std::nullopt_t fail_zero_divisor(Call& call, Operator operation);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/math/arithmetic.h"
 #include "types/decimal.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// The digits before and after the point that Spark wants for a result.
@@ -111,4 +111,4 @@ NodePtr bind_decimal_arithmetic(Binding& binding, Operator operation) {
                }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <limits>
 
-#include "eval/scalar.h"
-#include "types/hex.h"
+#include "base/hex.h"
+#include "expr/scalar.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 std::string_view in_base(Call& call, std::uint64_t value, int base, bool negative = false) {
@@ -43,19 +43,19 @@ std::optional<std::string_view> convert_base(Call& call, std::string_view text, 
 
 }  // namespace
 
-void define_digit_functions(Library& library) {
-  library.define("bin", "A BIGINT's binary digits, in two's complement.")
+void define_digit_functions(FunctionRegistry& registry) {
+  registry.define("bin", "A BIGINT's binary digits, in two's complement.")
       .parameters("n")
       .example("bin(10)", "1010")
       .overload(scalar([](Call& call, std::int64_t n) { return in_base(call, n, 2); }));
-  library.define("hex", "A BIGINT's hexadecimal digits, or two for each byte of a string or binary.")
+  registry.define("hex", "A BIGINT's hexadecimal digits, or two for each byte of a string or binary.")
       .parameters("expr")
       .example("hex(255)", "FF")
       .example("hex('Az')", "417A")
       .overload(scalar([](Call& call, std::int64_t n) { return in_base(call, n, 16); }))
       .overload(scalar([](Call& call, Bytes value) { return hex_of(call, value.bytes); }))
       .overload(scalar([](Call& call, std::string_view text) { return hex_of(call, text); }));
-  library.define("unhex", "The bytes that hexadecimal digits stand for; NULL for any other text.")
+  registry.define("unhex", "The bytes that hexadecimal digits stand for; NULL for any other text.")
       .parameters("digits")
       .example("unhex('1ff')", "[01 FF]")
       .overload(scalar([](Call& call, std::string_view digits) {
@@ -63,7 +63,7 @@ void define_digit_functions(Library& library) {
         char* end = read_hex(bytes, digits);
         return end == nullptr ? std::nullopt : std::optional(Bytes{{bytes, end}});
       }));
-  library.define("conv", "A number's digits in another base from 2 to 36; a negative base gives a sign.")
+  registry.define("conv", "A number's digits in another base from 2 to 36; a negative base gives a sign.")
       .parameters("digits, from_base, to_base")
       .example("conv('ff', 16, 8)", "377")
       .bind([](Binding& binding) {
@@ -72,7 +72,7 @@ void define_digit_functions(Library& library) {
                        return convert_base(call, text, from, to, legacy);
                      }));
       });
-  library.define("factorial", "The product 1 * 2 * ... * n; NULL outside 0..20.")
+  registry.define("factorial", "The product 1 * 2 * ... * n; NULL outside 0..20.")
       .parameters("n")
       .example("factorial(6)", "720")
       .overload(scalar([](std::int32_t n) -> std::optional<std::int64_t> {
@@ -85,4 +85,4 @@ void define_digit_functions(Library& library) {
       }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

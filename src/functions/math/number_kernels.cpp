@@ -3,12 +3,12 @@
 #include <functional>
 #include <limits>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 #include "functions/math/arithmetic.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 template <class Operation, class T>
@@ -185,4 +185,4 @@ Overload integer_negation(bool absolute, Kind kind, std::string_view condition) 
   });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

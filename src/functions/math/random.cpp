@@ -1,13 +1,13 @@
-#include "types/random.h"
+#include "base/random.h"
 
 #include <mutex>
 
-#include "eval/call.h"
-#include "eval/function.h"
+#include "expr/call.h"
+#include "expr/function.h"
 #include "functions/math/seeded.h"
 #include "types/coercion.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_draws(Binding& binding, double (XorShiftRandom::*draw)()) {
@@ -53,23 +53,23 @@ std::int64_t take_seed(Binding& binding) {
   return seed.is_null() ? 0 : seed.as<std::int64_t>();
 }
 
-void define_random_numbers(Library& library) {
-  library.define("rand", "A random DOUBLE from 0 up to 1. A seed gives Spark's sequence for a single partition.")
+void define_random_numbers(FunctionRegistry& registry) {
+  registry.define("rand", "A random DOUBLE from 0 up to 1. A seed gives Spark's sequence for a single partition.")
       .alias("random")
       .display("rand({*})")
       .parameters("seed?")
       .example("round(rand(42), 4)", "0.6192")
       .volatility(Volatility::per_call)
       .bind([](Binding& binding) { return bind_draws(binding, &XorShiftRandom::next_double); });
-  library.define("randn", "A random DOUBLE from the standard normal distribution.")
+  registry.define("randn", "A random DOUBLE from the standard normal distribution.")
       .parameters("seed?")
       .example("round(randn(42), 4)", "2.3845")
       .volatility(Volatility::per_call)
       .bind([](Binding& binding) { return bind_draws(binding, &XorShiftRandom::next_gaussian); });
-  library.define("uniform", "A random number from `min` up to `max`, of their type.")
+  registry.define("uniform", "A random number from `min` up to `max`, of their type.")
       .parameters("min, max, seed?")
       .example("uniform(0, 100, 42)", "61")
       .bind(bind_uniform);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

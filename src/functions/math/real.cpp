@@ -4,11 +4,11 @@
 #include <limits>
 #include <numbers>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
@@ -138,37 +138,37 @@ NodePtr bind_logarithm(Binding& binding) {
                }));
 }
 
-void define_cheap_functions(Library& library) {
-  library.define("sqrt", "The square root; NaN for a negative number.")
+void define_cheap_functions(FunctionRegistry& registry) {
+  registry.define("sqrt", "The square root; NaN for a negative number.")
       .parameters("x")
       .example("sqrt(6.25)", "2.5")
       .display("SQRT({0})")
       .overload(dense([](double x) { return std::sqrt(x); }));
-  library.define("degrees", "An angle in radians, as degrees.")
+  registry.define("degrees", "An angle in radians, as degrees.")
       .parameters("x")
       .example("degrees(pi() / 2)", "90.0")
       .display("DEGREES({0})")
       .overload(dense([](double x) { return x * (180 / std::numbers::pi); }));
-  library.define("radians", "An angle in degrees, as radians.")
+  registry.define("radians", "An angle in degrees, as radians.")
       .parameters("x")
       .example("radians(90)", "1.5707963267948966")
       .display("RADIANS({0})")
       .overload(dense([](double x) { return x * (std::numbers::pi / 180); }));
-  library.define("rint", "The nearest whole number as a DOUBLE; a half goes to the even one.")
+  registry.define("rint", "The nearest whole number as a DOUBLE; a half goes to the even one.")
       .parameters("x")
       .example("rint(6.5)", "6.0")
       .overload(dense([](double x) { return std::rint(x); }));
-  library.define("sign", "-1.0, 0.0 or 1.0, as the number or interval is negative, zero or positive.")
+  registry.define("sign", "-1.0, 0.0 or 1.0, as the number or interval is negative, zero or positive.")
       .alias("signum")
       .parameters("x")
       .example("sign(-0.3)", "-1.0")
       .bind(bind_sign);
-  library.define("e", "The base of the natural logarithm.")
+  registry.define("e", "The base of the natural logarithm.")
       .parameters("")
       .example("ln(e())", "1.0")
       .display("E()")
       .bind([](Binding&) { return make_literal(std::numbers::e); });
-  library.define("pi", "A circle's circumference over its diameter.")
+  registry.define("pi", "A circle's circumference over its diameter.")
       .parameters("")
       .example("round(pi(), 4)", "3.1416")
       .display("PI()")
@@ -177,9 +177,9 @@ void define_cheap_functions(Library& library) {
 
 }  // namespace
 
-void define_real_functions(Library& library) {
+void define_real_functions(FunctionRegistry& registry) {
   for (const RealFunction& function : real_functions) {
-    library.define(function.name, function.description)
+    registry.define(function.name, function.description)
         .parameters("x")
         .example(function.example.expression, function.example.result)
         .display(function.display)
@@ -187,15 +187,15 @@ void define_real_functions(Library& library) {
           return x <= function.lower_bound ? std::nullopt : std::optional(function.compute(x));
         }));
   }
-  define_cheap_functions(library);
-  library
+  define_cheap_functions(registry);
+  registry
       .define("log",
               "The logarithm of the last argument, to the base before it or to e; NULL unless both are positive.")
       .parameters("base, x?")
       .example("log(3, 81)", "4.0")
       .display("LOG({*})")
       .bind(bind_logarithm);
-  library.define("pow", "The base raised to the exponent.")
+  registry.define("pow", "The base raised to the exponent.")
       .alias("power")
       .parameters("base, exponent")
       .example("pow(9, 0.5)", "3.0")
@@ -203,20 +203,20 @@ void define_real_functions(Library& library) {
         if (binding.name() == "power") binding.display = fmt::format("POWER({})", binding.displayed_arguments());
         return apply(binding, scalar([](double base, double exponent) { return power(base, exponent); }));
       });
-  library.define("atan2", "The angle in radians from the x axis to the point (x, y).")
+  registry.define("atan2", "The angle in radians from the x axis to the point (x, y).")
       .parameters("y, x")
       .example("degrees(atan2(1, -1))", "135.0")
       .display("ATAN2({*})")
       .overload(scalar([](double y, double x) { return std::atan2(y + 0.0, x + 0.0); }));  // -0.0 counts as 0.0
-  library.define("hypot", "The distance of the point (x, y) from the origin.")
+  registry.define("hypot", "The distance of the point (x, y) from the origin.")
       .parameters("x, y")
       .example("hypot(5, 12)", "13.0")
       .display("HYPOT({*})")
       .overload(scalar([](double x, double y) { return std::hypot(x, y); }));
-  library.define("width_bucket", "Which of equally wide buckets holds the value, from 1; 0 or one more outside them.")
+  registry.define("width_bucket", "Which of equally wide buckets holds the value, from 1; 0 or one more outside them.")
       .parameters("value, min, max, buckets")
       .example("width_bucket(42, 0, 100, 4)", "2")
       .bind(bind_width_bucket);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "eval/dense.h"
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/dense.h"
+#include "expr/scalar.h"
 #include "functions/cast/caster.h"
 #include "types/decimal.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// Beyond this many places on either side of the point, rounding does the same to every value.
@@ -119,25 +119,25 @@ NodePtr bind_ceiling_or_floor(Binding& binding, Rounding rounding) {
 
 }  // namespace
 
-void define_rounding(Library& library) {
-  library.define("round", "The number rounded to `scale` places; a half goes away from zero.")
+void define_rounding(FunctionRegistry& registry) {
+  registry.define("round", "The number rounded to `scale` places; a half goes away from zero.")
       .parameters("expr, scale = 0")
       .example("round(2.675D, 2)", "2.68")
       .example("round(1250, -2)", "1300")
       .bind([](Binding& binding) { return bind_round(binding, Rounding::half_up); });
-  library.define("bround", "The number rounded to `scale` places; a half goes to the even digit.")
+  registry.define("bround", "The number rounded to `scale` places; a half goes to the even digit.")
       .parameters("expr, scale = 0")
       .example("bround(0.125, 2)", "0.12")
       .bind([](Binding& binding) { return bind_round(binding, Rounding::half_even); });
-  library.define("ceil", "The number rounded up, to a whole one or to `scale` places.")
+  registry.define("ceil", "The number rounded up, to a whole one or to `scale` places.")
       .alias("ceiling")
       .parameters("expr, scale?")
       .example("ceil(-7.8)", "-7")
       .bind([](Binding& binding) { return bind_ceiling_or_floor(binding, Rounding::ceiling); });
-  library.define("floor", "The number rounded down, to a whole one or to `scale` places.")
+  registry.define("floor", "The number rounded down, to a whole one or to `scale` places.")
       .parameters("expr, scale?")
       .example("floor(19.99, 1)", "19.9")
       .bind([](Binding& binding) { return bind_ceiling_or_floor(binding, Rounding::floor); });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

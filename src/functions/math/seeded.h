@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <mutex>
 
-#include "eval/binding.h"
+#include "expr/binding.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// One call's place in its sequence. Threads that share the expression take turns.
 template <class Random>
@@ -20,4 +20,4 @@ struct Sequence {
 /// Consumes the first argument, a constant seed. Without one, the seed is a fresh one.
 std::int64_t take_seed(Binding& binding);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

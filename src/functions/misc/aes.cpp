@@ -6,11 +6,11 @@
 #include <array>
 #include <memory>
 
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/attempt.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -133,23 +133,24 @@ NodePtr bind_encrypt(Binding& binding) {
 
 }  // namespace
 
-void define_aes(Library& library) {
+void define_aes(FunctionRegistry& registry) {
   constexpr string_view decrypt_parameters = "expr, key, mode = 'GCM', padding = 'DEFAULT', aad = ''";
 
-  library.define("aes_encrypt", "A binary encrypted by AES in the mode GCM, CBC or ECB. An empty `iv` is a random one.")
+  registry
+      .define("aes_encrypt", "A binary encrypted by AES in the mode GCM, CBC or ECB. An empty `iv` is a random one.")
       .parameters("expr, key, mode = 'GCM', padding = 'DEFAULT', iv = '', aad = ''")
       .example("length(aes_encrypt('secret', 'sixteen byte key'))", "34")
       .bind(bind_encrypt);
 
-  library.define("aes_decrypt", "The binary that `aes_encrypt` encrypted.")
+  registry.define("aes_decrypt", "The binary that `aes_encrypt` encrypted.")
       .parameters(decrypt_parameters)
       .example("string(aes_decrypt(aes_encrypt('secret', 'sixteen byte key'), 'sixteen byte key'))", "secret")
       .overload(decryption());
 
-  library.define("try_aes_decrypt", "As `aes_decrypt`, but NULL for any error.")
+  registry.define("try_aes_decrypt", "As `aes_decrypt`, but NULL for any error.")
       .parameters(decrypt_parameters)
       .example("try_aes_decrypt('no ciphertext', 'sixteen byte key')", "NULL")
       .bind([](Binding& binding) { return null_on_failure(apply(binding, decryption())); });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "eval/function.h"
+#include "expr/function.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -28,29 +28,29 @@ NodePtr bind_user(Binding& /*binding*/) {
 
 }  // namespace
 
-void define_environment(Library& library) {
-  library.define("typeof", "The name of a value's type. The value is not computed.")
+void define_environment(FunctionRegistry& registry) {
+  registry.define("typeof", "The name of a value's type. The value is not computed.")
       .parameters("expr")
       .example("typeof(array(1.5))", "array<decimal(2,1)>")
       .bind([](Binding& binding) { return make_literal<string_view>(binding.type(0).to_string()); });
 
-  library.define("version", "The version of Spark that iskra follows, a space, and `iskra`.")
+  registry.define("version", "The version of Spark that iskra follows, a space, and `iskra`.")
       .parameters("")
       .example("version()", "4.1.2 iskra")
       .bind(constant_text("4.1.2 iskra"));
 
-  library.define("current_catalog", "The name of Spark's default catalog; iskra has no other.")
+  registry.define("current_catalog", "The name of Spark's default catalog; iskra has no other.")
       .parameters("")
       .example("current_catalog()", "spark_catalog")
       .bind(constant_text("spark_catalog"));
 
-  library.define("current_schema", "The name of Spark's default database; iskra has no other.")
+  registry.define("current_schema", "The name of Spark's default database; iskra has no other.")
       .alias("current_database")
       .parameters("")
       .example("current_schema()", "default")
       .bind(constant_text("default", "current_schema()"));
 
-  library.define("current_user", "The name of the user who runs the process.")
+  registry.define("current_user", "The name of the user who runs the process.")
       .alias("user")
       .alias("session_user")
       .parameters("")
@@ -58,4 +58,4 @@ void define_environment(Library& library) {
       .bind(bind_user);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,12 +2,12 @@
 #include <array>
 #include <atomic>
 
-#include "eval/scalar.h"
+#include "base/hex.h"
+#include "base/random.h"
+#include "expr/scalar.h"
 #include "functions/math/seeded.h"
-#include "types/hex.h"
-#include "types/random.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_uuid(Binding& binding) {
@@ -48,8 +48,8 @@ NodePtr bind_randstr(Binding& binding) {
 
 }  // namespace
 
-void define_random_text(Library& library) {
-  library
+void define_random_text(FunctionRegistry& registry) {
+  registry
       .define("randstr", "A random text of letters and digits. A seed gives Spark's sequence for a single partition.")
       .parameters("length, seed?")
       .example("length(randstr(8))", "8")
@@ -57,14 +57,14 @@ void define_random_text(Library& library) {
       .bind(bind_randstr);
 }
 
-void define_identifiers(Library& library) {
-  library.define("uuid", "A random UUID. It is not fit to be a secret.")
+void define_identifiers(FunctionRegistry& registry) {
+  registry.define("uuid", "A random UUID. It is not fit to be a secret.")
       .parameters("seed?")
       .example("length(uuid())", "36")
       .volatility(Volatility::per_call)
       .bind(bind_uuid);
 
-  library.define("monotonically_increasing_id", "The rows numbered from 0, as in a single partition of Spark's.")
+  registry.define("monotonically_increasing_id", "The rows numbered from 0, as in a single partition of Spark's.")
       .parameters("")
       .example("SELECT monotonically_increasing_id() FROM range(5, 8)", "0; 1; 2")
       .volatility(Volatility::per_call)
@@ -73,4 +73,4 @@ void define_identifiers(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

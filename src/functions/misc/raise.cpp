@@ -1,7 +1,7 @@
 // Errors that the user raises.
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -25,16 +25,16 @@ NodePtr bind_assert(Binding& binding) {
 
 }  // namespace
 
-void define_raise(Library& library) {
-  library.define("raise_error", "Fails the row as USER_RAISED_EXCEPTION, with a message.")
+void define_raise(FunctionRegistry& registry) {
+  registry.define("raise_error", "Fails the row as USER_RAISED_EXCEPTION, with a message.")
       .parameters("message")
       .example("if(2 > 1, 'fine', raise_error('broken'))", "fine")
       .bind(bind_raise);
 
-  library.define("assert_true", "NULL where a condition is true; otherwise the error USER_RAISED_EXCEPTION.")
+  registry.define("assert_true", "NULL where a condition is true; otherwise the error USER_RAISED_EXCEPTION.")
       .parameters("condition, message?")
       .example("assert_true(2 > 1, 'broken')", "NULL")
       .bind(bind_assert);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

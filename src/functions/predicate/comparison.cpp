@@ -1,12 +1,12 @@
 #include "functions/predicate/comparison.h"
 
-#include "column/compare.h"
-#include "column/gather.h"
-#include "column/simd.h"
-#include "eval/function.h"
+#include "base/simd.h"
+#include "expr/function.h"
 #include "types/coercion.h"
+#include "vector/compare.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// The six comparisons are these three and their negations.
@@ -99,7 +99,7 @@ Mask compare_by(Arena& arena, const Vector& left, const Vector& right, std::uint
   auto* out = arena.allocate_zeroed<std::uint8_t>(left.size);
   for (Index row = 0; row < left.size; ++row) {
     if (!is_set(rows, row)) continue;
-    if (row % 64 == 63) Watch::check();
+    if (row % 64 == 63) check_interrupt();
     const Cell a = cell(left, row);
     const Cell b = cell(right, row);
     const bool result = left.storage == Storage::text
@@ -177,10 +177,10 @@ Mask less_rows(Arena& arena, const Vector& left, const Vector& right, Mask rows)
   return compare_by<Relation::less>(arena, left, right, 0, rows);
 }
 
-void define_comparisons(Library& library) {
-  const auto define = [&library](std::string_view name, std::string_view description, std::string_view display,
-                                 Test test) -> Function& {
-    return library.define(name, description).parameters("left, right").display(display).bind(bind_comparison(test));
+void define_comparisons(FunctionRegistry& registry) {
+  const auto define = [&registry](std::string_view name, std::string_view description, std::string_view display,
+                                  Test test) -> Function& {
+    return registry.define(name, description).parameters("left, right").display(display).bind(bind_comparison(test));
   };
   define("=", "Whether the values are equal. NaN equals NaN.", "({0} = {1})", {Relation::equal})
       .alias("==")
@@ -197,21 +197,21 @@ void define_comparisons(Library& library) {
   define(">=", "Whether the left value is greater or equal.", "({0} >= {1})", {Relation::less, 1})
       .example("3 >= NULL", "NULL");
 
-  library.define("<=>", "As `=`, but NULL equals NULL and the result is never NULL.")
+  registry.define("<=>", "As `=`, but NULL equals NULL and the result is never NULL.")
       .parameters("left, right")
       .example("NULL <=> NULL", "true")
       .display("({0} <=> {1})")
       .bind(bind_null_safe);
 
-  library.define("equal_null", "The same as `<=>`.")
+  registry.define("equal_null", "The same as `<=>`.")
       .parameters("left, right")
       .example("equal_null(1, NULL)", "false")
       .bind(bind_null_safe);
 
-  library.define("between", "`value BETWEEN low AND high`: whether the value lies in the range, ends included.")
+  registry.define("between", "`value BETWEEN low AND high`: whether the value lies in the range, ends included.")
       .parameters("value, low, high")
       .example("5 BETWEEN 1 AND 5", "true")
       .formula("value >= low AND value <= high");
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <bit>
 
-#include "column/compare.h"
-#include "column/gather.h"
-#include "column/simd.h"
-#include "eval/function.h"
+#include "base/simd.h"
+#include "expr/function.h"
 #include "functions/predicate/comparison.h"
+#include "vector/compare.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// A long list of constants, as a hash set.
@@ -91,11 +91,11 @@ NodePtr bind_in(Binding& binding) {
 
 }  // namespace
 
-void define_in(Library& library) {
-  library.define("in", "`value IN (a, b ...)`: whether it equals one of them; NULL if only a NULL might match.")
+void define_in(FunctionRegistry& registry) {
+  registry.define("in", "`value IN (a, b ...)`: whether it equals one of them; NULL if only a NULL might match.")
       .parameters("value, candidate...")
       .example("3 IN (1, 2, NULL)", "NULL")
       .bind(bind_in);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

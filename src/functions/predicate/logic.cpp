@@ -1,7 +1,7 @@
 // Three-valued logic, and the tests for NULL.
-#include "eval/dense.h"
+#include "expr/dense.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 /// The rows in which a BOOLEAN is known to be `wanted`.
@@ -65,39 +65,39 @@ Overload is_nan() {
 
 }  // namespace
 
-void define_logic(Library& library) {
-  library.define("and", "False if either side is false, otherwise NULL if either is NULL.")
+void define_logic(FunctionRegistry& registry) {
+  registry.define("and", "False if either side is false, otherwise NULL if either is NULL.")
       .parameters("left, right")
       .example("NULL AND false", "false")
       .display("({0} AND {1})")
       .bind(bind_connective(false));
 
-  library.define("or", "True if either side is true, otherwise NULL if either is NULL.")
+  registry.define("or", "True if either side is true, otherwise NULL if either is NULL.")
       .parameters("left, right")
       .example("NULL OR false", "NULL")
       .display("({0} OR {1})")
       .bind(bind_connective(true));
 
-  library.define("not", "The opposite truth value.")
+  registry.define("not", "The opposite truth value.")
       .alias("!")
       .parameters("value")
       .example("NOT 1 > 2", "true")
       .display("(NOT {0})")
       .overload(dense([](bool value) { return !value; }));
 
-  library.define("isnull", "Whether the value is NULL: `value IS NULL`.")
+  registry.define("isnull", "Whether the value is NULL: `value IS NULL`.")
       .parameters("value")
       .example("isnull('')", "false")
       .display("({0} IS NULL)")
       .bind(bind_null_test(true));
 
-  library.define("isnotnull", "Whether the value is not NULL: `value IS NOT NULL`.")
+  registry.define("isnotnull", "Whether the value is not NULL: `value IS NOT NULL`.")
       .parameters("value")
       .example("array(NULL) IS NOT NULL", "true")
       .display("({0} IS NOT NULL)")
       .bind(bind_null_test(false));
 
-  library.define("isnan", "Whether the value is NaN; false for NULL.")
+  registry.define("isnan", "Whether the value is NaN; false for NULL.")
       .parameters("value")
       .example("isnan(sqrt(-1))", "true")
       .bind([](Binding& binding) {
@@ -106,15 +106,15 @@ void define_logic(Library& library) {
                             {apply(binding, is_double ? is_nan<double>() : is_nan<float>()), make_literal(false)});
       });
 
-  library.define("isunknown", "IS UNKNOWN: whether a BOOLEAN is NULL.")
+  registry.define("isunknown", "IS UNKNOWN: whether a BOOLEAN is NULL.")
       .parameters("condition")
       .display("({0} IS UNKNOWN)")
       .formula("isnull(NOT condition)");
 
-  library.define("isnotunknown", "IS NOT UNKNOWN: whether a BOOLEAN is not NULL.")
+  registry.define("isnotunknown", "IS NOT UNKNOWN: whether a BOOLEAN is not NULL.")
       .parameters("condition")
       .display("({0} IS NOT UNKNOWN)")
       .formula("isnotnull(NOT condition)");
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

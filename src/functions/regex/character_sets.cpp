@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "types/names.h"
+#include "base/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -131,4 +131,4 @@ std::string to_pcre(CharacterSet set, bool ascii) {
              : fmt::format("[{}{}]", negated ? "^" : "", members);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace iskra {
+namespace iskra::inline functions {
 
 using CharacterSet = icu::UnicodeSet;
 
@@ -23,4 +23,4 @@ void add_other_cases(CharacterSet& set, bool unicode);
 /// A pattern of PCRE2's that matches one character of the set; with `ascii`, in a text that is all ASCII.
 std::string to_pcre(CharacterSet set, bool ascii);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

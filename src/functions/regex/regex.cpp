@@ -6,12 +6,12 @@
 #include <array>
 #include <new>
 
+#include "base/error.h"
+#include "base/hex.h"
+#include "base/names.h"
 #include "functions/string/text.h"
-#include "types/error.h"
-#include "types/hex.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -47,7 +47,7 @@ Regex::Regex(string_view pattern) : pattern_(pattern), literal_(literal_of(patte
     ascii_code_ = compile(translated_.pattern, true);
     is_bytewise_ = translated_.is_only_ascii && !ascii_code_.can_match_nothing;
   } catch (const Error& error) {
-    Watch::check();  // a timeout is no fault of the pattern, which may be cached
+    check_interrupt();  // a timeout is no fault of the pattern, which may be cached
     fault_ = error;
   }
 }
@@ -69,7 +69,7 @@ Regex::Code Regex::compile(const std::string& pattern, bool ascii) {
 }
 
 bool Regex::fail(Call& call) const {
-  if (stops_the_run(*fault_) || fault_->condition() == not_implemented_condition) throw Error(*fault_);
+  if (stops_the_query(*fault_) || fault_->condition() == not_implemented_condition) throw Error(*fault_);
   call.fail_always(fault_->condition(), "In the pattern {}, {}.", excerpt(pattern_), fault_->message());
   return false;
 }
@@ -115,7 +115,7 @@ struct Matcher::Workspace {
 };
 
 Matcher::Matcher(Call& call, const Regex& regex, string_view text)
-    : run_(call.run()), regex_(regex), code_(&regex.ascii_code_), text_(text.empty() ? "" : text) {
+    : context_(call.context()), regex_(regex), code_(&regex.ascii_code_), text_(text.empty() ? "" : text) {
   if (regex.is_bytewise_ || is_ascii(text)) return;
   text_ = valid_text(call.arena(), text);
   if (!regex.literal_) code_ = &regex.unicode_code();
@@ -124,10 +124,10 @@ Matcher::Matcher(Call& call, const Regex& regex, string_view text)
 [[gnu::flatten]] bool Matcher::find() {
   // A long text is searched in stretches, so that a slow pattern can be stopped.
   constexpr std::size_t stretch = 1024;
-  if (++count_ % stretch == 0) run_.check();
+  if (++count_ % stretch == 0) check_interrupt();
   if (regex_.literal_) return find_literal();
   for (std::size_t first = next_; first <= text_.size();) {
-    if (first != next_) run_.check();
+    if (first != next_) check_interrupt();
     std::size_t after = first + stretch;
     while (after < text_.size() && (static_cast<unsigned char>(text_[after]) & 0xC0) == 0x80) ++after;
     if (find_between(first, after - 1)) {
@@ -162,4 +162,4 @@ bool Matcher::find_between(std::size_t first, std::size_t last) {
   return true;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

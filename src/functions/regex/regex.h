@@ -11,12 +11,12 @@
 #include <string>
 #include <string_view>
 
-#include "eval/call.h"
+#include "expr/call.h"
 #include "functions/regex/translate.h"
 
 struct pcre2_real_code_8;
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// A compiled pattern, which threads share. A faulty one fails only the rows that use it.
 class Regex {
@@ -82,7 +82,7 @@ class Matcher {
   bool find_literal();
   bool find_between(std::size_t first, std::size_t last);
 
-  Run& run_;
+  QueryContext& context_;
   const Regex& regex_;
   const Regex::Code* code_;
   std::string_view text_;
@@ -92,4 +92,4 @@ class Matcher {
   const std::size_t* found_ = literal_match_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,12 +1,12 @@
 // Testing, extracting and replacing by a regular expression.
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/regex/regex.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::int32_t;
@@ -133,8 +133,8 @@ NodePtr bind_rlike(Binding& binding) {
 
 }  // namespace
 
-void define_rlike(Library& library) {
-  library.define("rlike", "Whether a Java regular expression matches somewhere in a text.")
+void define_rlike(FunctionRegistry& registry) {
+  registry.define("rlike", "Whether a Java regular expression matches somewhere in a text.")
       .alias("regexp")
       .alias("regexp_like")
       .parameters("str, regexp")
@@ -142,27 +142,27 @@ void define_rlike(Library& library) {
       .bind(bind_rlike);
 }
 
-void define_regexp(Library& library) {
-  library.define("regexp_extract", "A group of a regular expression's first match; '' if there is none.")
+void define_regexp(FunctionRegistry& registry) {
+  registry.define("regexp_extract", "A group of a regular expression's first match; '' if there is none.")
       .parameters("str, regexp, idx = 1")
       .example("regexp_extract('v12.4', '([0-9]+)[.]([0-9]+)', 2)", "4")
       .bind(with_index(on_matches([](Call& call, const Regex& regex, Matcher& matcher) {
         return matcher.find() ? chosen_group(call, regex, matcher) : string_view();
       })));
 
-  library.define("regexp_extract_all", "A group of each match of a regular expression.")
+  registry.define("regexp_extract_all", "A group of each match of a regular expression.")
       .parameters("str, regexp, idx = 1")
       .example("regexp_extract_all('a=1 b=22', '=([0-9]+)')", "[1, 22]")
       .bind(bind_extract_all);
 
-  library.define("regexp_substr", "A regular expression's first match; NULL if there is none, or it is empty.")
+  registry.define("regexp_substr", "A regular expression's first match; NULL if there is none, or it is empty.")
       .parameters("str, regexp")
       .example("regexp_substr('room 101', '[0-9]+')", "101")
       .bind(on_matches([](Call&, const Regex&, Matcher& matcher) {
         return matcher.find() && !matcher.group(0).empty() ? std::optional(matcher.group(0)) : std::nullopt;
       }));
 
-  library.define("regexp_count", "The number of a regular expression's matches.")
+  registry.define("regexp_count", "The number of a regular expression's matches.")
       .parameters("str, regexp")
       .example("regexp_count('a1b22c', '[0-9]+')", "2")
       .bind(on_matches([](Call&, const Regex&, Matcher& matcher) {
@@ -171,17 +171,17 @@ void define_regexp(Library& library) {
         return std::optional(count);
       }));
 
-  library.define("regexp_instr", "The position of a regular expression's first match, counted from 1; 0 if none.")
+  registry.define("regexp_instr", "The position of a regular expression's first match, counted from 1; 0 if none.")
       .parameters("str, regexp, idx = 0")
       .example("regexp_instr('room 101', '[0-9]')", "6")
       .bind(with_index(on_matches([](Call&, const Regex&, Matcher& matcher) -> std::optional<int32_t> {
         return matcher.find() ? static_cast<int32_t>(utf16_length(matcher.text().substr(0, matcher.begin())) + 1) : 0;
       })));
 
-  library.define("regexp_replace", "The text with each match from a position on replaced. `$1` stands for a group.")
+  registry.define("regexp_replace", "The text with each match from a position on replaced. `$1` stands for a group.")
       .parameters("str, regexp, rep, position = 1")
       .example("regexp_replace('31.01.2024', '([0-9]+).([0-9]+).([0-9]+)', '$3-$2-$1')", "2024-01-31")
       .bind(bind_replace);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

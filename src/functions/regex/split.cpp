@@ -1,14 +1,14 @@
 // Texts cut at the matches of a regular expression.
-#include "column/bits.h"
-#include "column/gather.h"
-#include "column/segments.h"
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/map/map_builder.h"
 #include "functions/regex/regex.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
+#include "vector/bits.h"
+#include "vector/gather.h"
+#include "vector/segments.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::int32_t;
@@ -113,18 +113,18 @@ NodePtr bind_str_to_map(Binding& binding) {
 
 }  // namespace
 
-void define_split(Library& library) {
-  library.define("split", "The parts between a regular expression's matches; at most `limit` if that is positive.")
+void define_split(FunctionRegistry& registry) {
+  registry.define("split", "The parts between a regular expression's matches; at most `limit` if that is positive.")
       .parameters("str, regex, limit = -1")
       .example("split('a, b,c', ', *')", "[a, b, c]")
       .bind(bind_split);
 }
 
-void define_str_to_map(Library& library) {
-  library.define("str_to_map", "The map in a text of keys and values. Both delimiters are regular expressions.")
+void define_str_to_map(FunctionRegistry& registry) {
+  registry.define("str_to_map", "The map in a text of keys and values. Both delimiters are regular expressions.")
       .parameters("text, pairDelim = ',', keyValueDelim = ':'")
       .example("str_to_map('w=4;h=3', ';', '=')", "{w -> 4, h -> 3}")
       .bind(bind_str_to_map);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -9,14 +9,14 @@
 #include <optional>
 #include <utility>
 
+#include "base/error.h"
+#include "base/hex.h"
+#include "base/names.h"
+#include "base/utf8.h"
 #include "functions/regex/character_sets.h"
-#include "types/error.h"
-#include "types/hex.h"
-#include "types/names.h"
 #include "types/number_text.h"
-#include "types/utf8.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -44,7 +44,7 @@ class Translator {
  public:
   Translator(string_view pattern, bool ascii) : plain_(without_quotes(pattern)), in_(plain_), ascii_(ascii) {}
 
-  TranslatedPattern run() {
+  TranslatedPattern context() {
     read_alternatives();
     if (!in_.done()) refuse("a ) closes no group");
     // Java lets a reference to no group fail the match.
@@ -364,6 +364,6 @@ class Translator {
 
 }  // namespace
 
-TranslatedPattern translate_pattern(string_view pattern, bool ascii) { return Translator(pattern, ascii).run(); }
+TranslatedPattern translate_pattern(string_view pattern, bool ascii) { return Translator(pattern, ascii).context(); }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

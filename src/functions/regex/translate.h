@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace iskra {
+namespace iskra::inline functions {
 
 struct TranslatedPattern {
   std::string pattern;
@@ -20,4 +20,4 @@ struct TranslatedPattern {
 /// would refuse the pattern, or iskra does not support it.
 TranslatedPattern translate_pattern(std::string_view pattern, bool ascii);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,11 +1,11 @@
 // Bytes as Base64, and texts in any such format as bytes.
-#include "eval/scalar.h"
+#include "base/hex.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/attempt.h"
 #include "functions/string/text.h"
-#include "types/hex.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -35,8 +35,8 @@ string_view to_base64(Arena& arena, string_view bytes) {
                               alphabet[bits & 63]};
     out = copy_text({group.data(), group.size()}, out);
   };
-  Pace pace;
-  for (bool is_first = true; !bytes.empty(); is_first = false, pace.step()) {
+  InterruptPoller poller;
+  for (bool is_first = true; !bytes.empty(); is_first = false, poller.step()) {
     if (!is_first) out = copy_text("\r\n", out);
     string_view line = bytes.substr(0, bytes_per_line);
     bytes.remove_prefix(line.size());
@@ -112,27 +112,27 @@ NodePtr bind_to_binary(Binding& binding) {
 
 }  // namespace
 
-void define_base64(Library& library) {
-  library.define("base64", "A binary as Base64, in lines of 76 characters.")
+void define_base64(FunctionRegistry& registry) {
+  registry.define("base64", "A binary as Base64, in lines of 76 characters.")
       .parameters("bin")
       .example("base64('iskra')", "aXNrcmE=")
       .overload(scalar([](Call& call, Bytes binary) { return to_base64(call.arena(), binary.bytes); }));
 
-  library.define("unbase64", "The binary in a Base64 text.")
+  registry.define("unbase64", "The binary in a Base64 text.")
       .parameters("str")
       .example("string(unbase64('aXNrcmE='))", "iskra")
       .overload(reading(from_base64, "Base64"));
 
-  library.define("to_binary", "The binary in a text whose format is 'hex' (the default), 'base64' or 'utf-8'.")
+  registry.define("to_binary", "The binary in a text whose format is 'hex' (the default), 'base64' or 'utf-8'.")
       .parameters("str, fmt?")
       .example("string(to_binary('6F6B'))", "ok")
       .bind(bind_to_binary);
 
-  library.define("try_to_binary", "As `to_binary`, but NULL for any error.")
+  registry.define("try_to_binary", "As `to_binary`, but NULL for any error.")
       .parameters("str, fmt?")
       .example("try_to_binary('no hex')", "NULL")
       .lenient()
       .bind([](Binding& binding) { return null_on_failure(bind_to_binary(binding)); });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

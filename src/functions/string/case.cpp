@@ -3,13 +3,13 @@
 #include <unicode/casemap.h>
 #include <unicode/stringoptions.h>
 
-#include "column/gather.h"
-#include "column/simd.h"
-#include "column/text_run.h"
-#include "eval/scalar.h"
+#include "base/simd.h"
+#include "expr/scalar.h"
 #include "functions/string/text.h"
+#include "vector/gather.h"
+#include "vector/text_run.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 enum class Case : std::uint8_t { lower, upper, title };
@@ -121,23 +121,23 @@ std::string_view capitalise_words(Call& call, std::string_view text) {
 std::string_view lower_case(Arena& arena, std::string_view text) { return map_text<Case::lower>(arena, text); }
 std::string_view upper_case(Arena& arena, std::string_view text) { return map_text<Case::upper>(arena, text); }
 
-void define_case(Library& library) {
-  library.define("upper", "The text in upper case.")
+void define_case(FunctionRegistry& registry) {
+  registry.define("upper", "The text in upper case.")
       .alias("ucase")
       .parameters("str")
       .example("upper('Straße')", "STRASSE")
       .overload({{Kind::string}, Kind::string, map_rows<Case::upper>});
 
-  library.define("lower", "The text in lower case.")
+  registry.define("lower", "The text in lower case.")
       .alias("lcase")
       .parameters("str")
       .example("lower('ÉCOLE')", "école")
       .overload({{Kind::string}, Kind::string, map_rows<Case::lower>});
 
-  library.define("initcap", "The text in lower case, with a capital at the start and after each space.")
+  registry.define("initcap", "The text in lower case, with a capital at the start and after each space.")
       .parameters("str")
       .example("initcap('new YORK')", "New York")
       .overload(scalar([](Call& call, std::string_view text) { return capitalise_words(call, text); }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

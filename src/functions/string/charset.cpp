@@ -1,11 +1,11 @@
 // Characters to and from their codes and bytes.
 #include <unicode/utf16.h>
 
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/string/text.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -126,20 +126,20 @@ Function::Bind bind_validate(bool fails) {
 
 }  // namespace
 
-void define_charset(Library& library) {
-  library.define("ascii", "The code point of the first character; 0 for the empty text.")
+void define_charset(FunctionRegistry& registry) {
+  registry.define("ascii", "The code point of the first character; 0 for the empty text.")
       .parameters("str")
       .example("ascii('é')", "233")
       .overload(
           scalar([](string_view text) { return text.empty() ? 0 : static_cast<std::int32_t>(take_code_point(text)); }));
 
-  library.define("chr", "The character whose code is `n` modulo 256; '' where `n` is negative.")
+  registry.define("chr", "The character whose code is `n` modulo 256; '' where `n` is negative.")
       .alias("char")
       .parameters("n")
       .example("chr(97)", "a")
       .overload(scalar([](std::int64_t n) { return n < 0 ? std::string() : encode_code_point(n & 0xFF); }));
 
-  library.define("encode", "A text's bytes in a charset.")
+  registry.define("encode", "A text's bytes in a charset.")
       .parameters("str, charset")
       .example("hex(encode('é', 'ISO-8859-1'))", "E9")
       .overload(scalar([](Call& call, string_view text, string_view name) {
@@ -147,7 +147,7 @@ void define_charset(Library& library) {
         return charset == nullptr ? std::nullopt : encode(call, text, *charset);
       }));
 
-  library
+  registry
       .define("decode",
               "The text of bytes in a charset; or, given pairs of a key and a result, the result for a value.")
       .parameters("value, charsetOrKey, more...")
@@ -155,25 +155,25 @@ void define_charset(Library& library) {
       .example("decode(2, 1, 'one', 2, 'two', 'many')", "two")
       .bind(bind_decode);
 
-  library.define("is_valid_utf8", "Whether a text is valid UTF-8.")
+  registry.define("is_valid_utf8", "Whether a text is valid UTF-8.")
       .parameters("str")
       .example("is_valid_utf8(X'C3')", "false")
       .overload(scalar([](string_view text) { return is_valid_utf8(text); }));
 
-  library.define("make_valid_utf8", "The text with U+FFFD for each sequence that is not UTF-8.")
+  registry.define("make_valid_utf8", "The text with U+FFFD for each sequence that is not UTF-8.")
       .parameters("str")
       .example("hex(make_valid_utf8(X'41C3'))", "41EFBFBD")
       .overload(scalar([](Call& call, string_view text) { return valid_text(call.arena(), text); }));
 
-  library.define("validate_utf8", "The text, or an error where it is not valid UTF-8.")
+  registry.define("validate_utf8", "The text, or an error where it is not valid UTF-8.")
       .parameters("str")
       .example("validate_utf8(X'C3A9')", "é")
       .bind(bind_validate(true));
 
-  library.define("try_validate_utf8", "The text, or NULL where it is not valid UTF-8.")
+  registry.define("try_validate_utf8", "The text, or NULL where it is not valid UTF-8.")
       .parameters("str")
       .example("try_validate_utf8(X'C3')", "NULL")
       .bind(bind_validate(false));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,11 +1,11 @@
 // One text from several arguments.
-#include "column/gather.h"
-#include "column/mask.h"
-#include "column/simd.h"
-#include "eval/scalar.h"
+#include "base/simd.h"
+#include "expr/scalar.h"
 #include "functions/string/text.h"
+#include "vector/gather.h"
+#include "vector/mask.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -75,18 +75,18 @@ NodePtr bind_elt(Binding& binding) {
 
 }  // namespace
 
-void define_combine(Library& library) {
-  library.define("concat_ws", "Texts and arrays of texts joined by a separator; NULLs are left out.")
+void define_combine(FunctionRegistry& registry) {
+  registry.define("concat_ws", "Texts and arrays of texts joined by a separator; NULLs are left out.")
       .parameters("sep, value...")
       .example("concat_ws('-', 'a', NULL, array('b', 'c'))", "a-b-c")
       .accepts_null(~std::uint32_t{1})
       .bind(bind_concat_ws);
 
-  library.define("elt", "The `n`th input, counted from 1.")
+  registry.define("elt", "The `n`th input, counted from 1.")
       .parameters("n, input, more...")
       .example("elt(2, 'low', 'high')", "high")
       .lenient_in_legacy()
       .bind(bind_elt);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

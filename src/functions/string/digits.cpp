@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace iskra {
+namespace iskra::inline functions {
 
 Digits::Digits(Decimal value) : negative_(value.digits < 0) {
   const Int128 magnitude = negative_ ? -value.digits : value.digits;
@@ -74,4 +74,4 @@ std::int64_t integer_in(Cell value) {
   });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <string>
 
-#include "column/vector.h"
 #include "types/decimal.h"
+#include "vector/vector.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// A finite number as decimal digits, for the functions that format one.
 class Digits {
@@ -44,4 +44,4 @@ std::string with_commas(std::string_view digits, std::size_t group);
 /// An integer of any width.
 std::int64_t integer_in(Cell value);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "base/pattern_size.h"
+#include "expr/scalar.h"
 #include "functions/string/digits.h"
 #include "functions/string/prepared.h"
-#include "types/names.h"
 #include "types/number_text.h"
-#include "types/pattern_size.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -147,7 +147,7 @@ NodePtr bind_format_number(Binding& binding) {
                    if (decimals < 0) return std::nullopt;
                    const std::size_t shown =
                        call.type(0).is(Kind::decimal) ? decimals : std::min(decimals, most_for_primitives);
-                   call.run().budget().require(4 * shown);
+                   call.context().tracker().require(4 * shown);
                    return format_number(value, call.type(0), NumberPattern(shown));
                  }));
   }
@@ -161,8 +161,8 @@ NodePtr bind_format_number(Binding& binding) {
 
 }  // namespace
 
-void define_format_number(Library& library) {
-  library
+void define_format_number(FunctionRegistry& registry) {
+  registry
       .define("format_number", "A number with grouped thousands and so many decimals, or by a DecimalFormat pattern.")
       .parameters("number, decimalsOrPattern")
       .example("format_number(1234567.891, 2)", "1,234,567.89")
@@ -170,4 +170,4 @@ void define_format_number(Library& library) {
       .bind(bind_format_number);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -2,16 +2,16 @@
 #include <bit>
 #include <cmath>
 
-#include "eval/scalar.h"
+#include "base/error.h"
+#include "base/names.h"
+#include "base/pattern_size.h"
+#include "expr/scalar.h"
 #include "functions/string/digits.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
-#include "types/error.h"
-#include "types/names.h"
 #include "types/number_text.h"
-#include "types/pattern_size.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -201,7 +201,8 @@ std::optional<string_view> format_row(Call& call, const Format& format) {
   for (const Specifier& spec : format.specifiers) {
     out.append(spec.text);
     if (spec.conversion == 0) continue;
-    if (spec.width > 0 || spec.precision) call.run().budget().require(4 * (spec.width + spec.precision.value_or(0)));
+    if (spec.width > 0 || spec.precision)
+      call.context().tracker().require(4 * (spec.width + spec.precision.value_or(0)));
     std::optional<std::string> text = convert(call, spec);
     if (!text) return std::nullopt;
     if (spec.precision && (spec.conversion == 's' || spec.conversion == 'b' || call.at(spec.argument).is_null())) {
@@ -218,8 +219,8 @@ std::optional<string_view> format_row(Call& call, const Format& format) {
 
 }  // namespace
 
-void define_format_string(Library& library) {
-  library.define("format_string", "Values put into a format, as Java's `String.format` does.")
+void define_format_string(FunctionRegistry& registry) {
+  registry.define("format_string", "Values put into a format, as Java's `String.format` does.")
       .alias("printf")
       .parameters("format, value...")
       .example("format_string('%-4s|%05d|%.1f', 'ab', 42, 2.25D)", "ab  |00042|2.3")
@@ -231,4 +232,4 @@ void define_format_string(Library& library) {
       });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

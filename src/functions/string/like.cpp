@@ -1,11 +1,11 @@
 // LIKE and its relatives.
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "base/pattern_size.h"
+#include "expr/scalar.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
-#include "types/names.h"
-#include "types/pattern_size.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -69,7 +69,7 @@ class LikePattern {
       }
       if (at == text.size()) break;
       at += character_size(text[at]);
-      call.run().check();
+      check_interrupt();
     }
     return false;
   }
@@ -170,42 +170,42 @@ Function::Bind bind_quantified(bool any, bool deciding) {
 
 }  // namespace
 
-void define_like(Library& library) {
-  library.define("like", "Whether a text fits a pattern in which _ is any character and % is any text.")
+void define_like(FunctionRegistry& registry) {
+  registry.define("like", "Whether a text fits a pattern in which _ is any character and % is any text.")
       .parameters("str, pattern, escape?")
       .example("'report.csv' LIKE '%.c_v'", "true")
       .example("'50%' LIKE '50!%' ESCAPE '!'", "true")
       .bind(bind_like);
 
-  library.define("ilike", "As `like`, but in any case.")
+  registry.define("ilike", "As `like`, but in any case.")
       .parameters("str, pattern, escape?")
       .display("ilike({0}, {1})")
       .example("'Report.CSV' ILIKE '%.csv'", "true")
       .bind(bind_ilike);
 
-  library.define("likeany", "LIKE ANY: whether a text fits one of the patterns.")
+  registry.define("likeany", "LIKE ANY: whether a text fits one of the patterns.")
       .parameters("str, pattern, more...")
       .display("likeany({0})")
       .example("'a.csv' LIKE ANY ('%.csv', '%.tsv')", "true")
       .bind(bind_quantified(true, true));
 
-  library.define("likeall", "LIKE ALL: whether a text fits all of the patterns.")
+  registry.define("likeall", "LIKE ALL: whether a text fits all of the patterns.")
       .parameters("str, pattern, more...")
       .display("likeall({0})")
       .example("'a.csv' LIKE ALL ('a%', '%.tsv')", "false")
       .bind(bind_quantified(false, false));
 
-  library.define("notlikeany", "NOT LIKE ANY: whether there is a pattern that a text does not fit.")
+  registry.define("notlikeany", "NOT LIKE ANY: whether there is a pattern that a text does not fit.")
       .parameters("str, pattern, more...")
       .display("notlikeany({0})")
       .example("'a.csv' NOT LIKE ANY ('%.csv', '%.tsv')", "true")
       .bind(bind_quantified(true, false));
 
-  library.define("notlikeall", "NOT LIKE ALL: whether a text fits none of the patterns.")
+  registry.define("notlikeall", "NOT LIKE ALL: whether a text fits none of the patterns.")
       .parameters("str, pattern, more...")
       .display("notlikeall({0})")
       .example("'a.csv' NOT LIKE ALL ('%.csv', '%.tsv')", "false")
       .bind(bind_quantified(false, true));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

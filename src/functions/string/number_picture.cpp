@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
+#include "base/names.h"
 #include "functions/string/digits.h"
-#include "types/names.h"
 #include "types/number_text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -135,4 +135,4 @@ std::string NumberPicture::write(Decimal value) const {
   return out;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -9,7 +9,7 @@
 
 #include "types/decimal.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 class NumberPicture {
  public:
@@ -38,4 +38,4 @@ class NumberPicture {
   char trailing_sign_ = 0;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,8 +1,8 @@
 // Adding characters at a text's ends, and taking them off.
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/string/text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::int32_t;
@@ -67,13 +67,13 @@ string_view trim_spaces(string_view text, Ends ends) {
 }
 
 string_view trim_characters(string_view text, string_view characters, Ends ends) {
-  Pace pace;
-  for (; ends.leading && !text.empty(); pace.step(characters.size())) {
+  InterruptPoller poller;
+  for (; ends.leading && !text.empty(); poller.step(characters.size())) {
     const string_view first = text.substr(0, character_size(text.front()));
     if (characters.find(first) == string_view::npos) break;
     text.remove_prefix(first.size());
   }
-  for (; ends.trailing && !text.empty(); pace.step(characters.size())) {
+  for (; ends.trailing && !text.empty(); poller.step(characters.size())) {
     std::size_t last = text.size() - 1;
     while (last > 0 && text.size() - last < 4 && (static_cast<unsigned char>(text[last]) & 0xC0) == 0x80) --last;
     if (characters.find(text.substr(last)) == string_view::npos) break;
@@ -102,52 +102,52 @@ Function::Bind bind_trim(Ends ends) {
 
 }  // namespace
 
-void define_pad(Library& library) {
-  library
+void define_pad(FunctionRegistry& registry) {
+  registry
       .define("lpad",
               "The text or binary padded on the left, or cut, to a length; with spaces or zero bytes by default.")
       .parameters("str, len, pad?")
       .example("lpad('7', 3, '0')", "007")
       .bind(bind_pad(true));
 
-  library
+  registry
       .define("rpad",
               "The text or binary padded on the right, or cut, to a length; with spaces or zero bytes by default.")
       .parameters("str, len, pad?")
       .example("rpad('ab', 5, '.-')", "ab.-.")
       .bind(bind_pad(false));
 
-  library.define("repeat", "The text `n` times over.")
+  registry.define("repeat", "The text `n` times over.")
       .parameters("str, n")
       .example("repeat('ab', 3)", "ababab")
       .overload(
           scalar([](Call& call, string_view text, int32_t times) { return repeated(call.arena(), text, times); }));
 
-  library.define("space", "A text of `n` spaces.")
+  registry.define("space", "A text of `n` spaces.")
       .parameters("n")
       .example("concat('a', space(3), 'b')", "a   b")
       .overload(scalar([](Call& call, int32_t count) { return repeated(call.arena(), " ", count); }));
 
-  library.define("trim", "The text without spaces at its ends, or without any of the characters that come first.")
+  registry.define("trim", "The text without spaces at its ends, or without any of the characters that come first.")
       .parameters("trimStr, str?")
       .example("trim('  a b  ')", "a b")
       .example("trim(BOTH '*-' FROM '*-a-b-')", "a-b")
       .bind(bind_trim(both_ends));
 
-  library.define("ltrim", "The text without spaces at its start, or without any of the characters that come first.")
+  registry.define("ltrim", "The text without spaces at its start, or without any of the characters that come first.")
       .parameters("trimStr, str?")
       .example("ltrim('0', '00420')", "420")
       .bind(bind_trim({true, false, "LEADING"}));
 
-  library.define("rtrim", "The text without spaces at its end, or without any of the characters that come first.")
+  registry.define("rtrim", "The text without spaces at its end, or without any of the characters that come first.")
       .parameters("trimStr, str?")
       .example("rtrim('0', '00420')", "0042")
       .bind(bind_trim({false, true, "TRAILING"}));
 
-  library.define("btrim", "The text without spaces, or any of the characters in `trimStr`, at its ends.")
+  registry.define("btrim", "The text without spaces, or any of the characters in `trimStr`, at its ends.")
       .parameters("str, trimStr?")
       .example("btrim('[a]', '[]')", "a")
       .bind([](Binding& binding) { return apply_trim(binding, both_ends); });
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

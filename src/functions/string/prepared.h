@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "eval/binding.h"
+#include "expr/binding.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// A STRING argument, such as a pattern, that is compiled into a `Compiled`: once where it is a constant, and
 /// otherwise through a small cache of the thread's own.
@@ -47,4 +47,4 @@ class Prepared {
   std::shared_ptr<const Compiled> constant_;
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

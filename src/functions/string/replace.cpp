@@ -3,11 +3,11 @@
 
 #include <unordered_map>
 
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -16,7 +16,7 @@ string_view replace_all(Arena& arena, string_view text, string_view search, stri
   std::size_t found = search.empty() ? string_view::npos : find_text(text, search);
   if (found == string_view::npos) return text;
   TextBuilder out(arena);
-  for (Pace pace; found != string_view::npos; found = find_text(text, search), pace.step()) {
+  for (InterruptPoller poller; found != string_view::npos; found = find_text(text, search), poller.step()) {
     out.append(text.substr(0, found));
     out.append(replacement);
     text.remove_prefix(found + search.size());
@@ -57,7 +57,7 @@ class Translation {
       return {out, size};
     }
     TextBuilder out(arena);
-    for (Pace pace; !text.empty(); pace.step()) {
+    for (InterruptPoller poller; !text.empty(); poller.step()) {
       const char32_t code = take_code_point(text);
       const auto found = replacements_.find(code);
       out.append(found == replacements_.end() ? encode_code_point(code) : found->second);
@@ -122,25 +122,25 @@ NodePtr bind_mask(Binding& binding) {
 
 }  // namespace
 
-void define_replace(Library& library) {
-  library.define("replace", "The text with each `search` replaced.")
+void define_replace(FunctionRegistry& registry) {
+  registry.define("replace", "The text with each `search` replaced.")
       .parameters("str, search, replace = ''")
       .example("replace('1,234,567', ',', ' ')", "1 234 567")
       .overload(scalar([](Call& call, string_view text, string_view search, string_view replacement) {
         return replace_all(call.arena(), text, search, replacement);
       }));
 
-  library.define("translate", "The text with each character of `from` replaced by that of `to`, or dropped.")
+  registry.define("translate", "The text with each character of `from` replaced by that of `to`, or dropped.")
       .parameters("input, from, to")
       .example("translate('1.234,5', ',.', '.')", "1234.5")
       .bind(bind_translate);
 
-  library.define("mask", "The text with its letters and digits hidden. A NULL replacement keeps those characters.")
+  registry.define("mask", "The text with its letters and digits hidden. A NULL replacement keeps those characters.")
       .parameters("str, upperChar = 'X', lowerChar = 'x', digitChar = 'n', otherChar = NULL")
       .example("mask('Ann-42', digitChar => '#')", "Xxx-##")
       .bind(bind_mask);
 
-  library.define("quote", "The text in single quotes, with a backslash before each quote in it.")
+  registry.define("quote", "The text in single quotes, with a backslash before each quote in it.")
       .parameters("str")
       .example(R"(quote("o'clock"))", R"('o\'clock')")
       .overload(scalar([](Call& call, string_view text) {
@@ -148,4 +148,4 @@ void define_replace(Library& library) {
       }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <span>
 
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/string/text.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::int32_t;
@@ -78,7 +78,7 @@ int32_t edit_distance(Call& call, string_view left, string_view right, int32_t m
   auto* costs = scratch->allocate<int32_t>(across.size() + 1);
   std::iota(costs, costs + across.size() + 1, 0);
   for (std::size_t row = 0; row < down.size(); ++row) {
-    call.run().check();
+    check_interrupt();
     const std::size_t first = row - std::min(row, band);
     int32_t diagonal = std::exchange(costs[first], static_cast<int32_t>(row + 1));
     for (std::size_t i = first; i < std::min(across.size(), row + band + 1); ++i) {
@@ -120,21 +120,22 @@ bool passes_luhn(string_view digits) {
 
 }  // namespace
 
-void define_text_search(Library& library) {
-  add_test(library.define("contains", "Whether `right` occurs in `left`.").example("contains('lambda', 'mb')", "true"),
+void define_text_search(FunctionRegistry& registry) {
+  add_test(registry.define("contains", "Whether `right` occurs in `left`.").example("contains('lambda', 'mb')", "true"),
            [](string_view text, string_view part) { return find_text(text, part) != string_view::npos; });
+  add_test(registry.define("startswith", "Whether `left` starts with `right`.")
+               .example("startswith('lambda', 'la')", "true"),
+           [](string_view text, string_view part) { return text.starts_with(part); });
   add_test(
-      library.define("startswith", "Whether `left` starts with `right`.").example("startswith('lambda', 'la')", "true"),
-      [](string_view text, string_view part) { return text.starts_with(part); });
-  add_test(library.define("endswith", "Whether `left` ends with `right`.").example("endswith('lambda', 'la')", "false"),
-           [](string_view text, string_view part) { return text.ends_with(part); });
+      registry.define("endswith", "Whether `left` ends with `right`.").example("endswith('lambda', 'la')", "false"),
+      [](string_view text, string_view part) { return text.ends_with(part); });
 
-  library.define("instr", "The position of the first `substr` in `str`, counted from 1; 0 if there is none.")
+  registry.define("instr", "The position of the first `substr` in `str`, counted from 1; 0 if there is none.")
       .parameters("str, substr")
       .example("instr('banana', 'na')", "3")
       .overload(scalar([](string_view text, string_view part) { return position_in(text, part, 1); }));
 
-  library.define("locate", "The position of the first `substr` in `str` from `pos` on; 0 if there is none.")
+  registry.define("locate", "The position of the first `substr` in `str` from `pos` on; 0 if there is none.")
       .alias("position")
       .parameters("substr, str, pos = 1")
       .example("locate('na', 'banana', 4)", "5")
@@ -145,12 +146,12 @@ void define_text_search(Library& library) {
         return part && text ? std::optional(position_in(*text, *part, *start)) : std::nullopt;
       }));
 
-  library.define("find_in_set", "The position of a text in a comma-separated list, counted from 1; 0 if it is absent.")
+  registry.define("find_in_set", "The position of a text in a comma-separated list, counted from 1; 0 if it is absent.")
       .parameters("str, str_array")
       .example("find_in_set('green', 'red,green,blue')", "2")
       .overload(scalar([](string_view item, string_view list) { return position_in_set(item, list); }));
 
-  library.define("levenshtein", "The edit distance between two texts; -1 if it is above the threshold.")
+  registry.define("levenshtein", "The edit distance between two texts; -1 if it is above the threshold.")
       .parameters("str1, str2, threshold?")
       .example("levenshtein('flaw', 'lawn')", "2")
       .overload(scalar([](Call& call, string_view left, string_view right) {
@@ -161,15 +162,15 @@ void define_text_search(Library& library) {
         return distance <= threshold ? distance : -1;
       }));
 
-  library.define("soundex", "A code that English names share where they sound alike.")
+  registry.define("soundex", "A code that English names share where they sound alike.")
       .parameters("str")
       .example("soundex('Rupert')", "R163")
       .overload(scalar([](Call& call, string_view text) { return sound_of(call, text); }));
 
-  library.define("luhn_check", "Whether a text of digits ends in the right Luhn check digit.")
+  registry.define("luhn_check", "Whether a text of digits ends in the right Luhn check digit.")
       .parameters("str")
       .example("luhn_check('4242424242424242')", "true")
       .overload(scalar([](string_view digits) { return passes_luhn(digits); }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,11 +1,11 @@
 // Lengths, and parts of a text by position.
 #include <limits>
 
-#include "column/text_run.h"
-#include "eval/scalar.h"
+#include "expr/scalar.h"
 #include "functions/string/text.h"
+#include "vector/text_run.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::int32_t;
@@ -97,8 +97,8 @@ std::optional<string_view> nth_part(Call& call, string_view text, string_view de
 
 }  // namespace
 
-void define_substring(Library& library) {
-  library.define("length", "The characters in a text, or the bytes in a binary.")
+void define_substring(FunctionRegistry& registry) {
+  registry.define("length", "The characters in a text, or the bytes in a binary.")
       .alias("len")
       .alias("char_length")
       .alias("character_length")
@@ -107,19 +107,19 @@ void define_substring(Library& library) {
       .overload(character_counts())
       .overload(byte_count<Bytes>(1));
 
-  library.define("octet_length", "The bytes in a text or a binary.")
+  registry.define("octet_length", "The bytes in a text or a binary.")
       .parameters("expr")
       .example("octet_length('naïve')", "6")
       .overload(byte_count<string_view>(1))
       .overload(byte_count<Bytes>(1));
 
-  library.define("bit_length", "The bits in a text or a binary.")
+  registry.define("bit_length", "The bits in a text or a binary.")
       .parameters("expr")
       .example("bit_length('ab')", "16")
       .overload(byte_count<string_view>(8))
       .overload(byte_count<Bytes>(8));
 
-  library.define("substring", "`len` characters or bytes from `pos`, which counts from 1, or back from -1.")
+  registry.define("substring", "`len` characters or bytes from `pos`, which counts from 1, or back from -1.")
       .alias("substr")
       .parameters("str, pos, len = 2147483647")
       .example("substring('lambda', 2, 3)", "amb")
@@ -127,33 +127,33 @@ void define_substring(Library& library) {
       .overload(substring<string_view>())
       .overload(substring<Bytes>());
 
-  library.define("left", "The first `len` characters or bytes.")
+  registry.define("left", "The first `len` characters or bytes.")
       .parameters("str, len")
       .example("left('lambda', 4)", "lamb")
       .overload(left<string_view>())
       .overload(left<Bytes>());
 
-  library.define("right", "The last `len` characters.")
+  registry.define("right", "The last `len` characters.")
       .parameters("str, len")
       .example("right('lambda', 2)", "da")
       .overload(scalar([](string_view text, int32_t length) {
         return length <= 0 ? string_view() : part_of<string_view>(text, -length, to_the_end);
       }));
 
-  library.define("overlay", "The input with `len` characters from `pos` replaced; by default as many as are put in.")
+  registry.define("overlay", "The input with `len` characters from `pos` replaced; by default as many as are put in.")
       .parameters("input, replace, pos, len = -1")
       .example("overlay('2024-01-31' PLACING '12' FROM 6)", "2024-12-31")
       .overload(overlay<string_view>())
       .overload(overlay<Bytes>());
 
-  library.define("substring_index", "The text before the `count`th delimiter, or after it counting from the end.")
+  registry.define("substring_index", "The text before the `count`th delimiter, or after it counting from the end.")
       .parameters("str, delim, count")
       .example("substring_index('usr/local/bin', '/', 2)", "usr/local")
       .overload(scalar([](string_view text, string_view delimiter, int32_t count) {
         return up_to_delimiter(text, delimiter, count);
       }));
 
-  library.define("split_part", "One of the parts between delimiters, counted from 1 or back from -1; '' if none.")
+  registry.define("split_part", "One of the parts between delimiters, counted from 1 or back from -1; '' if none.")
       .parameters("str, delimiter, partNum")
       .example("split_part('usr/local/bin', '/', -1)", "bin")
       .overload(scalar([](Call& call, string_view text, string_view delimiter, int32_t number) {
@@ -161,4 +161,4 @@ void define_substring(Library& library) {
       }));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

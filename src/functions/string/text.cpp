@@ -1,11 +1,11 @@
 #include "functions/string/text.h"
 
-#include "types/deadline.h"
+#include "base/interrupt.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 void TextBuilder::grow(std::size_t count) {
-  if (size_ > steps_between_checks) Watch::check();
+  if (size_ > steps_between_checks) check_interrupt();
   if (count > capacity_ - size_) {
     capacity_ = std::max(size_ + count, 2 * capacity_);
     char* moved = arena_.allocate_text(capacity_);
@@ -28,4 +28,4 @@ std::string_view valid_text(Arena& arena, std::string_view text) {
   return is_valid_utf8(text) ? text : arena.keep(make_valid_utf8(text));
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

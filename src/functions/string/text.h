@@ -5,11 +5,11 @@
 #include <array>
 #include <string_view>
 
-#include "eval/call.h"
-#include "eval/function.h"
-#include "types/utf8.h"
+#include "base/utf8.h"
+#include "expr/call.h"
+#include "expr/function.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// Makes one row's text piece by piece. A long one grows in the arena, so the memory limit holds.
 class TextBuilder {
@@ -76,4 +76,4 @@ struct Units<Bytes> {
   static std::size_t prefix(std::string_view bytes, std::size_t count) { return std::min(bytes.size(), count); }
 };
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,9 +1,9 @@
 // Numbers to and from texts of a fixed format.
-#include "eval/scalar.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/string/number_picture.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -62,23 +62,23 @@ NodePtr bind_to_char(Binding& binding) {
 
 }  // namespace
 
-void define_to_char(Library& library) {
-  library.define("to_number", "The DECIMAL in a text of a format made of 0, 9, `,`, `.`, $, S, MI and PR.")
+void define_to_char(FunctionRegistry& registry) {
+  registry.define("to_number", "The DECIMAL in a text of a format made of 0, 9, `,`, `.`, $, S, MI and PR.")
       .parameters("expr, fmt")
       .example("to_number('$1,250.50-', '$9,999.99S')", "-1250.50")
       .bind(bind_to_number);
 
-  library.define("try_to_number", "As `to_number`, but NULL where the text does not fit the format.")
+  registry.define("try_to_number", "As `to_number`, but NULL where the text does not fit the format.")
       .parameters("expr, fmt")
       .example("try_to_number('12345', '999')", "NULL")
       .lenient()
       .bind(bind_to_number);
 
-  library.define("to_char", "A number in a format of `to_number`, a time by pattern letters, or a binary as text.")
+  registry.define("to_char", "A number in a format of `to_number`, a time by pattern letters, or a binary as text.")
       .alias("to_varchar")
       .parameters("expr, format")
       .example("to_char(1250.5, '$9,999.00')", "$1,250.50")
       .bind(bind_to_char);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

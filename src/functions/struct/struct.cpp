@@ -1,12 +1,12 @@
 // Makes structs and reads their fields.
 #include <algorithm>
 
-#include "column/gather.h"
-#include "eval/call.h"
-#include "eval/function.h"
-#include "types/names.h"
+#include "base/names.h"
+#include "expr/call.h"
+#include "expr/function.h"
+#include "vector/gather.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 constexpr std::string_view constructor = "struct";
@@ -97,22 +97,23 @@ NodePtr bind_field(Binding& binding) {
 
 }  // namespace
 
-void define_structs(Library& library) {
-  library.define("struct", "A struct of the values. A field is named after its alias or column, or else col1, col2 ...")
+void define_structs(FunctionRegistry& registry) {
+  registry
+      .define("struct", "A struct of the values. A field is named after its alias or column, or else col1, col2 ...")
       .parameters("value...")
       .example("struct(0 AS idx, 'a' AS val).val", "a")
       .bind(bind_struct);
 
-  library.define("named_struct", "A struct from pairs of a constant name and a value.")
+  registry.define("named_struct", "A struct from pairs of a constant name and a value.")
       .parameters("name_and_value...")
       .example("named_struct('x', 3, 'y', 4)", "{3, 4}")
       .bind(bind_named_struct);
 
-  library.define(".", "A struct's field, or that field of each struct in an array.")
+  registry.define(".", "A struct's field, or that field of each struct in an array.")
       .parameters("struct, field")
       .example("array(struct(1 AS x), struct(5 AS x)).x", "[1, 5]")
       .display("{0}.{1}")
       .bind(bind_field);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -7,11 +7,11 @@
 #include <array>
 #include <string>
 
-#include "types/hex.h"
+#include "base/hex.h"
+#include "base/utf8.h"
 #include "types/number_text.h"
-#include "types/utf8.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -109,4 +109,4 @@ std::optional<Uri> parse_uri(string_view text) {
                                                                                      : std::nullopt;
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

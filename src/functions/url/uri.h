@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace iskra {
+namespace iskra::inline functions {
 
 /// The parts of a URI, as they are written.
 struct Uri {
@@ -22,4 +22,4 @@ struct Uri {
 /// Reads valid UTF-8 as `java.net.URI` does, by RFC 2396. Nothing where that refuses it.
 std::optional<Uri> parse_uri(std::string_view text);
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

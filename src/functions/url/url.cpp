@@ -1,12 +1,12 @@
-#include "eval/scalar.h"
+#include "base/hex.h"
+#include "base/names.h"
+#include "expr/scalar.h"
 #include "functions/regex/regex.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
 #include "functions/url/uri.h"
-#include "types/hex.h"
-#include "types/names.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 using std::string_view;
@@ -72,34 +72,34 @@ std::optional<string_view> decode_form(Call& call, string_view text) {
 
 }  // namespace
 
-void define_url(Library& library) {
-  with_url_parts(
-      library.define("parse_url",
+void define_url(FunctionRegistry& registry) {
+  with_url_parts(registry.define(
+                     "parse_url",
                      "A URL's HOST, PATH, QUERY, REF, PROTOCOL, FILE, AUTHORITY or USERINFO, or one key of its QUERY."))
       .example("parse_url('https://example.org/shop?item=7', 'QUERY', 'item')", "7")
       .lenient_in_legacy();
 
-  with_url_parts(library.define("try_parse_url", "As `parse_url`, but NULL for an invalid URL."))
+  with_url_parts(registry.define("try_parse_url", "As `parse_url`, but NULL for an invalid URL."))
       .example("try_parse_url('not a url', 'HOST')", "NULL")
       .lenient();
 
-  library.define("url_encode", "The text as a value in an HTML form.")
+  registry.define("url_encode", "The text as a value in an HTML form.")
       .parameters("str")
       .example("url_encode('a&b c')", "a%26b+c")
       .overload(scalar([](Call& call, string_view text) { return encode_form(call.arena(), text); }));
 
   const Overload decode = scalar([](Call& call, string_view text) { return decode_form(call, text); });
 
-  library.define("url_decode", "The text in a value of an HTML form.")
+  registry.define("url_decode", "The text in a value of an HTML form.")
       .parameters("str")
       .example("url_decode('a%26b+c')", "a&b c")
       .overload(decode);
 
-  library.define("try_url_decode", "As `url_decode`, but NULL for a faulty escape.")
+  registry.define("try_url_decode", "As `url_decode`, but NULL for a faulty escape.")
       .parameters("str")
       .example("try_url_decode('100%')", "NULL")
       .lenient()
       .overload(decode);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

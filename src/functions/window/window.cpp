@@ -1,12 +1,12 @@
 // Functions of a row's place in its window.
 #include <fmt/format.h>
 
-#include "column/gather.h"
-#include "column/mask.h"
-#include "eval/aggregate.h"
-#include "eval/function.h"
+#include "expr/aggregate.h"
+#include "expr/function.h"
+#include "vector/gather.h"
+#include "vector/mask.h"
 
-namespace iskra {
+namespace iskra::inline functions {
 namespace {
 
 constexpr std::string_view running_rows = "ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
@@ -169,32 +169,32 @@ NodePtr bind_nth_value(Binding& binding) {
   return make_window(binding, type, nth(false), {}, {make_window(binding, type, nth(true), {}), display});
 }
 
-void define_ranks(Library& library) {
-  library.define("row_number", "The row's number in its partition, from 1.")
+void define_ranks(FunctionRegistry& registry) {
+  registry.define("row_number", "The row's number in its partition, from 1.")
       .parameters("")
       .example("SELECT row_number() OVER (ORDER BY id div 2) FROM range(3)", "1; 2; 3")
       .bind(bind_place([](Place place) { return place.row + 1; }));
-  library.define("rank", "One more than the number of rows before the row and its peers.")
+  registry.define("rank", "One more than the number of rows before the row and its peers.")
       .parameters("ignored...")
       .display("RANK()")
       .example("SELECT rank() OVER (ORDER BY id div 2) FROM range(3)", "1; 1; 3")
       .bind(bind_place([](Place place) { return place.first_peer + 1; }));
-  library.define("dense_rank", "The rank without gaps after ties.")
+  registry.define("dense_rank", "The rank without gaps after ties.")
       .parameters("ignored...")
       .display("DENSE_RANK()")
       .example("SELECT dense_rank() OVER (ORDER BY id div 2) FROM range(3)", "1; 1; 2")
       .bind(bind_place([](Place place) { return place.peer_groups_before + 1; }));
-  library.define("percent_rank", "The rank on a scale from 0 to 1.")
+  registry.define("percent_rank", "The rank on a scale from 0 to 1.")
       .parameters("ignored...")
       .display("PERCENT_RANK()")
       .example("SELECT percent_rank() OVER (ORDER BY id) FROM range(3)", "0.0; 0.5; 1.0")
       .bind(bind_place([](Place place) { return place.first_peer / std::max(place.size - 1.0, 1.0); }));
-  library.define("cume_dist", "The share of the partition's rows up to the row's last peer.")
+  registry.define("cume_dist", "The share of the partition's rows up to the row's last peer.")
       .parameters("")
       .example("SELECT cume_dist() OVER (ORDER BY id) FROM range(2)", "0.5; 1.0")
       .bind(bind_place([](Place place) { return static_cast<double>(place.peers_end) / place.size; },
                        "RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW"));
-  library.define("ntile", "The number of the row's part, where the partition is cut into nearly equal parts.")
+  registry.define("ntile", "The number of the row's part, where the partition is cut into nearly equal parts.")
       .parameters("buckets = 1")
       .example("SELECT ntile(2) OVER (ORDER BY id) FROM range(3)", "1; 1; 2")
       .bind(bind_ntile);
@@ -202,20 +202,20 @@ void define_ranks(Library& library) {
 
 }  // namespace
 
-void define_windows(Library& library) {
-  define_ranks(library);
-  library.define("lag", "The value so many rows earlier, or the default where there is no such row.")
+void define_windows(FunctionRegistry& registry) {
+  define_ranks(registry);
+  registry.define("lag", "The value so many rows earlier, or the default where there is no such row.")
       .parameters("expr, offset = 1, default = NULL")
       .example("SELECT lag(id) OVER (ORDER BY id) FROM range(3)", "NULL; 0; 1")
       .bind(bind_shift(-1));
-  library.define("lead", "The value so many rows later, or the default where there is no such row.")
+  registry.define("lead", "The value so many rows later, or the default where there is no such row.")
       .parameters("expr, offset = 1, default = NULL")
       .example("SELECT lead(id, 2, -1) OVER (ORDER BY id) FROM range(3)", "2; -1; -1")
       .bind(bind_shift(1));
-  library.define("nth_value", "The value in the nth row of the frame, counted from 1.")
+  registry.define("nth_value", "The value in the nth row of the frame, counted from 1.")
       .parameters("expr, n")
       .example("SELECT nth_value(id, 2) OVER (ORDER BY id) FROM range(3)", "NULL; 1; 1")
       .bind(bind_nth_value);
 }
 
-}  // namespace iskra
+}  // namespace iskra::inline functions

@@ -1,0 +1,48 @@
+// Loops that the compiler vectorises, with the instruction set chosen at run time.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace iskra::inline base {
+
+/// Whether the AVX2 forms of the kernels run. Tests clear it to run the plain ones.
+extern std::atomic<bool> use_avx2;
+
+#if defined(__x86_64__)
+#define ISKRA_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt")))
+#else
+#define ISKRA_AVX2
+#endif
+
+/// Stands before a loop whose iterations do not depend on one another through memory.
+#if defined(__clang__)
+#define ISKRA_INDEPENDENT
+#else
+#define ISKRA_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+template <class Work>
+ISKRA_AVX2 __attribute__((flatten, noinline)) auto run_with_avx2(Work work) {
+  return work();
+}
+
+/// Runs `work()`, a loop over about `size` values. It should capture by value, so that no store can alias a capture.
+template <class Work>
+__attribute__((flatten)) auto vectorized(std::int32_t size, Work work) {
+  constexpr std::int32_t worth_a_call = 16;
+  if (size >= worth_a_call && use_avx2.load(std::memory_order_relaxed)) return run_with_avx2(Work(work));
+  return work();
+}
+
+/// Sets `out[i] = value(i)` for each i below `size`, and returns `out`. `value` must not read `out` elsewhere.
+template <class T, class Value>
+T* tabulate(T* out, std::int32_t size, Value value) {
+  vectorized(size, [=] {
+    ISKRA_INDEPENDENT
+    for (std::int32_t i = 0; i < size; ++i) out[i] = static_cast<T>(value(i));
+  });
+  return out;
+}
+
+}  // namespace iskra::inline base

@@ -1,0 +1,249 @@
+// Calls of built-in, host and SQL functions, and their lambdas.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/names.h"
+#include "bind/expression_binder.h"
+#include "expr/let.h"
+#include "expr/program.h"
+#include "functions/builtins.h"
+#include "syntax/parse.h"
+#include "syntax/statement.h"
+
+namespace iskra::inline bind {
+namespace {
+
+std::string fill_in(std::string_view pattern, const std::vector<Bound>& arguments) {
+  std::string name;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] != '{' || i + 2 >= pattern.size() || pattern[i + 2] != '}') {
+      name += pattern[i];
+      continue;
+    }
+    const char key = pattern[i + 1];
+    i += 2;
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+      if (key == '*' && at > 0) name += ", ";
+      if (key == '*' || static_cast<std::size_t>(key - '0') == at) name += arguments[at].display;
+    }
+  }
+  return name;
+}
+
+void check_count(const std::vector<Parameter>& parameters, const Binding& binding) {
+  const auto optional = static_cast<std::size_t>(std::ranges::count_if(parameters, &Parameter::optional));
+  binding.expect_count(parameters.size() - optional,
+                       std::ranges::any_of(parameters, &Parameter::repeats) ? Binding::many : parameters.size());
+}
+
+bool has_clauses(const ast::Call& call) {
+  return call.distinct || call.ignore_nulls.has_value() || !call.within_group.empty() || call.filter || call.over;
+}
+
+}  // namespace
+
+class ExpressionBinder::CallBinding final : public Binding {
+ public:
+  CallBinding(ExpressionBinder& walk, const Function& function, std::string_view name, const Span& span)
+      : Binding(function, std::string(name), walk.binder_.settings_, span),
+        parameters(read_parameters(function.parameter_list.value_or(""))),
+        walk_(walk) {}
+
+  Bound finish() {
+    if (function_.parameter_list) check_count(parameters, *this);
+    for (const Bound& argument : arguments) {
+      if (!argument.node || argument.node->role != Node::Role::generator) continue;
+      refuse("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+             fmt::format("`{}` gives several rows, so it cannot be an argument.", argument.node->name));
+    }
+    // The function may change its arguments, and only lambdas get their names that late.
+    std::string name = walk_.wants_names_ && lambdas.empty() ? default_display() : "";
+    NodePtr node = function_.binder ? function_.binder(*this) : apply_best(*this, function_.overloads);
+    if (walk_.wants_names_ && display) name = std::move(*display);
+    if (walk_.wants_names_ && !display && !lambdas.empty()) name = default_display();
+    return {walk_.simplify(std::move(node)), std::move(name)};
+  }
+
+  [[nodiscard]] std::size_t lambda_arity(std::size_t argument) const override {
+    const ast::Lambda* lambda = written_lambda(argument);
+    return lambda == nullptr ? 0 : lambda->parameters.size();
+  }
+
+  Type bind_lambda(std::size_t argument, std::span<const Type> variables,
+                   std::optional<std::size_t> own_scope) override {
+    const ast::Lambda* lambda = written_lambda(argument);
+    if (lambda != nullptr) check_variables(*lambda, variables.size());
+    const ScopeId scopes[] = {walk_.new_scope(), walk_.new_scope()};
+    std::vector<Field> fields[2];
+    const std::size_t outer_locals = walk_.locals_.size();
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      const int level = own_scope == i ? 1 : 0;
+      const Field& field =
+          fields[level].emplace_back(Field{lambda != nullptr ? lambda->parameters[i] : "", variables[i]});
+      if (lambda == nullptr) continue;
+      walk_.locals_.push_back(
+          {"", field.name, make_variable(scopes[level], static_cast<Index>(fields[level].size() - 1), field)});
+    }
+    Bound& bound = arguments[argument];
+    if (lambda != nullptr) bound = walk_.bind(*lambda->body);
+    walk_.locals_.resize(outer_locals);
+    if (own_scope) bound.node = make_lambda(scopes[1], std::move(fields[1]), std::move(bound.node));
+    bound.node = make_lambda(scopes[0], std::move(fields[0]), std::move(bound.node));
+    if (walk_.wants_names_) {
+      bound.display.insert(0, "lambdafunction(");
+      for (std::size_t i = 0; i < variables.size(); ++i) bound.display += ", namedlambdavariable()";
+      bound.display += ')';
+    }
+    return bound.node->type;
+  }
+
+  NodePtr call(std::string_view function, std::vector<Bound> operands) override {
+    return ExpressionBinder(walk_.binder_, walk_.scope_, false).call(function, std::move(operands), span_).node;
+  }
+
+  NodePtr cast(const NodePtr& value, const Type& type, CastStyle style) override {
+    return walk_.cast(value, type, style, span_);
+  }
+
+  NodePtr let(std::vector<NodePtr> values, const Body& body) override { return walk_.let(std::move(values), body); }
+
+  NodePtr formula(std::string_view sql) override {
+    return walk_.expand(*parse_expression(sql), parameters, draft(Node::Role::call, {}).arguments, &span_);
+  }
+
+  std::vector<Parameter> parameters;
+  /// By position, the arguments that are written as lambdas. It is empty if none is.
+  std::vector<ast::ExpressionPtr> lambdas;
+
+ private:
+  NodePtr compute(const NodePtr& foldable) override { return compute_constant(foldable, walk_.binder_.context_); }
+
+  [[nodiscard]] const ast::Lambda* written_lambda(std::size_t argument) const {
+    return argument < lambdas.size() && lambdas[argument] ? lambdas[argument]->as<ast::Lambda>() : nullptr;
+  }
+
+  void check_variables(const ast::Lambda& lambda, std::size_t expected) const {
+    const std::vector<std::string>& names = lambda.parameters;
+    if (names.size() != expected) {
+      refuse("INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH",
+             fmt::format("This lambda of `{}` takes {} variable{}, not {}.", name_, expected, expected == 1 ? "" : "s",
+                         names.size()));
+    }
+    for (auto name = names.begin(); name != names.end(); ++name) {
+      if (std::none_of(names.begin(), name, [&](const std::string& other) { return same_name(*name, other); }))
+        continue;
+      refuse("INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES",
+             fmt::format("The lambda has two variables named `{}`.", *name));
+    }
+  }
+
+  [[nodiscard]] std::string default_display() const {
+    if (function_.display_pattern.empty()) return fmt::format("{}({})", name_, displayed_arguments());
+    return fill_in(function_.display_pattern, arguments);
+  }
+
+  ExpressionBinder& walk_;
+};
+
+const Function& ExpressionBinder::find_function(const std::string& name) const {
+  if (const Function* function = builtins().find(name)) return *function;
+  if (is_unsupported_function(name)) {
+    throw not_implemented(fmt::format("Spark's function `{}`", name));
+  }
+  throw Error("UNRESOLVED_ROUTINE",
+              fmt::format("There is no function `{}`.{}", name, suggestion(name, builtins().names())));
+}
+
+Bound ExpressionBinder::call(std::string_view function, std::vector<Bound> operands, const Span& span) {
+  CallBinding binding(*this, find_function(std::string(function)), function, span);
+  binding.arguments = std::move(operands);
+  for (const auto& fallback : remaining_arguments(function, binding.parameters, binding.count(), {})) {
+    binding.arguments.push_back(bind(*fallback));
+  }
+  return binding.finish();
+}
+
+void ExpressionBinder::bind_arguments(const ast::Call& call, const std::vector<Parameter>& parameters,
+                                      std::vector<Bound>& arguments, std::vector<ast::ExpressionPtr>& lambdas) {
+  const auto add = [&](const ast::ExpressionPtr& argument) {
+    if (argument->as<ast::Lambda>() != nullptr) {
+      lambdas.resize(arguments.size());
+      lambdas.push_back(argument);
+      arguments.emplace_back();
+    } else if (const auto* star = argument->as<ast::Star>()) {
+      std::ranges::move(expand_star(*star, argument->span), std::back_inserter(arguments));
+    } else {
+      arguments.push_back(bind(*argument));
+    }
+  };
+  arguments.reserve(call.arguments.size());
+  std::ranges::for_each(call.arguments, add);
+  std::ranges::for_each(remaining_arguments(call.function, parameters, arguments.size(), call.named_arguments), add);
+}
+
+Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
+  // A built-in formula means the same whatever the user has defined.
+  const Function* function = nullptr;
+  if (formula_span_ == nullptr) {
+    if (const auto* defined = binder_.lookup_.find_sql_function(call.function)) {
+      return complete(call, call_sql_function(*defined, call, span));
+    }
+    function = binder_.lookup_.find_function(call.function);
+  }
+  // On the heap, since calls nest deeply.
+  const auto binding = std::make_unique<CallBinding>(
+      *this, function != nullptr ? *function : find_function(call.function), call.function, span);
+  bind_arguments(call, binding->parameters, binding->arguments, binding->lambdas);
+  return complete(call, binding->finish());
+}
+
+Bound ExpressionBinder::complete(const ast::Call& call, Bound plain) {
+  const Node::Role role = plain.node->role;
+  const bool is_relational = role == Node::Role::aggregate || role == Node::Role::window;
+  if (!is_relational && !has_clauses(call)) return plain;
+  if (binder_.complete_call) {
+    return binder_.complete_call(call, std::move(plain), [this](const ast::Expression& part) { return bind(part); });
+  }
+  if (is_relational) {
+    throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR",
+                fmt::format("`{}` works over the rows of a query, so it cannot stand here.", call.function));
+  }
+  throw Error("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+              fmt::format("`{}` takes no DISTINCT, IGNORE NULLS, WITHIN GROUP, FILTER or OVER.", call.function));
+}
+
+Bound ExpressionBinder::call_sql_function(const ast::CreateFunction& function, const ast::Call& call,
+                                          const Span& span) {
+  const Function declaration{.name = function.name};
+  const auto binding = std::make_unique<CallBinding>(*this, declaration, call.function, span);
+  for (const auto& [field, fallback] : function.parameters) {
+    binding->parameters.push_back({.name = field.name, .fallback = fallback, .optional = fallback != nullptr});
+  }
+  bind_arguments(call, binding->parameters, binding->arguments, binding->lambdas);
+  check_count(binding->parameters, *binding);
+  std::vector<NodePtr> values;
+  for (std::size_t i = 0; i < binding->count(); ++i) {
+    values.push_back(cast((*binding)[i], function.parameters[i].field.type, CastStyle::by_mode, span));
+  }
+  NodePtr body = expand(*function.body, binding->parameters, std::move(values), nullptr);
+  if (function.result) body = cast(body, *function.result, CastStyle::by_mode, span);
+  return {body, wants_names_ ? fmt::format("{}({})", call.function, binding->displayed_arguments()) : ""};
+}
+
+NodePtr ExpressionBinder::expand(const ast::Expression& body, const std::vector<Parameter>& parameters,
+                                 std::vector<NodePtr> values, const Span* formula_span) {
+  return let(std::move(values), [&](std::span<const NodePtr> named) {
+    const Scope nothing;
+    ExpressionBinder inner(binder_, nothing, false);
+    inner.formula_span_ = formula_span;
+    inner.in_sql_function_ = in_sql_function_ || formula_span == nullptr;
+    for (std::size_t i = 0; i < std::min(named.size(), parameters.size()); ++i) {
+      inner.locals_.push_back({"", std::string(parameters[i].name), named[i]});
+    }
+    return inner.bind(body).node;
+  });
+}
+
+}  // namespace iskra::inline bind

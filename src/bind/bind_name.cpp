@@ -1,0 +1,169 @@
+// Columns, variables and stars.
+#include "base/names.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "bind/expression_binder.h"
+
+namespace iskra::inline bind {
+namespace {
+
+/// The functions that SQL lets one call without parentheses.
+constexpr std::array<std::string_view, 6> bare_functions = {"current_date", "current_time", "current_timestamp",
+                                                            "current_user", "session_user", "user"};
+
+NodePtr find_in(const std::vector<ColumnBinding>& tier, const std::string* qualifier, const std::string& name) {
+  NodePtr found;
+  for (const ColumnBinding& visible : tier) {
+    if (!same_name(visible.name, name) || (qualifier != nullptr && !same_name(visible.qualifier, *qualifier))) continue;
+    if (found && !same_tree(*found, *visible.node)) {
+      throw Error(visible.is_lateral ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE",
+                  fmt::format("More than one column is named `{}`.", name));
+    }
+    found = visible.node;
+  }
+  return found;
+}
+
+[[noreturn]] void refuse_column(std::string_view name, const std::vector<std::string>& candidates,
+                                std::string_view last_part) {
+  constexpr std::size_t listed = 10;
+  std::string hint = suggestion(last_part, candidates);
+  if (hint.empty() && !candidates.empty()) {
+    hint = fmt::format(" In reach: `{}`{}.",
+                       fmt::join(std::span(candidates).first(std::min(listed, candidates.size())), "`, `"),
+                       candidates.size() > listed ? " and more" : "");
+  }
+  throw Error(candidates.empty() ? "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION" : "UNRESOLVED_COLUMN.WITH_SUGGESTION",
+              fmt::format("There is no column or variable `{}`.{}", name, hint));
+}
+
+}  // namespace
+
+std::pair<NodePtr, std::size_t> ExpressionBinder::resolve(std::span<const std::string> parts) const {
+  for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
+    if (same_name(local->name, parts[0])) return {local->node, 1};
+  }
+  for (const std::vector<ColumnBinding>& tier : scope_) {
+    if (NodePtr column = parts.size() > 1 ? find_in(tier, parts.data(), parts[1]) : nullptr) return {column, 2};
+    if (NodePtr column = find_in(tier, nullptr, parts[0])) return {column, 1};
+  }
+  std::size_t taken = 0;
+  if (parts.size() > 2 && same_name(parts[0], "system")) ++taken;
+  if (parts.size() > taken + 1 && same_name(parts[taken], "session")) ++taken;
+  const NodePtr value = binder_.lookup_.find_variable(ascii_lower(parts[taken]));
+  if (!value) return {nullptr, 0};
+  Node variable = *value;
+  variable.name = "session variable";
+  return {finish(std::move(variable)), taken + 1};
+}
+
+void ExpressionBinder::refuse_name(const ast::Name& name) const {
+  std::vector<std::string> candidates;
+  bool is_qualified = false;
+  for (const ColumnBinding& local : locals_) candidates.push_back(local.name);
+  for (const std::vector<ColumnBinding>& tier : scope_) {
+    for (const ColumnBinding& visible : tier) {
+      candidates.push_back(visible.name);
+      is_qualified = is_qualified || (name.parts.size() > 1 && same_name(visible.qualifier, name.parts[0]));
+    }
+  }
+  refuse_column(fmt::format("{}", fmt::join(name.parts, ".")), candidates, name.parts[is_qualified ? 1 : 0]);
+}
+
+Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
+  auto [node, taken] = resolve(name.parts);
+  if (!node) {
+    const std::string lower = ascii_lower(name.parts.front());
+    if (name.parts.size() > 1 || std::ranges::count(bare_functions, lower) == 0) refuse_name(name);
+    return call(lower, {}, span);
+  }
+  const bool is_lambda_variable = node->role == Node::Role::variable && node->scope != row_scope;
+  Bound value{.node = std::move(node), .label = name.parts[taken - 1]};
+  if (wants_names_) value.display = is_lambda_variable ? "namedlambdavariable()" : value.label;
+  const auto is_its_alias = [&](const ColumnBinding& visible) {
+    return visible.is_lateral && visible.node == value.node;
+  };
+  if (wants_names_ && scope_.size() > 1 && std::ranges::any_of(scope_.back(), is_its_alias)) {
+    value.display = fmt::format("lateralAliasReference({})", value.label);
+  }
+  for (; taken < name.parts.size(); ++taken) value = member(std::move(value), name.parts[taken], span);
+  return value;
+}
+
+Bound ExpressionBinder::bind_form(const ast::Parameter& parameter, const Span& span) {
+  if (NodePtr value = binder_.lookup_.find_parameter(ascii_lower(parameter.name))) return {value, ":" + parameter.name};
+  throw Error("UNBOUND_SQL_PARAMETER", fmt::format("The parameter `:{}` was given no value.", parameter.name), span);
+}
+
+std::vector<Bound> ExpressionBinder::expand_star(const ast::Star& star, const Span& span) try {
+  const auto is_own = [&](std::span<const std::string> qualifier, const ColumnBinding& visible) {
+    return qualifier.empty() || (qualifier.size() == 1 && same_name(qualifier[0], visible.qualifier));
+  };
+  std::vector<Bound> columns;
+  for (const ColumnBinding& visible : scope_.empty() ? std::span<const ColumnBinding>() : scope_.front()) {
+    if (is_own(star.qualifier, visible)) columns.push_back({visible.node, visible.name, visible.name});
+  }
+  if (columns.empty() && !star.qualifier.empty()) {
+    const std::string target = fmt::format("{}", fmt::join(star.qualifier, "."));
+    const Bound base = resolve(star.qualifier).first ? bind_form(ast::Name{star.qualifier}, span) : Bound();
+    if (!base.node || !base.node->type.is(Kind::structure)) {
+      throw Error("CANNOT_RESOLVE_STAR_EXPAND", fmt::format("`{}` is neither a table nor a struct.", target));
+    }
+    for (const Field& field : base.node->type.fields()) columns.push_back(member(base, field.name, span));
+  }
+  std::vector<std::span<const std::string>> paths;
+  for (const ast::Name& name : star.except) {
+    const bool is_qualified =
+        name.parts.size() > 1 && !scope_.empty() && find_in(scope_.front(), name.parts.data(), name.parts[1]);
+    paths.push_back(std::span(name.parts).subspan(is_qualified ? 1 : 0));
+  }
+  exclude(columns, paths, span);
+  return columns;
+} catch (const Error& error) {
+  throw error.at(span);
+}
+
+void ExpressionBinder::exclude(std::vector<Bound>& columns, const std::vector<std::span<const std::string>>& paths,
+                               const Span& span) {
+  if (paths.empty()) return;
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Bound::label);
+  for (const auto& path : paths) {
+    const auto matches =
+        std::ranges::count_if(names, [&](const std::string& name) { return same_name(name, path[0]); });
+    if (matches == 0) refuse_column(path[0], names, path[0]);
+    if (matches > 1) throw Error("AMBIGUOUS_REFERENCE", fmt::format("More than one column is named `{}`.", path[0]));
+  }
+  std::vector<Bound> kept;
+  for (Bound& column : columns) {
+    std::vector<std::span<const std::string>> inner;
+    for (const auto& path : paths) {
+      if (same_name(path[0], column.label)) inner.push_back(path.subspan(1));
+    }
+    if (std::ranges::any_of(inner, &std::span<const std::string>::empty)) {
+      if (inner.size() == 1) continue;
+      throw Error("EXCEPT_OVERLAPPING_COLUMNS", fmt::format("EXCEPT names `{}` more than once.", column.label));
+    }
+    if (!inner.empty()) {
+      // Reading the field first reports a missing one, or a column that is no struct, as any other use would.
+      for (const auto& path : inner) member(column, path[0], span);
+      if (!column.node->type.is(Kind::structure)) {
+        throw Error("EXCEPT_NESTED_COLUMN_INVALID_TYPE",
+                    fmt::format("EXCEPT reaches into `{}`, which is no struct.", column.label));
+      }
+      std::vector<Bound> fields;
+      for (const Field& field : column.node->type.fields()) fields.push_back(member(column, field.name, span));
+      exclude(fields, inner, span);
+      column.node = call("struct", std::move(fields), span).node;
+    }
+    kept.push_back(std::move(column));
+  }
+  columns = std::move(kept);
+}
+
+}  // namespace iskra::inline bind

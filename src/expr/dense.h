@@ -1,0 +1,85 @@
+// Vectorised loops for cheap functions of fixed-width values. They compute every row, live or not, so a body must
+// be harmless for any input, and free of branches that the compiler cannot turn into selects.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "base/simd.h"
+#include "expr/call.h"
+#include "expr/function.h"
+#include "vector/gather.h"
+
+namespace iskra::inline expr {
+namespace dense_detail {
+
+template <class T>
+auto by_row(const Vector& vector) {
+  return [values = vector.values<T>()](Index row) { return static_cast<T>(values[row]); };
+}
+
+/// Calls `loop` with a reader for each argument. Only a constant on the right has a loop of its own.
+template <class Only, class Loop>
+Vector with_readers(Call& call, Loop loop) {
+  return loop(by_row<Only>(expand(call.arena(), call[0])));
+}
+
+template <class Left, class Right, class Loop>
+Vector with_readers(Call& call, Loop loop) {
+  const auto left = by_row<Left>(expand(call.arena(), call[0]));
+  if (!call[1].constant) return loop(left, by_row<Right>(call[1]));
+  return loop(left, [value = static_cast<Right>(*call[1].values<Right>())](Index) { return value; });
+}
+
+template <class Body, class Result, class... Parameters>
+Overload total(Body body, Result (Body::* /*signature*/)(Parameters...) const) {
+  const auto kernel = [body](Call& call) {
+    return with_readers<Parameters...>(call, [&](auto... read) {
+      auto* out = call.arena().allocate<Stored<Result>>(call.size());
+      return flat_vector(tabulate(out, call.size(), [=](Index row) { return body(read(row)...); }), call.size());
+    });
+  };
+  return {.parameters = {kind_of<Parameters>...}, .result = kind_of<Result>, .kernel = kernel, .cheap = true};
+}
+
+template <class Body, class Faulty, class Report, class Result, class... Parameters>
+Overload checked(Body body, Faulty faulty, Report report, Result (Body::* /*signature*/)(Parameters...) const) {
+  const auto kernel = [=](Call& call) {
+    return with_readers<Parameters...>(call, [&](auto... read) {
+      const Index size = call.size();
+      auto* out = call.arena().allocate<Stored<Result>>(size);
+      const bool suspect = vectorized(size, [=] {
+        // A flag as wide as the values saves narrowing it in the loop.
+        std::conditional_t<sizeof(Result) == 8, std::int64_t, std::int32_t> faults = 0;
+        ISKRA_INDEPENDENT
+        for (Index row = 0; row < size; ++row) {
+          faults |= faulty(read(row)...) ? -1 : 0;
+          out[row] = body(read(row)...);
+        }
+        return faults != 0;
+      });
+      for (call.row = 0; suspect && call.row < size; ++call.row) {
+        if (faulty(read(call.row)...) && is_set(call.live(), call.row)) report(call, read(call.row)...);
+      }
+      return flat_vector(out, size);
+    });
+  };
+  return {.parameters = {kind_of<Parameters>...}, .result = kind_of<Result>, .kernel = kernel};
+}
+
+}  // namespace dense_detail
+
+/// The overload for a body of one or two parameters that cannot fail.
+template <class Body>
+Overload dense(Body body) {
+  return dense_detail::total(body, &Body::operator());
+}
+
+/// The same where `faulty(values...)` tells the inputs that have no result. A rare second pass calls
+/// `report(call, values...)` for each such live row, to fail it.
+template <class Body, class Faulty, class Report>
+Overload dense(Body body, Faulty faulty, Report report) {
+  return dense_detail::checked(body, faulty, report, &Body::operator());
+}
+
+}  // namespace iskra::inline expr

@@ -1,0 +1,72 @@
+#include "expr/let.h"
+
+#include <algorithm>
+
+#include "expr/lambda_capture.h"
+
+namespace iskra::inline expr {
+namespace {
+
+Vector run_let(Call& call) { return evaluate_with(call, *call.node().arguments.back(), call.arguments().data()); }
+
+Vector run_pipeline(Call& call) {
+  Vector value = call.evaluate(0, call.live());
+  for (std::size_t step = 1; step < call.count(); ++step) {
+    check_interrupt();
+    value = evaluate_with(call, *call.node().arguments[step], &value);
+  }
+  return value;
+}
+
+}  // namespace
+
+Vector evaluate_with(Call& call, const Node& lambda, const Vector* variables) {
+  EvalContext& outer = call.eval_context();
+  LambdaCapture capture(outer);
+  EvalContext inner{outer.context, outer.arena, outer.size, variables, &capture, outer.failures};
+  const Vector result = evaluate(lambda, inner, call.live());
+  outer.failures = inner.failures;
+  return result;
+}
+
+NodePtr make_lambda(ScopeId scope, std::vector<Field> parameters, NodePtr body) {
+  Node lambda{.role = Node::Role::lambda,
+              .scope = scope,
+              .type = body->type,
+              .name = "lambda",
+              .parameters = std::move(parameters)};
+  lambda.arguments.push_back(std::move(body));
+  return finish(std::move(lambda));
+}
+
+NodePtr make_let(ScopeId scope, const std::vector<NodePtr>& values, NodePtr body) {
+  const auto is_own = [scope](const Node& node) { return node.role == Node::Role::variable && node.scope == scope; };
+  std::vector<int> reads(values.size());
+  for_each_node(*body, [&](const Node& node) {
+    if (is_own(node)) ++reads[node.slot];
+  });
+  Node let{.traits = {.accepts_null = Traits::every_argument, .takes_constants = true, .cheap = true},
+           .kernel = run_let,
+           .type = body->type,
+           .name = "let"};
+  std::vector<Field> parameters;
+  std::vector<NodePtr> replacements = values;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (reads[i] == 0 || (reads[i] == 1 && values[i]->volatility != Volatility::per_call)) continue;
+    parameters.push_back({"", values[i]->type});
+    replacements[i] = make_variable(scope, static_cast<Index>(let.arguments.size()), parameters.back());
+    let.arguments.push_back(values[i]);
+  }
+  body = rewrite(body, [&](const NodePtr& node) { return is_own(*node) ? replacements[node->slot] : nullptr; });
+  if (parameters.empty()) return body;
+  let.arguments.push_back(make_lambda(scope, std::move(parameters), std::move(body)));
+  return finish(std::move(let));
+}
+
+NodePtr make_pipeline(std::vector<NodePtr> steps) {
+  Node pipeline{.traits = {.lazy = true}, .kernel = run_pipeline, .type = steps.back()->type, .name = "pipeline"};
+  pipeline.arguments = std::move(steps);
+  return finish(std::move(pipeline));
+}
+
+}  // namespace iskra::inline expr

@@ -1,0 +1,141 @@
+#include "expr/node.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "vector/copy.h"
+#include "vector/gather.h"
+
+namespace iskra::inline expr {
+namespace {
+
+/// Shared subtrees can make a short text stand for an exponentially large tree.
+constexpr std::int64_t max_weight = 4'000'000;
+/// A bound tree is deeper than its text, by casts and formulas. This keeps its walks within a stack of 1 MiB.
+constexpr std::int32_t max_depth = 2'100;
+
+void add_scope(std::vector<ScopeId>& scopes, ScopeId scope) {
+  const auto place = std::ranges::lower_bound(scopes, scope);
+  if (place == scopes.end() || *place != scope) scopes.insert(place, scope);
+}
+
+/// Stricter than SQL's equality: the two zeros differ.
+bool identical(Cell left, Cell right) {
+  if (left.is_null() || right.is_null()) return left.is_null() == right.is_null();
+  const Storage storage = left.vector->storage;
+  if (storage == Storage::text) return left.as<std::string_view>() == right.as<std::string_view>();
+  if (is_flat(storage)) {
+    const std::size_t width = width_of(storage);
+    const auto bytes = [width](Cell value) {
+      return static_cast<const char*>(value.vector->data) + width * value.slot;
+    };
+    return std::memcmp(bytes(left), bytes(right), width) == 0;
+  }
+  const bool is_list = storage == Storage::list;
+  bool same = !is_list || left.length() == right.length();
+  for (Index i = 0; same && i < (is_list ? left.length() : left.vector->child_count); ++i) {
+    same = is_list ? identical(left.element(i), right.element(i)) : identical(left.field(i), right.field(i));
+  }
+  return same;
+}
+
+/// `renamed` pairs the scopes of the lambdas around the two nodes.
+bool same_tree(const Node& left, const Node& right, std::vector<std::pair<ScopeId, ScopeId>>& renamed) {
+  if (&left == &right && renamed.empty()) return true;
+  if (left.role != right.role || left.slot != right.slot || left.weight != right.weight || left.type != right.type) {
+    return false;
+  }
+  if (left.is_constant()) return identical(left.constant(), right.constant());
+  if (left.role == Node::Role::variable) {
+    const auto pair = std::ranges::find(renamed, left.scope, &std::pair<ScopeId, ScopeId>::first);
+    return right.scope == (pair == renamed.end() ? left.scope : pair->second);
+  }
+  if (left.name != right.name || left.traits.volatility == Volatility::per_call) return false;
+  if (left.role == Node::Role::lambda) renamed.emplace_back(left.scope, right.scope);
+  const auto same = [&](const NodePtr& a, const NodePtr& b) { return same_tree(*a, *b, renamed); };
+  const bool result = std::ranges::equal(left.arguments, right.arguments, same) &&
+                      std::ranges::equal(left.consumed, right.consumed, same);
+  if (left.role == Node::Role::lambda) renamed.pop_back();
+  return result;
+}
+
+}  // namespace
+
+NodePtr finish(Node node) {
+  using Role = Node::Role;
+  node.scopes.clear();
+  node.volatility = node.traits.volatility;
+  node.cheap = node.role != Role::call || node.traits.cheap;
+  node.relational = node.role >= Role::aggregate;
+  node.depth = 1;
+  node.weight = 1;
+  for (const NodePtr& argument : node.arguments) {
+    for (const ScopeId scope : argument->scopes) add_scope(node.scopes, scope);
+    node.volatility = std::max(node.volatility, argument->volatility);
+    node.cheap = node.cheap && argument->cheap;
+    node.relational = node.relational || argument->relational;
+    node.depth = std::max(node.depth, argument->depth + (node.role == Role::hoisted ? 0 : 1));
+    node.weight += argument->weight;
+  }
+  if (node.role == Role::variable) node.scopes.push_back(node.scope);
+  if (node.role == Role::lambda) std::erase(node.scopes, node.scope);
+  if (node.weight > max_weight) {
+    throw Error("LIMIT_EXCEEDED.EXPRESSION_SIZE",
+                fmt::format("The expression expands to more than {} parts.", max_weight));
+  }
+  if (node.depth > max_depth) {
+    throw Error("LIMIT_EXCEEDED.NESTING", fmt::format("The expression expands to more than {} levels.", max_depth));
+  }
+  return std::make_shared<const Node>(std::move(node));
+}
+
+NodePtr make_constant(const Type& type, Cell value) {
+  Arena scratch;
+  const Vector one = slice(scratch, *value.vector, value.slot, 1);
+  const auto arena = std::make_shared<Arena>();
+  arena->reserve(expanded_size(one, ~std::size_t{0}));
+  return finish({.role = Node::Role::constant, .value = deep_copy(*arena, one), .owner = arena, .type = type});
+}
+
+NodePtr make_null(const Type& type) {
+  Arena arena;
+  const Vector null = null_vector(arena, type, 1);
+  return make_constant(type, {&null, 0});
+}
+
+NodePtr make_variable(ScopeId scope, Index slot, Field field) {
+  return finish({.role = Node::Role::variable,
+                 .scope = scope,
+                 .slot = slot,
+                 .type = std::move(field.type),
+                 .name = std::move(field.name)});
+}
+
+NodePtr with_arguments(const Node& node, std::vector<NodePtr> arguments) {
+  Node copy = node;
+  copy.arguments = std::move(arguments);
+  return finish(std::move(copy));
+}
+
+NodePtr rewrite(const NodePtr& node, const std::function<NodePtr(const NodePtr&)>& replace) {
+  if (NodePtr replacement = replace(node)) return replacement;
+  std::vector<NodePtr> arguments;
+  arguments.reserve(node->arguments.size());
+  for (const NodePtr& argument : node->arguments) arguments.push_back(rewrite(argument, replace));
+  return arguments == node->arguments ? node : with_arguments(*node, std::move(arguments));
+}
+
+void for_each_node(const Node& node, const std::function<void(const Node&)>& look) {
+  look(node);
+  for (const NodePtr& argument : node.arguments) for_each_node(*argument, look);
+}
+
+bool same_tree(const Node& left, const Node& right) {
+  std::vector<std::pair<ScopeId, ScopeId>> renamed;
+  return same_tree(left, right, renamed);
+}
+
+}  // namespace iskra::inline expr

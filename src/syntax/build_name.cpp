@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/names.h"
+#include "syntax/ast_builder.h"
+#include "syntax/syntax_error.h"
+
+namespace iskra::inline syntax {
+
+std::string AstBuilder::lower(const Token* token) const { return token == nullptr ? "" : ascii_lower(text(token)); }
+
+std::string AstBuilder::name(const Rule* word) const {
+  const std::string_view written = text(word->start);
+  if (word->start->getType() == SqlLexer::QUOTED_WORD) return unquote(written);
+  if (std::ranges::any_of(written, [](unsigned char c) { return c >= 0x7F; })) {
+    throw Error("INVALID_IDENTIFIER", "A name with characters outside ASCII needs `backticks`.", span(word));
+  }
+  return std::string(written);
+}
+
+std::vector<std::string> AstBuilder::names(const SqlParser::NameListContext* list) const {
+  std::vector<std::string> result;
+  if (list == nullptr) return result;
+  for (const Rule* word : list->names) result.push_back(name(word));
+  return result;
+}
+
+ast::Name AstBuilder::qualified(const SqlParser::QualifiedNameContext* name) const {
+  ast::Name result{{this->name(name->first)}};
+  for (const Rule* word : name->rest) result.parts.push_back(this->name(word));
+  return result;
+}
+
+/// There is one name space, which answers to the names of Spark's default ones.
+std::string AstBuilder::object_name(const SqlParser::QualifiedNameContext* name) const {
+  std::vector<std::string> parts = qualified(name).parts;
+  const auto is_ours = [](const std::string& part) {
+    return std::ranges::any_of(std::array{"spark_catalog", "default", "system", "session"},
+                               [&](std::string_view known) { return same_name(part, known); });
+  };
+  if (!std::all_of(parts.begin(), parts.end() - 1, is_ours))
+    throw not_implemented("catalogs and databases", span(name));
+  return std::move(parts.back());
+}
+
+void AstBuilder::refuse(std::string_view message, const Span& span) const {
+  throw Error("PARSE_SYNTAX_ERROR", message, span);
+}
+
+}  // namespace iskra::inline syntax

@@ -1,0 +1,54 @@
+// Arrow arrays as vectors. Fixed-width values, the bytes of texts and 32-bit offsets are not copied.
+//
+// Data that breaks Arrow's rules throws `MALFORMED_ARROW_DATA`, and a type that SQL lacks `UNSUPPORTED_ARROWTYPE`.
+// As in Spark, an unsigned integer becomes the next wider type, and nanoseconds are rounded down to microseconds.
+#pragma once
+
+#include <iskra/arrow_abi.h>
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "vector/batch.h"
+
+namespace iskra::inline vector {
+
+/// Owns an ArrowSchema, an ArrowArray or an ArrowArrayStream.
+template <class Struct>
+class ArrowOwner {
+ public:
+  /// Empty, for a producer to fill through `get()`.
+  ArrowOwner() = default;
+  /// Moves from `source`, which is then marked as released.
+  explicit ArrowOwner(Struct& source) : value_(source) { source.release = nullptr; }
+  ArrowOwner(const ArrowOwner&) = delete;
+  ArrowOwner& operator=(const ArrowOwner&) = delete;
+  ~ArrowOwner() {
+    if (value_.release != nullptr) value_.release(&value_);
+  }
+
+  Struct* get() { return &value_; }
+  Struct* operator->() { return &value_; }
+  Struct& operator*() { return value_; }
+
+ private:
+  Struct value_{};
+};
+
+Field import_field(const ArrowSchema& schema);
+/// The columns of a record batch, whose schema is a struct.
+Schema import_schema(const ArrowSchema& schema);
+
+/// Borrows the array: the result lies in it and in the arena.
+Vector import_vector(Arena& arena, const ArrowSchema& schema, const ArrowArray& array);
+
+/// Takes over a record batch, also where it throws. The result has an owner.
+Batch import_batch(const ArrowSchema& schema, ArrowArray& array);
+
+/// Takes over a stream of record batches, also where it throws. Its batches have owners, and at most 4,096 rows.
+/// A column that `is_wanted` turns down is not read, and has the NULL type.
+std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream,
+                                           const std::function<bool(const Field&)>& is_wanted = {});
+
+}  // namespace iskra::inline vector

@@ -1,0 +1,174 @@
+#include "vector/arrow/layout.h"
+
+#include <fmt/format.h>
+#include <iskra/error.h>
+#include <iskra/options.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "base/names.h"
+
+namespace iskra::inline vector {
+namespace {
+
+using Form = ArrowLayout::Form;
+
+struct Format {
+  /// The whole format string, or its start where parameters follow a colon.
+  std::string_view code;
+  Kind kind;
+  Form form;
+  std::int32_t width = 0;
+  std::int64_t factor = 1;
+};
+
+constexpr auto formats = std::to_array<Format>({
+    {"n", Kind::null, Form::null},
+    {"b", Kind::boolean, Form::bits},
+    {"c", Kind::int8, Form::plain, 1},
+    {"s", Kind::int16, Form::plain, 2},
+    {"i", Kind::int32, Form::plain, 4},
+    {"l", Kind::int64, Form::plain, 8},
+    {"C", Kind::int16, Form::unsigned_integer, 1},
+    {"S", Kind::int32, Form::unsigned_integer, 2},
+    {"I", Kind::int64, Form::unsigned_integer, 4},
+    {"L", Kind::decimal, Form::unsigned_integer, 8},
+    {"e", Kind::float32, Form::half_float, 2},
+    {"f", Kind::float32, Form::plain, 4},
+    {"g", Kind::float64, Form::plain, 8},
+    {"d:", Kind::decimal, Form::decimal, 16},
+    {"u", Kind::string, Form::text, 4},
+    {"U", Kind::string, Form::text, 8},
+    {"vu", Kind::string, Form::text_view, 16},
+    {"z", Kind::binary, Form::text, 4},
+    {"Z", Kind::binary, Form::text, 8},
+    {"vz", Kind::binary, Form::text_view, 16},
+    {"w:", Kind::binary, Form::fixed_text},
+    {"tdD", Kind::date, Form::plain, 4},
+    {"tdm", Kind::date, Form::scaled, 8, -86'400'000},
+    {"tss:", Kind::timestamp, Form::scaled, 8, 1'000'000},
+    {"tsm:", Kind::timestamp, Form::scaled, 8, 1'000},
+    {"tsu:", Kind::timestamp, Form::plain, 8},
+    {"tsn:", Kind::timestamp, Form::scaled, 8, -1'000},
+    {"tDs", Kind::day_time, Form::scaled, 8, 1'000'000},
+    {"tDm", Kind::day_time, Form::scaled, 8, 1'000},
+    {"tDu", Kind::day_time, Form::plain, 8},
+    {"tDn", Kind::day_time, Form::scaled, 8, -1'000},
+    {"tiM", Kind::year_month, Form::plain, 4},
+    {"tiD", Kind::interval, Form::interval, 8},
+    {"tin", Kind::interval, Form::interval, 16},
+    {"+l", Kind::array, Form::list, 4},
+    {"+L", Kind::array, Form::list, 8},
+    {"+vl", Kind::array, Form::list_view, 4},
+    {"+vL", Kind::array, Form::list_view, 8},
+    {"+w:", Kind::array, Form::fixed_list},
+    {"+m", Kind::map, Form::list, 4},
+    {"+s", Kind::structure, Form::record},
+    {"+r", Kind::null, Form::run_ends},
+});
+
+[[noreturn]] void refuse_format(const ArrowLayout& layout, std::string_view format) {
+  throw Error("UNSUPPORTED_ARROWTYPE", fmt::format("`{}` has the Arrow format {}, for which iskra has no SQL type.",
+                                                   layout.field.name, excerpt(format)));
+}
+
+/// Takes a number and the comma after it off the front of a format's parameters.
+std::int32_t take_number(const ArrowLayout& layout, std::string_view& parameters) {
+  std::int32_t number = 0;
+  const auto [end, error] = std::from_chars(parameters.data(), parameters.data() + parameters.size(), number);
+  if (error != std::errc()) refuse_arrow(layout.field.name, "has a format that lacks a number");
+  parameters.remove_prefix(static_cast<std::size_t>(end - parameters.data()));
+  if (parameters.starts_with(',')) parameters.remove_prefix(1);
+  return number;
+}
+
+void read_parameters(ArrowLayout& layout, std::string_view format, std::string_view parameters) {
+  if (layout.form == Form::decimal) {
+    const int precision = take_number(layout, parameters);
+    const int scale = take_number(layout, parameters);
+    const int bits = parameters.empty() ? 128 : take_number(layout, parameters);
+    const bool known_width = bits == 32 || bits == 64 || bits == 128 || bits == 256;
+    if (!known_width || precision < 1 || precision > 38 || scale < 0 || scale > precision) {
+      refuse_format(layout, format);
+    }
+    layout.field.type = Type::decimal(precision, scale);
+    layout.width = bits / 8;
+  } else if (layout.form == Form::fixed_text || layout.form == Form::fixed_list) {
+    layout.width = take_number(layout, parameters);
+    if (layout.width < 0) refuse_arrow(layout.field.name, "has a negative size");
+  } else if (layout.field.type.is(Kind::decimal)) {
+    layout.field.type = Type::decimal(20, 0);
+  } else if (layout.field.type.is(Kind::timestamp) && parameters.empty()) {
+    layout.field.type = Kind::timestamp_ntz;
+  }
+}
+
+bool is_integer(const ArrowLayout& layout) {
+  return layout.form == Form::unsigned_integer || (layout.form == Form::plain && layout.field.type.is_integral());
+}
+
+Type type_with_children(const ArrowLayout& layout) {
+  const auto& children = layout.children;
+  const auto expect = [&](bool holds) {
+    if (!holds) refuse_arrow(layout.field.name, "has children that do not suit its format");
+  };
+  if (layout.form == Form::dictionary || layout.form == Form::run_ends) {
+    expect(children.size() == 2 && is_integer(children[0]));
+    return children[1].field.type;
+  }
+  if (layout.form == Form::record) {
+    std::vector<Field> fields(children.size());
+    std::ranges::transform(children, fields.begin(), &ArrowLayout::field);
+    return Type::structure(std::move(fields));
+  }
+  expect(children.size() == (layout.field.type.is_nested() ? 1U : 0U));
+  if (layout.field.type.is(Kind::array)) return Type::array(children[0].field.type);
+  if (!layout.field.type.is(Kind::map)) return layout.field.type;
+  expect(children[0].form == Form::record && children[0].children.size() == 2);
+  return Type::map(children[0].children[0].field.type, children[0].children[1].field.type);
+}
+
+ArrowLayout read_layout(const ArrowSchema* schema, int depth) {
+  if (depth > Limits().nesting) {
+    throw Error("LIMIT_EXCEEDED.NESTING", fmt::format("An Arrow type is nested over {} deep.", Limits().nesting));
+  }
+  if (schema == nullptr || schema->release == nullptr || schema->format == nullptr) {
+    refuse_arrow("", "has a schema that is missing or released");
+  }
+  ArrowLayout layout{.field = {schema->name == nullptr ? "" : schema->name}};
+  const std::string_view format = schema->format;
+  const std::size_t colon = format.find(':');
+  const std::string_view code = colon == std::string_view::npos ? format : format.substr(0, colon + 1);
+  const auto* known = std::ranges::find(formats, code, &Format::code);
+  if (known == formats.end()) refuse_format(layout, format);
+  layout.field.type = known->kind;
+  layout.form = known->form;
+  layout.width = known->width;
+  layout.factor = known->factor;
+  read_parameters(layout, format, format.substr(code.size()));
+
+  if (schema->n_children > 0 && schema->children == nullptr) refuse_arrow(layout.field.name, "lacks its children");
+  for (std::int64_t i = 0; i < schema->n_children; ++i) {
+    layout.children.push_back(read_layout(schema->children[i], depth + 1));
+  }
+  if (schema->dictionary != nullptr) {
+    layout.children = {layout, read_layout(schema->dictionary, depth + 1)};
+    layout.form = Form::dictionary;
+  }
+  layout.field.type = type_with_children(layout);
+  return layout;
+}
+
+}  // namespace
+
+ArrowLayout layout_of(const ArrowSchema& schema) { return read_layout(&schema, 0); }
+
+void refuse_arrow(std::string_view name, std::string_view fault) {
+  throw Error("MALFORMED_ARROW_DATA", name.empty() ? fmt::format("An Arrow array {}.", fault)
+                                                   : fmt::format("The Arrow array `{}` {}.", name, fault));
+}
+
+}  // namespace iskra::inline vector

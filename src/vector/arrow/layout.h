@@ -1,0 +1,48 @@
+// What an Arrow schema says about the memory of its arrays.
+#pragma once
+
+#include <iskra/arrow_abi.h>
+#include <iskra/type.h>
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace iskra::inline vector {
+
+struct ArrowLayout {
+  enum class Form : std::uint8_t {
+    null,
+    bits,
+    plain,  // values as a vector holds them
+    unsigned_integer,
+    half_float,
+    decimal,
+    scaled,    // 64-bit times in another unit
+    interval,  // days and milliseconds, or months, days and nanoseconds
+    text,
+    text_view,
+    fixed_text,
+    list,
+    list_view,
+    fixed_list,
+    record,
+    dictionary,  // the children are the indices and the values
+    run_ends,    // the children are the ends and the values
+  };
+
+  Field field;
+  Form form = Form::null;
+  /// The bytes of a value or an offset, or the elements of a fixed-size list.
+  std::int32_t width = 0;
+  /// A scaled value is multiplied by a positive factor, or divided by a negative one's magnitude.
+  std::int64_t factor = 1;
+  std::vector<ArrowLayout> children;
+};
+
+ArrowLayout layout_of(const ArrowSchema& schema);
+
+/// Throws `MALFORMED_ARROW_DATA`. `fault` completes "The Arrow array `name` ...".
+[[noreturn]] void refuse_arrow(std::string_view name, std::string_view fault);
+
+}  // namespace iskra::inline vector

@@ -1,0 +1,78 @@
+// The hash table behind GROUP BY and DISTINCT.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "base/buffer.h"
+#include "vector/column_collection.h"
+
+namespace iskra::inline vector {
+
+/// Numbers the distinct rows of some key columns, in the order in which they first appear. Keys are equal as in
+/// compare.h. Each row's keys are packed into a few words, so that a lookup reads no text and tests no type.
+class HashTable {
+ public:
+  static constexpr Index absent = -1;
+
+  HashTable(const Schema& keys, MemoryTracker* tracker);
+
+  /// Each row's group, which is made where it is new. The keys are not constant.
+  Index* insert(Arena& arena, std::span<const Vector> keys, Index rows);
+  /// The same for one long column, whose groups it appends. It gives up, with false, past `most` groups.
+  bool number(const Vector& key, Index most, Buffer<Index>& groups);
+  /// The rows of the last `insert` that made groups.
+  [[nodiscard]] std::span<const Index> added_rows() const { return added_rows_; }
+  /// Each row's group, or `absent`. Threads may do this at once.
+  Index* find(Arena& arena, std::span<const Vector> keys, Index rows) const;
+
+  [[nodiscard]] Index size() const { return keys_.size(); }
+  /// The keys, by group.
+  [[nodiscard]] std::span<const Vector> keys() const { return keys_.columns(); }
+
+ private:
+  /// Where a key lies in a row's words: whole words from `word` on, and a few bits of a word that keys share.
+  struct Place {
+    std::size_t word = 0;
+    std::size_t shared_word = 0;
+    int shift = 0;
+  };
+  struct Block;
+  struct Recent {
+    std::int64_t key;
+    Index group;
+  };
+
+  /// A few integer keys are found without hashing, at the place that their low bits give. False if any row is not.
+  bool recall(std::span<const Vector> keys, Index rows, Index* groups) const;
+  void remember(std::span<const Vector> keys, Index rows, const Index* groups);
+  template <class Work>
+  void with_few_integers(std::span<const Vector> keys, Work work) const;
+
+  void pack(Block& block) const;
+  [[nodiscard]] bool confirm(const Block& block, Index row, Index group) const;
+  void make_room(std::size_t more);
+
+  template <std::size_t known_width, class Missing>
+  void probe(const Block& block, Index* groups, Missing missing) const;
+
+  MemoryTracker* tracker_;
+  std::vector<Place> places_;
+  std::size_t width_ = 0;
+  /// 0 where empty; otherwise the group plus one in the bits that a position takes, and the hash in the others.
+  Buffer<std::uint32_t> slots_;
+  Buffer<std::uint64_t> words_;
+  Buffer<Index> added_rows_;
+  Buffer<Recent> recent_;
+  ColumnCollection keys_;
+};
+
+/// Whether equal values of a type may differ: in the sign of a zero, or in the order of a map's entries.
+bool has_many_forms(const Type& type);
+
+/// The values with positive zeros, and with their maps' entries in order.
+Vector normal_form(Arena& arena, const Vector& values, const Type& type);
+
+}  // namespace iskra::inline vector
