@@ -59,7 +59,7 @@ std::optional<Case> prepare(std::string_view example, bool is_long) try {
   input = compute_constant(input, context);
   const auto program = std::make_shared<const Program>(binder.bind(expression, scope_of({{"input", input->type}})));
   Arena arena;
-  program->run(context, arena, {&input->value, 1}, 1);
+  program->run(context, arena, {input->constant().vector, 1}, 1);
   return Case{input, program};
 } catch (const Error&) {
   return std::nullopt;

@@ -47,7 +47,7 @@ class Tracer {
   Tracer(std::string_view source, const TimeZone& zone) : source_(source), zone_(zone) {}
 
   NodePtr watch(const NodePtr& node, bool is_body = false) {
-    if (node->role == Node::Role::lambda) return watch_lambda(*node);
+    if (node->is<Lambda>()) return watch_lambda(*node);
     Part* part = open_part(*node, is_body);
     if (part != nullptr) open_.push_back(&node->span);
     std::vector<NodePtr> arguments;
@@ -63,11 +63,12 @@ class Tracer {
  private:
   NodePtr watch_lambda(const Node& lambda) {
     const std::vector<NodePtr> outer = variables_;
-    for (Index slot = 0; slot < std::ssize(lambda.parameters); ++slot) {
-      const Field& parameter = lambda.parameters[slot];
+    const Lambda& form = *lambda.as<Lambda>();
+    for (Index position = 0; position < std::ssize(form.parameters); ++position) {
+      const Field& parameter = form.parameters[position];
       if (parameter.name.empty()) continue;
       std::erase_if(variables_, [&](const NodePtr& shadowed) { return shadowed->name == parameter.name; });
-      variables_.push_back(make_variable(lambda.scope, slot, parameter));
+      variables_.push_back(make_variable(form.scope, position, parameter));
     }
     NodePtr body = watch(lambda.arguments.front(), variables_ != outer);
     variables_ = outer;
@@ -77,13 +78,13 @@ class Tracer {
   /// Nodes that the binder has added, such as casts, have no text of their own.
   Part* open_part(const Node& node, bool is_body) {
     const Span& span = node.span;
-    const bool is_column = node.role == Node::Role::variable && node.scope == row_scope && variables_.empty();
+    const bool is_column = node.is<VariableRef>() && node.as<VariableRef>()->scope == row_scope && variables_.empty();
     const bool is_inner = open_.empty() || (span.begin >= open_.back()->begin && span.end <= open_.back()->end &&
                                             span.end - span.begin < open_.back()->end - open_.back()->begin);
     std::string text;
-    if (node.role == Node::Role::variable && (is_column || is_body)) {
+    if (node.is<VariableRef>() && (is_column || is_body)) {
       text = node.name;
-    } else if (node.role == Node::Role::call && span.source && *span.source == source_ && is_inner) {
+    } else if (node.is<FunctionCall>() && span.source && *span.source == source_ && is_inner) {
       text = source_.substr(span.begin, span.end - span.begin);
     } else if (parts.empty()) {
       text = source_;
@@ -92,18 +93,16 @@ class Tracer {
   }
 
   NodePtr noting(NodePtr value, Part& part) const {
-    Node node{.traits = {.accepts_null = Traits::every_argument, .volatility = Volatility::per_call},
-              .arguments = variables_,
-              .type = value->type,
-              .name = "trace"};
-    node.arguments.push_back(std::move(value));
-    node.kernel = [&part, this](Call& call) {
+    std::vector<NodePtr> arguments = variables_;
+    arguments.push_back(value);
+    const auto kernel = [&part, this](Call& call) {
       for (call.row = 0; call.row < call.size(); ++call.row) {
         if (is_set(call.live(), call.row) && ++part.count <= most_steps) part.steps.push_back(step_of(call));
       }
       return call.arguments().back();
     };
-    return finish(std::move(node));
+    return make_call("trace", value->type, std::move(arguments), kernel,
+                     {.accepts_null = Traits::every_argument, .volatility = Volatility::per_call});
   }
 
   [[nodiscard]] Part::Step step_of(const Call& call) const {
@@ -122,7 +121,7 @@ class Tracer {
   }
 
   static const std::string& name_of(const Node& variable) {
-    return variable.role == Node::Role::hoisted ? name_of(*variable.arguments.front()) : variable.name;
+    return variable.is<Hoisted>() ? name_of(*variable.arguments.front()) : variable.name;
   }
 
   std::string_view source_;

@@ -139,7 +139,8 @@ CompiledExpression::CompiledExpression(const NodePtr& root, Schema columns, Opti
   serial = ++last_serial;
   std::vector<bool> is_read(schema.size());
   for_each_node(*root, [&is_read](const Node& node) {
-    if (node.role == Node::Role::variable && node.scope == row_scope) is_read[node.slot] = true;
+    const auto* variable = node.as<VariableRef>();
+    if (variable != nullptr && variable->scope == row_scope) is_read[variable->position] = true;
   });
   for (std::size_t i = 0; i < schema.size(); ++i) {
     if (is_read[i]) inputs.push_back({i, {.size = 1, .storage = storage_of(schema[i].type)}});

@@ -6,7 +6,6 @@
 #include "api/value_access.h"
 #include "base/names.h"
 #include "expr/call.h"
-#include "expr/host_call.h"
 #include "vector/batch.h"
 #include "vector/copy.h"
 
@@ -89,17 +88,17 @@ std::shared_ptr<const Function> declare_host_function(std::string_view name, Hos
     if (function.parameters[i].accepts_null) declaration.traits.accepts_null |= 1U << i;
   }
   const auto definition = std::make_shared<const Definition>(Definition{std::move(function), std::string(name)});
-  declaration.bind([definition, mark = std::make_shared<const HostCall>()](Binding& binding) {
+  declaration.bind([definition](Binding& binding) {
     const auto& parameters = definition->function.parameters;
     binding.expect_count(parameters.size());
     for (std::size_t i = 0; i < parameters.size(); ++i) binding.expect(i, parameters[i].type);
-    // The name tells it from a built-in function that it hides.
-    Node node = binding.draft(Node::Role::call, definition->function.result);
-    node.name.insert(0, "host.");
-    node.operation = mark;
-    node.kernel = [definition, zone = binding.settings().zone](Call& call) {
+    const auto kernel = [definition, zone = binding.settings().zone](Call& call) {
       return call_rows(call, definition, *zone);
     };
+    Node node =
+        binding.draft(FunctionCall{kernel, binding.traits, Meaning::host_function}, definition->function.result);
+    // The name tells it from a built-in function that it hides.
+    node.name.insert(0, "host.");
     return finish(std::move(node));
   });
   return std::make_shared<const Function>(std::move(declaration));

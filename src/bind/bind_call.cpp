@@ -54,7 +54,7 @@ class ExpressionBinder::CallBinding final : public Binding {
   Bound finish() {
     if (function_.parameter_list) check_count(parameters, *this);
     for (const Bound& argument : arguments) {
-      if (!argument.node || argument.node->role != Node::Role::generator) continue;
+      if (!argument.node || !argument.node->is<GeneratorCall>()) continue;
       refuse("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
              fmt::format("`{}` gives several rows, so it cannot be an argument.", argument.node->name));
     }
@@ -110,7 +110,7 @@ class ExpressionBinder::CallBinding final : public Binding {
   NodePtr let(std::vector<NodePtr> values, const Body& body) override { return walk_.let(std::move(values), body); }
 
   NodePtr formula(std::string_view sql) override {
-    return walk_.expand(*parse_expression(sql), parameters, draft(Node::Role::call, {}).arguments, &span_);
+    return walk_.expand(*parse_expression(sql), parameters, nodes(), &span_);
   }
 
   std::vector<Parameter> parameters;
@@ -200,8 +200,7 @@ Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
 }
 
 Bound ExpressionBinder::complete(const ast::Call& call, Bound plain) {
-  const Node::Role role = plain.node->role;
-  const bool is_relational = role == Node::Role::aggregate || role == Node::Role::window;
+  const bool is_relational = plain.node->is<AggregateCall>() || plain.node->is<WindowCall>();
   if (!is_relational && !has_clauses(call)) return plain;
   if (binder_.complete_call) {
     return binder_.complete_call(call, std::move(plain), [this](const ast::Expression& part) { return bind(part); });

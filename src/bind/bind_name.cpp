@@ -44,7 +44,7 @@ NodePtr find_in(const std::vector<ColumnBinding>& tier, const std::string* quali
 
 }  // namespace
 
-std::pair<NodePtr, std::size_t> ExpressionBinder::resolve(std::span<const std::string> parts) const {
+ExpressionBinder::Resolved ExpressionBinder::resolve(std::span<const std::string> parts) const {
   for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
     if (same_name(local->name, parts[0])) return {local->node, 1};
   }
@@ -56,10 +56,7 @@ std::pair<NodePtr, std::size_t> ExpressionBinder::resolve(std::span<const std::s
   if (parts.size() > 2 && same_name(parts[0], "system")) ++taken;
   if (parts.size() > taken + 1 && same_name(parts[taken], "session")) ++taken;
   const NodePtr value = binder_.lookup_.find_variable(ascii_lower(parts[taken]));
-  if (!value) return {nullptr, 0};
-  Node variable = *value;
-  variable.name = "session variable";
-  return {finish(std::move(variable)), taken + 1};
+  return {value, value ? taken + 1 : 0, true};
 }
 
 void ExpressionBinder::refuse_name(const ast::Name& name) const {
@@ -76,14 +73,14 @@ void ExpressionBinder::refuse_name(const ast::Name& name) const {
 }
 
 Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
-  auto [node, taken] = resolve(name.parts);
+  auto [node, taken, is_session_variable] = resolve(name.parts);
   if (!node) {
     const std::string lower = ascii_lower(name.parts.front());
     if (name.parts.size() > 1 || std::ranges::count(bare_functions, lower) == 0) refuse_name(name);
     return call(lower, {}, span);
   }
-  const bool is_lambda_variable = node->role == Node::Role::variable && node->scope != row_scope;
-  Bound value{.node = std::move(node), .label = name.parts[taken - 1]};
+  const bool is_lambda_variable = node->is<VariableRef>() && node->as<VariableRef>()->scope != row_scope;
+  Bound value{.node = std::move(node), .label = name.parts[taken - 1], .is_session_variable = is_session_variable};
   if (wants_names_) value.display = is_lambda_variable ? "namedlambdavariable()" : value.label;
   const auto is_its_alias = [&](const ColumnBinding& visible) {
     return visible.is_lateral && visible.node == value.node;
@@ -110,7 +107,7 @@ std::vector<Bound> ExpressionBinder::expand_star(const ast::Star& star, const Sp
   }
   if (columns.empty() && !star.qualifier.empty()) {
     const std::string target = fmt::format("{}", fmt::join(star.qualifier, "."));
-    const Bound base = resolve(star.qualifier).first ? bind_form(ast::Name{star.qualifier}, span) : Bound();
+    const Bound base = resolve(star.qualifier).node ? bind_form(ast::Name{star.qualifier}, span) : Bound();
     if (!base.node || !base.node->type.is(Kind::structure)) {
       throw Error("CANNOT_RESOLVE_STAR_EXPAND", fmt::format("`{}` is neither a table nor a struct.", target));
     }

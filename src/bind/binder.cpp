@@ -7,8 +7,8 @@ namespace iskra::inline bind {
 Scope scope_of(const Schema& columns, std::string_view qualifier) {
   Scope scope(1);
   for (const Field& column : columns) {
-    scope.front().push_back(
-        {std::string(qualifier), column.name, make_column(static_cast<Index>(scope.front().size()), column)});
+    scope.front().push_back({std::string(qualifier), column.name,
+                             make_variable(row_scope, static_cast<Index>(scope.front().size()), column)});
   }
   return scope;
 }

@@ -8,8 +8,9 @@
 namespace iskra::inline bind {
 
 NodePtr propagate_null(NodePtr node) {
-  const Traits& traits = node->traits;
-  if (node->role != Node::Role::call || traits.lazy || traits.evaluates_all || node->relational) return node;
+  if (!node->is<FunctionCall>() || node->relational) return node;
+  const Traits& traits = node->as<FunctionCall>()->traits;
+  if (traits.lazy || traits.evaluates_all) return node;
   for (std::size_t i = 0; i < node->arguments.size(); ++i) {
     if (node->arguments[i]->is_null() && !traits.takes_null(i)) return make_null(node->type);
   }
@@ -18,8 +19,8 @@ NodePtr propagate_null(NodePtr node) {
 
 NodePtr fold_constants(NodePtr node, QueryContext& context) {
   constexpr std::size_t largest = std::size_t{16} << 20;
-  const auto is_settled = [](const NodePtr& argument) { return argument->role != Node::Role::call; };
-  if (node->role != Node::Role::call || !node->is_foldable() || node->volatility != Volatility::pure ||
+  const auto is_settled = [](const NodePtr& argument) { return !argument->is<FunctionCall>(); };
+  if (!node->is<FunctionCall>() || !node->is_foldable() || node->volatility != Volatility::pure ||
       !std::ranges::all_of(node->arguments, is_settled)) {
     return node;
   }

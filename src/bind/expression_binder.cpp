@@ -45,7 +45,7 @@ class Steps {
   Bound finish(Bound value) {
     if (nodes_.empty()) return value;
     add(value);
-    return {make_pipeline(std::move(nodes_)), std::string(reversed_prefix_.rbegin(), reversed_prefix_.rend()) + rest_};
+    return {make_chain(std::move(nodes_)), std::string(reversed_prefix_.rbegin(), reversed_prefix_.rend()) + rest_};
   }
 
  private:
@@ -99,8 +99,8 @@ NodePtr ExpressionBinder::simplify(NodePtr node) {
 
 NodePtr ExpressionBinder::cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span) {
   if (value->type == type) return value;
-  if (value->role == Node::Role::lambda) {
-    return make_lambda(value->scope, value->parameters, cast(value->arguments.front(), type, style, span));
+  if (const auto* lambda = value->as<Lambda>()) {
+    return make_lambda(lambda->scope, lambda->parameters, cast(value->arguments.front(), type, style, span));
   }
   return simplify(make_cast(value, type, style, binder_.settings_, span));
 }
@@ -109,7 +109,7 @@ NodePtr ExpressionBinder::let(std::vector<NodePtr> values, const Body& body) {
   const ScopeId scope = new_scope();
   std::vector<NodePtr> named;
   for (NodePtr& value : values) {
-    if (value->is_foldable() || value->role == Node::Role::variable) continue;
+    if (value->is_foldable() || value->is<VariableRef>() || value->is<ColumnRef>()) continue;
     named.push_back(value);
     value = make_variable(scope, static_cast<Index>(named.size() - 1), {"", value->type});
   }

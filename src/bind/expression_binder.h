@@ -38,8 +38,15 @@ class ExpressionBinder {
   [[noreturn]] static Bound bind_form(const ast::Star& star, const Span& span);
   [[noreturn]] static Bound bind_form(const ast::Lambda& lambda, const Span& span);
 
-  /// The longest start of `parts` that names something, and the number of parts that it takes; 0 if none does.
-  [[nodiscard]] std::pair<NodePtr, std::size_t> resolve(std::span<const std::string> parts) const;
+  struct Resolved {
+    /// Null where nothing has the name.
+    NodePtr node;
+    std::size_t parts_taken = 0;
+    bool is_session_variable = false;
+  };
+
+  /// What the longest start of `parts` names.
+  [[nodiscard]] Resolved resolve(std::span<const std::string> parts) const;
   [[noreturn]] void refuse_name(const ast::Name& name) const;
   Bound member(Bound base, const std::string& field, const Span& span);
   void exclude(std::vector<Bound>& columns, const std::vector<std::span<const std::string>>& paths, const Span& span);

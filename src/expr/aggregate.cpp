@@ -21,9 +21,8 @@ std::shared_ptr<Aggregate> aggregate_of(Aggregate::Start start) {
 
 NodePtr make_aggregate(const Binding& binding, Type type, std::shared_ptr<const Aggregate> aggregate,
                        std::string_view variant) {
-  Node node = binding.draft(Node::Role::aggregate, std::move(type));
+  Node node = binding.draft(AggregateCall{std::move(aggregate)}, std::move(type));
   node.name += variant;
-  node.operation = std::move(aggregate);
   return finish(std::move(node));
 }
 

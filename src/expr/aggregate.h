@@ -1,6 +1,6 @@
 // The contracts of functions over many rows: aggregates and window functions.
 //
-// Such a function's `bind` gives a node of its role, whose operation says how a query runs it.
+// Such a function's `bind` gives an AggregateCall or a WindowCall, which holds one of the declarations below.
 #pragma once
 
 #include <functional>
@@ -41,6 +41,8 @@ class Accumulator {
 
   /// Adds each row, in order, to its group, which is less than `group_count`. Without `groups`, all are in group 0.
   virtual void add(Arena& scratch, Inputs inputs, const Index* groups, Index group_count) = 0;
+  /// Takes over what another accumulator of the same call has been given, where `Aggregate::merges` says that it can.
+  virtual void merge(const Accumulator& /*other*/) {}
   /// Each group's value. It lies in the arena and in this object.
   virtual Vector finish(Arena& arena, Index group_count) = 0;
   /// Each frame's value. It may also lie in the inputs.
@@ -56,7 +58,7 @@ struct Ordering {
 /// `x ASC NULLS FIRST, y DESC NULLS LAST`.
 std::string display_of(std::span<const Ordering> keys);
 
-struct RowsFunction : Operation {
+struct RowsFunction {
   /// The call as IGNORE NULLS makes it, where the function takes that. Without a name, it keeps the call's own.
   Bound ignoring_nulls;
 };
@@ -70,6 +72,8 @@ struct Aggregate : RowsFunction {
   bool ignores_duplicates = false;
   /// Whether its value is the same for the rows in any order.
   bool ignores_order = false;
+  /// Whether threads may accumulate parts of the rows and merge them, with just the result of one pass in row order.
+  bool merges = false;
   /// Whether its window must be a whole partition.
   bool needs_whole_partition = false;
   /// Where the function takes WITHIN GROUP: the call as these keys, which may be none, and DISTINCT make it.
@@ -98,6 +102,28 @@ struct WindowFunction : RowsFunction {
   std::function<Vector(const WindowRows&)> compute;
   /// The only frame that the function takes, as it shows in a column's name; empty if it takes any.
   std::string own_frame;
+};
+
+struct WindowBound {
+  enum class Form : std::uint8_t {
+    unbounded,
+    rows,   // `offset` rows on from the current one
+    peers,  // the current row's first or last peer
+    value,  // the first or last row whose key is not beyond an argument; `offset` has the sign of the distance
+  };
+  Form form = Form::unbounded;
+  std::int64_t offset = 0;
+};
+
+/// A call's OVER clause. The node's arguments are those of `plain`, the bounds that are values,
+/// the partition's keys and the order's keys.
+struct WindowSpec {
+  /// The call of a window function or an aggregate, as its function made it.
+  NodePtr plain;
+  WindowBound start;
+  WindowBound end;
+  std::size_t partition_keys = 0;
+  std::vector<Direction> order;
 };
 
 }  // namespace iskra::inline expr

@@ -137,22 +137,20 @@ void Binding::consume(std::size_t argument) {
   arguments.erase(arguments.begin() + static_cast<std::ptrdiff_t>(argument));
 }
 
-Node Binding::draft(Node::Role role, Type type) const {
-  Node node{.role = role,
-            .traits = traits,
-            .type = std::move(type),
-            .name = function_.name,
-            .consumed = consumed_,
-            .span = span_};
-  node.arguments.reserve(count());
-  for (std::size_t i = 0; i < count(); ++i) node.arguments.push_back((*this)[i]);
-  return node;
+std::vector<NodePtr> Binding::nodes() const {
+  std::vector<NodePtr> nodes;
+  nodes.reserve(count());
+  for (std::size_t i = 0; i < count(); ++i) nodes.push_back((*this)[i]);
+  return nodes;
+}
+
+Node Binding::draft(decltype(Node::form) form, Type type) const {
+  return {std::move(form), nodes(), std::move(type), function_.name, consumed_, span_};
 }
 
 NodePtr Binding::make(Type type, Kernel kernel) const {
-  Node node = draft(Node::Role::call, std::move(type));
-  node.kernel = std::move(kernel);
-  return finish(std::move(node));
+  return finish(
+      draft(FunctionCall{std::move(kernel), traits, function_.meaning, function_.is_commutative}, std::move(type)));
 }
 
 NodePtr Binding::call(std::string_view function, std::initializer_list<NodePtr> operands) {

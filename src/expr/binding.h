@@ -24,6 +24,7 @@ struct Bound {
   std::string label;
   /// Whether it is written as a literal, which Spark's coercion of decimals and strings tells from other constants.
   bool is_literal = false;
+  bool is_session_variable = false;
 };
 
 enum class CastStyle : std::uint8_t {
@@ -96,8 +97,9 @@ class Binding {
 
   /// The call itself, over `arguments` and with `traits`.
   [[nodiscard]] NodePtr make(Type type, Kernel kernel) const;
-  /// The same, for a node of any role, to be completed and passed to `finish`.
-  [[nodiscard]] Node draft(Node::Role role, Type type) const;
+  /// A node of any form over `arguments`, to be completed and passed to `finish`.
+  [[nodiscard]] Node draft(decltype(Node::form) form, Type type) const;
+  [[nodiscard]] std::vector<NodePtr> nodes() const;
   /// A call of another built-in function.
   virtual NodePtr call(std::string_view function, std::vector<Bound> operands) = 0;
   NodePtr call(std::string_view function, std::initializer_list<NodePtr> operands);

@@ -31,18 +31,11 @@ Vector evaluate_once(const Node& node, EvalContext& eval, Mask active) {
 }
 
 [[gnu::noinline]] Vector evaluate_other(const Node& node, EvalContext& eval, Mask active) {
-  switch (node.role) {
-    case Node::Role::constant:
-      return constant_rows(node.value, eval.size);
-    case Node::Role::variable:
-      return eval.variables[node.slot];
-    case Node::Role::lambda:
-      return evaluate(*node.arguments.front(), eval, active);
-    case Node::Role::hoisted:
-      return evaluate_hoisted(node, eval, active);
-    default:
-      throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR", fmt::format("`{}` needs a query around it.", node.name), node.span);
-  }
+  if (const auto* constant = node.as<Constant>()) return constant_rows(constant->value, eval.size);
+  if (const auto* variable = node.as<VariableRef>()) return eval.variables[variable->position];
+  if (node.is<Lambda>()) return evaluate(*node.arguments.front(), eval, active);
+  if (node.is<Hoisted>()) return evaluate_hoisted(node, eval, active);
+  throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR", fmt::format("`{}` needs a query around it.", node.name), node.span);
 }
 
 }  // namespace
@@ -68,7 +61,8 @@ std::nullopt_t Call::report(std::string_view condition, std::string_view message
 // Vectors are made in place here: copying one that was just written, field by field, stalls the processor.
 Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
   Arena& arena = eval.arena;
-  const Traits& traits = node.traits;
+  const FunctionCall& function = *node.as<FunctionCall>();
+  const Traits& traits = function.traits;
   const std::size_t count = traits.lazy ? 0 : node.arguments.size();
   auto* values = arena.allocate<Vector>(count);
   Mask present = nullptr;
@@ -77,11 +71,11 @@ Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
     const std::size_t position = traits.reversed ? count - 1 - step : step;
     const Node& argument = *node.arguments[position];
     Vector* value = values + position;
-    if (argument.role == Node::Role::variable) {
-      *value = eval.variables[argument.slot];
-    } else if (argument.role == Node::Role::constant) {
-      new (value) Vector(constant_rows(argument.value, eval.size));
-    } else if (argument.role == Node::Role::lambda) {
+    if (const auto* variable = argument.as<VariableRef>()) {
+      *value = eval.variables[variable->position];
+    } else if (const auto* constant = argument.as<Constant>()) {
+      new (value) Vector(constant_rows(constant->value, eval.size));
+    } else if (argument.is<Lambda>()) {
       continue;
     } else {
       Mask rows = active;
@@ -102,7 +96,7 @@ Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
   Call call(node, eval, active);
   call.arguments_ = values;
   call.unmerged_ = present;
-  Vector result = is_reached ? node.kernel(call) : null_vector(arena, node.type, eval.size);
+  Vector result = is_reached ? function.kernel(call) : null_vector(arena, node.type, eval.size);
   if (const Mask valid = both(arena, present, call.kept_, eval.size)) {
     if (result.constant) result = expand_constant(arena, result);
     result.valid = both(arena, result.valid, valid, eval.size);
@@ -111,7 +105,7 @@ Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
 }
 
 Vector evaluate(const Node& node, EvalContext& eval, Mask active) {
-  return node.role == Node::Role::call ? evaluate_call(node, eval, active) : evaluate_other(node, eval, active);
+  return node.is<FunctionCall>() ? evaluate_call(node, eval, active) : evaluate_other(node, eval, active);
 }
 
 }  // namespace iskra::inline expr

@@ -49,6 +49,7 @@ class Call {
   [[nodiscard]] QueryContext& context() const { return eval_.context; }
   [[nodiscard]] EvalContext& eval_context() const { return eval_; }
   [[nodiscard]] const Node& node() const { return node_; }
+  [[nodiscard]] bool is_lenient() const { return node_.as<FunctionCall>()->traits.lenient; }
   [[nodiscard]] const Type& type() const { return node_.type; }
   [[nodiscard]] const Type& type(std::size_t argument) const { return node_.arguments[argument]->type; }
   [[nodiscard]] std::size_t count() const { return node_.arguments.size(); }
@@ -70,8 +71,7 @@ class Call {
   /// Makes the current row an error, or NULL where the call is lenient. A scalar body returns the result.
   template <class... Values>
   std::nullopt_t fail(std::string_view condition, fmt::format_string<Values...> message, Values&&... values) {
-    return node_.traits.lenient ? give_null()
-                                : report(condition, fmt::format(message, std::forward<Values>(values)...));
+    return is_lenient() ? give_null() : report(condition, fmt::format(message, std::forward<Values>(values)...));
   }
   /// The same for an error that neither the legacy mode nor a `try_` function turns into NULL.
   template <class... Values>

@@ -23,11 +23,11 @@ void append_briefly(std::string& out, Arena& scratch, Cell value, const Type& ty
 
 /// Whether a tree can take memory for each element of an array that it reads or makes.
 bool fans_out(const Node& node) {
-  if (node.cheap || node.role == Node::Role::hoisted) return false;
-  const bool is_costly = node.role == Node::Role::call && !node.traits.cheap;
+  if (node.cheap || node.is<Hoisted>()) return false;
+  const bool is_costly = node.is<FunctionCall>() && !node.as<FunctionCall>()->traits.cheap;
   return (is_costly && storage_of(node.type) == Storage::list) ||
          std::ranges::any_of(node.arguments, [&](const NodePtr& argument) {
-           return (is_costly && argument->role == Node::Role::lambda) || fans_out(*argument);
+           return (is_costly && argument->is<Lambda>()) || fans_out(*argument);
          });
 }
 
@@ -41,13 +41,15 @@ Vector Elements::evaluate(const Node& node) {
   constexpr Index long_rows = 128;
   constexpr Index most_at_once = 1 << 20;
   node_ = &node;
-  const bool in_pieces = node.role == Node::Role::lambda && eval_.size / long_rows >= segments_.rows &&
-                         (eval_.size > most_at_once || fans_out(node));
+  const auto* lambda = node.as<Lambda>();
+  const bool in_pieces =
+      lambda != nullptr && eval_.size / long_rows >= segments_.rows && (eval_.size > most_at_once || fans_out(node));
   Vector values = eval_.size == 0 ? null_vector(eval_.arena, node.type, 0)
                   : in_pieces     ? evaluate_in_pieces(node)
                                   : iskra::evaluate(node, eval_, nullptr);
   // Only a value from outside can be repeated for each element.
-  if (node.slot > 0 || values.constant) require_room(eval_.context.tracker(), values);
+  if ((lambda != nullptr && lambda->hoisted_count > 0) || values.constant)
+    require_room(eval_.context.tracker(), values);
   if (values.constant) values = expand_constant(eval_.arena, values);
   return values;
 }
@@ -57,15 +59,15 @@ Vector Elements::evaluate_in_pieces(const Node& lambda) {
   Arena& arena = eval_.arena;
   LambdaCapture capture(call_.eval_context(), any_element(arena, segments_, nullptr), lambda);
   const Index* rows = owners(arena, segments_);
+  const std::size_t arity = lambda.as<Lambda>()->parameters.size();
   const Scratch scratch(arena);
   std::vector<Vector> pieces;
   for (Index first = 0, wanted = 1; first < eval_.size;) {
     check_interrupt();
     scratch->reset();
     const Index size = std::min(wanted, eval_.size - first);
-    auto* variables = scratch->allocate<Vector>(lambda.parameters.size());
-    for (std::size_t i = 0; i < lambda.parameters.size(); ++i)
-      variables[i] = slice(*scratch, eval_.variables[i], first, size);
+    auto* variables = scratch->allocate<Vector>(arity);
+    for (std::size_t i = 0; i < arity; ++i) variables[i] = slice(*scratch, eval_.variables[i], first, size);
     EvalContext eval{eval_.context, *scratch, size, variables, &capture};
     capture.step({rows + first, static_cast<std::size_t>(size)});
     const Vector values = iskra::evaluate(lambda, eval, nullptr);
@@ -103,8 +105,9 @@ const Failure* with_variables(Arena& arena, const Failure& failure, const Node& 
   std::string message(failure.message);
   if (position) message += fmt::format("\n  at index {}", *position);
   std::string_view separator = position ? ", where " : "\n  where ";
-  for (std::size_t i = 0; i < lambda.parameters.size(); ++i) {
-    const Field& parameter = lambda.parameters[i];
+  const auto* variables = lambda.as<Lambda>();
+  for (std::size_t i = 0; variables != nullptr && i < variables->parameters.size(); ++i) {
+    const Field& parameter = variables->parameters[i];
     if (parameter.name.empty()) continue;
     message.append(std::exchange(separator, ", ")).append(parameter.name).append(" = ");
     append_briefly(message, eval.arena, cell(eval.variables[i], row), parameter.type);

@@ -33,6 +33,7 @@ NodePtr apply(Binding& binding, Overload overload, const std::optional<Type>& re
   }
   binding.traits.accepts_null |= overload.accepts_null;
   binding.traits.cheap = binding.traits.cheap || overload.cheap;
+  binding.traits.infallible = binding.traits.infallible || overload.infallible;
   binding.traits.takes_constants = true;
   return binding.make(result.value_or(overload.result), std::move(overload.kernel));
 }
@@ -111,6 +112,16 @@ Function& Function::lenient_in_legacy() {
 
 Function& Function::volatility(Volatility volatility) {
   traits.volatility = volatility;
+  return *this;
+}
+
+Function& Function::means(Meaning meaning) {
+  this->meaning = meaning;
+  return *this;
+}
+
+Function& Function::commutative() {
+  is_commutative = true;
   return *this;
 }
 

@@ -26,6 +26,7 @@ struct Overload {
   Kernel kernel;
   std::uint32_t accepts_null = 0;
   bool cheap = false;
+  bool infallible = false;
 };
 
 /// Casts the arguments to the overload's parameters, and makes the call. `result` replaces the derived type.
@@ -64,6 +65,9 @@ struct Function {
   Function& lenient();
   Function& lenient_in_legacy();
   Function& volatility(Volatility volatility);
+  /// What rewrites may assume of its calls.
+  Function& means(Meaning meaning);
+  Function& commutative();
 
   std::string name;
   std::string_view description;
@@ -74,6 +78,8 @@ struct Function {
   std::string_view display_pattern;
   Traits traits;
   bool is_lenient_in_legacy = false;
+  Meaning meaning = Meaning::other;
+  bool is_commutative = false;
   std::vector<Overload> overloads;
   Bind binder;
 };

@@ -4,12 +4,7 @@
 
 namespace iskra::inline expr {
 
-/// A generator's node has one argument, of the node's own type: an array of structs, each of which is an output row.
-struct Generator : Operation {
-  /// Whether an empty or NULL array gives one row of NULLs.
-  bool outer = false;
-};
-
+/// The call of a generator whose output rows are the structs in the arrays of `rows`.
 NodePtr make_generator(const Binding& binding, NodePtr rows, bool outer = false);
 
 }  // namespace iskra::inline expr

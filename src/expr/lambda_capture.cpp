@@ -5,7 +5,7 @@
 namespace iskra::inline expr {
 
 LambdaCapture::LambdaCapture(const EvalContext& outer, Mask live, const Node& lambda)
-    : outer_(outer), live_(live), kept_(outer.arena.allocate_zeroed<Computed>(lambda.slot)) {}
+    : outer_(outer), live_(live), kept_(outer.arena.allocate_zeroed<Computed>(lambda.as<Lambda>()->hoisted_count)) {}
 
 LambdaCapture::Computed LambdaCapture::compute(const Node& node, Mask rows) const {
   EvalContext eval = outer_;
@@ -19,9 +19,10 @@ Mask LambdaCapture::outer_rows(Mask active) const {
 
 Vector LambdaCapture::import(const Node& hoisted, EvalContext& inner, Mask active) {
   const Node& node = *hoisted.arguments.front();
+  const Index position = hoisted.as<Hoisted>()->position;
   const bool in_steps = kept_ != nullptr;
-  if (in_steps && !kept_[hoisted.slot].is_known) kept_[hoisted.slot] = compute(node, live_);
-  const Computed computed = in_steps ? kept_[hoisted.slot] : compute(node, node.cheap ? nullptr : outer_rows(active));
+  if (in_steps && !kept_[position].is_known) kept_[position] = compute(node, live_);
+  const Computed computed = in_steps ? kept_[position] : compute(node, node.cheap ? nullptr : outer_rows(active));
 
   if (computed.failures != nullptr) {
     const Index* outer_row = in_steps                       ? owners_.data()

@@ -18,6 +18,6 @@ NodePtr make_let(ScopeId scope, const std::vector<NodePtr>& values, NodePtr body
 
 /// The first step's value goes through the others, each a lambda of one variable. A long chain of operators is cut
 /// into such steps, so that its tree stays shallow.
-NodePtr make_pipeline(std::vector<NodePtr> steps);
+NodePtr make_chain(std::vector<NodePtr> steps);
 
 }  // namespace iskra::inline expr

@@ -45,43 +45,51 @@ bool identical(Cell left, Cell right) {
 /// `renamed` pairs the scopes of the lambdas around the two nodes.
 bool same_tree(const Node& left, const Node& right, std::vector<std::pair<ScopeId, ScopeId>>& renamed) {
   if (&left == &right && renamed.empty()) return true;
-  if (left.role != right.role || left.slot != right.slot || left.weight != right.weight || left.type != right.type) {
-    return false;
-  }
+  if (left.form.index() != right.form.index() || left.weight != right.weight || left.type != right.type) return false;
   if (left.is_constant()) return identical(left.constant(), right.constant());
-  if (left.role == Node::Role::variable) {
-    const auto pair = std::ranges::find(renamed, left.scope, &std::pair<ScopeId, ScopeId>::first);
-    return right.scope == (pair == renamed.end() ? left.scope : pair->second);
+  if (const auto* column = left.as<ColumnRef>()) return column->id == right.as<ColumnRef>()->id;
+  if (const auto* variable = left.as<VariableRef>()) {
+    const auto pair = std::ranges::find(renamed, variable->scope, &std::pair<ScopeId, ScopeId>::first);
+    const auto [scope, position] = *right.as<VariableRef>();
+    return position == variable->position && scope == (pair == renamed.end() ? variable->scope : pair->second);
   }
-  if (left.name != right.name || left.traits.volatility == Volatility::per_call) return false;
-  if (left.role == Node::Role::lambda) renamed.emplace_back(left.scope, right.scope);
+  const auto* call = left.as<FunctionCall>();
+  if (left.name != right.name || (call != nullptr && call->traits.volatility == Volatility::per_call)) return false;
+  const auto* lambda = left.as<Lambda>();
+  if (lambda != nullptr) renamed.emplace_back(lambda->scope, right.as<Lambda>()->scope);
   const auto same = [&](const NodePtr& a, const NodePtr& b) { return same_tree(*a, *b, renamed); };
   const bool result = std::ranges::equal(left.arguments, right.arguments, same) &&
                       std::ranges::equal(left.consumed, right.consumed, same);
-  if (left.role == Node::Role::lambda) renamed.pop_back();
+  if (lambda != nullptr) renamed.pop_back();
   return result;
 }
 
 }  // namespace
 
 NodePtr finish(Node node) {
-  using Role = Node::Role;
+  const auto* call = node.as<FunctionCall>();
   node.scopes.clear();
-  node.volatility = node.traits.volatility;
-  node.cheap = node.role != Role::call || node.traits.cheap;
-  node.relational = node.role >= Role::aggregate;
+  node.volatility = call != nullptr ? call->traits.volatility : Volatility::pure;
+  node.cheap = call == nullptr || call->traits.cheap;
+  node.can_fail = !node.cheap && !call->traits.infallible;
+  node.relational = node.is<AggregateCall>() || node.is<WindowCall>() || node.is<GeneratorCall>() ||
+                    node.is<GroupingCall>() || node.is<TimeWindowCall>();
+  node.has_subquery = node.is<Subquery>();
   node.depth = 1;
   node.weight = 1;
   for (const NodePtr& argument : node.arguments) {
     for (const ScopeId scope : argument->scopes) add_scope(node.scopes, scope);
     node.volatility = std::max(node.volatility, argument->volatility);
     node.cheap = node.cheap && argument->cheap;
+    node.can_fail = node.can_fail || argument->can_fail;
     node.relational = node.relational || argument->relational;
-    node.depth = std::max(node.depth, argument->depth + (node.role == Role::hoisted ? 0 : 1));
+    node.has_subquery = node.has_subquery || argument->has_subquery;
+    node.depth = std::max(node.depth, argument->depth + (node.is<Hoisted>() ? 0 : 1));
     node.weight += argument->weight;
   }
-  if (node.role == Role::variable) node.scopes.push_back(node.scope);
-  if (node.role == Role::lambda) std::erase(node.scopes, node.scope);
+  if (const auto* variable = node.as<VariableRef>()) node.scopes.push_back(variable->scope);
+  if (node.is<ColumnRef>()) node.scopes.push_back(row_scope);
+  if (const auto* lambda = node.as<Lambda>()) std::erase(node.scopes, lambda->scope);
   if (node.weight > max_weight) {
     throw Error("LIMIT_EXCEEDED.EXPRESSION_SIZE",
                 fmt::format("The expression expands to more than {} parts.", max_weight));
@@ -97,7 +105,7 @@ NodePtr make_constant(const Type& type, Cell value) {
   const Vector one = slice(scratch, *value.vector, value.slot, 1);
   const auto arena = std::make_shared<Arena>();
   arena->reserve(expanded_size(one, ~std::size_t{0}));
-  return finish({.role = Node::Role::constant, .value = deep_copy(*arena, one), .owner = arena, .type = type});
+  return finish({.form = Constant{deep_copy(*arena, one), arena}, .type = type});
 }
 
 NodePtr make_null(const Type& type) {
@@ -106,12 +114,21 @@ NodePtr make_null(const Type& type) {
   return make_constant(type, {&null, 0});
 }
 
-NodePtr make_variable(ScopeId scope, Index slot, Field field) {
-  return finish({.role = Node::Role::variable,
-                 .scope = scope,
-                 .slot = slot,
-                 .type = std::move(field.type),
-                 .name = std::move(field.name)});
+NodePtr make_variable(ScopeId scope, Index position, Field field) {
+  return finish({.form = VariableRef{scope, position}, .type = std::move(field.type), .name = std::move(field.name)});
+}
+
+NodePtr make_column(ColumnId id, Field field) {
+  return finish({.form = ColumnRef{id}, .type = std::move(field.type), .name = std::move(field.name)});
+}
+
+NodePtr make_call(std::string name, Type type, std::vector<NodePtr> arguments, Kernel kernel, Traits traits,
+                  Span span) {
+  return finish({.form = FunctionCall{std::move(kernel), traits},
+                 .arguments = std::move(arguments),
+                 .type = std::move(type),
+                 .name = std::move(name),
+                 .span = std::move(span)});
 }
 
 NodePtr with_arguments(const Node& node, std::vector<NodePtr> arguments) {

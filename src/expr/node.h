@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "vector/vector.h"
@@ -15,7 +16,10 @@
 namespace iskra::inline expr {
 
 class Call;
+struct Aggregate;
 struct Node;
+struct WindowFunction;
+struct WindowSpec;
 using NodePtr = std::shared_ptr<const Node>;
 
 /// Computes a call for a batch of rows.
@@ -47,6 +51,8 @@ struct Traits {
   bool takes_constants = false;
   /// The kernel cannot fail, and costs so little that it is not worth narrowing its rows.
   bool cheap = false;
+  /// The kernel cannot fail, though it may be costly.
+  bool infallible = false;
   /// `Call::fail` gives NULL instead of an error.
   bool lenient = false;
   Volatility volatility = Volatility::pure;
@@ -56,60 +62,149 @@ struct Traits {
   }
 };
 
-/// What a query's operator needs to run an aggregate, a window function or a generator.
-struct Operation {
-  Operation() = default;
-  Operation(const Operation&) = delete;
-  Operation& operator=(const Operation&) = delete;
-  virtual ~Operation() = default;
+/// What a rewrite may take a call to mean. A function's declaration states it, so that no rule looks at a name.
+enum class Meaning : std::uint8_t {
+  other,
+  conjunction,
+  disjunction,
+  negation,
+  is_null,
+  is_not_null,
+  // The comparisons, from `equal` to `membership`.
+  equal,
+  null_safe_equal,
+  not_equal,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal,
+  membership,  // the first argument equals one of the others
+  addition,
+  subtraction,
+  concatenation,
+  struct_constructor,
+  host_function,  // even where it is not pure, it is not taken to be random
+};
+
+// The forms of a node.
+
+struct Constant {
+  /// One slot.
+  Vector value;
+  std::shared_ptr<const void> owner;
+};
+
+/// A variable of a lambda or, in the row's scope, an input of the evaluator.
+struct VariableRef {
+  ScopeId scope;
+  Index position;
+};
+
+struct FunctionCall {
+  Kernel kernel;
+  Traits traits;
+  Meaning meaning = Meaning::other;
+  bool commutative = false;
+};
+
+/// Opens a scope for its body, the one argument.
+struct Lambda {
+  ScopeId scope;
+  std::vector<Field> parameters;
+  /// How many values `Program` has hoisted out of it.
+  Index hoisted_count = 0;
+};
+
+/// Its argument is evaluated in the enclosing scope, and spread over this one.
+struct Hoisted {
+  /// Among the values that are hoisted from the same lambda.
+  Index position;
+};
+
+// A query replaces the forms below before the tree is evaluated.
+
+/// Tells a column from all others in a statement's plan.
+using ColumnId = std::int32_t;
+
+struct ColumnRef {
+  ColumnId id;
+};
+
+struct AggregateCall {
+  std::shared_ptr<const Aggregate> function;
+  /// The call as its function made it, once DISTINCT and FILTER are bound.
+  NodePtr plain;
+  bool distinct = false;
+  /// The last argument chooses the rows.
+  bool filtered = false;
+};
+
+/// A window function has `function` until OVER is bound, and any call with OVER has `spec`.
+struct WindowCall {
+  std::shared_ptr<const WindowFunction> function;
+  std::shared_ptr<const WindowSpec> spec;
+};
+
+/// Its one argument has the node's own type: an array of structs, each of which is an output row.
+struct GeneratorCall {
+  /// Whether an empty or NULL array gives one row of NULLs.
+  bool outer = false;
+};
+
+/// `grouping` and `grouping_id`: a bit for each argument, which is set where the row's grouping set leaves it out.
+struct GroupingCall {};
+
+/// `window` and `session_window`, which stand for a column that a query adds to its rows.
+struct TimeWindowCall {
+  bool is_session = false;
+};
+
+/// Its arguments are the operands of IN, if any, and then the values that it reads from the query around it.
+struct Subquery {
+  /// Among the statement's subqueries.
+  Index position;
 };
 
 struct Node {
-  enum class Role : std::uint8_t {
-    constant,
-    variable,  // variable `slot` of `scope`; in the row's scope, a column
-    call,
-    lambda,   // opens `scope` for its body, the one argument
-    hoisted,  // its argument is evaluated in the enclosing scope, and spread over this one
-    // A query takes these out of the tree before it is evaluated.
-    aggregate,
-    window,
-    generator,
-  };
-
-  Role role = Role::call;
-  Traits traits;
-  ScopeId scope = row_scope;
-  Index slot = 0;
+  std::variant<FunctionCall, Constant, VariableRef, Lambda, Hoisted, ColumnRef, AggregateCall, WindowCall,
+               GeneratorCall, GroupingCall, TimeWindowCall, Subquery>
+      form;
   std::vector<NodePtr> arguments;
-  Kernel kernel;
-  /// A constant's one slot, and the owner of its memory.
-  Vector value;
-  std::shared_ptr<const void> owner;
-  std::shared_ptr<const Operation> operation;
-
   Type type;
   /// Tells calls apart: two with the same name, type, `arguments` and `consumed` compute the same.
   std::string name;
   /// Constant arguments that were used up in making the kernel.
   std::vector<NodePtr> consumed;
-  /// A lambda's variables.
-  std::vector<Field> parameters;
   Span span;
 
   // `finish` derives these from the whole subtree.
-  std::vector<ScopeId> scopes;  // those whose variables it reads, ascending
+  std::vector<ScopeId> scopes;  // those whose variables it reads, ascending; columns count as the row's
   Volatility volatility = Volatility::pure;
   bool cheap = true;
-  bool relational = false;  // holds an aggregate, a window or a generator
+  bool can_fail = false;
+  bool relational = false;  // holds an aggregate, a window, a generator or a grouping
+  bool has_subquery = false;
   std::int32_t depth = 1;
   std::int64_t weight = 1;  // the number of nodes, counting a shared one each time
 
-  [[nodiscard]] bool is_constant() const { return role == Role::constant; }
-  [[nodiscard]] bool is_null() const { return is_constant() && value.is_null(0); }
+  /// Null for another form.
+  template <class Form>
+  [[nodiscard]] const Form* as() const {
+    return std::get_if<Form>(&form);
+  }
+  template <class Form>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<Form>(form);
+  }
+  [[nodiscard]] Meaning meaning() const { return is<FunctionCall>() ? as<FunctionCall>()->meaning : Meaning::other; }
+
+  [[nodiscard]] bool is_constant() const { return is<Constant>(); }
+  [[nodiscard]] bool is_null() const { return is_constant() && constant().is_null(); }
   /// Whether Spark would fold it. It is still not a constant if it fails, or reads the clock.
-  [[nodiscard]] bool is_foldable() const { return scopes.empty() && volatility != Volatility::per_call && !relational; }
-  [[nodiscard]] Cell constant() const { return {&value, 0}; }
+  [[nodiscard]] bool is_foldable() const {
+    return scopes.empty() && volatility != Volatility::per_call && !relational && !has_subquery;
+  }
+  [[nodiscard]] Cell constant() const { return {&std::get<Constant>(form).value, 0}; }
 };
 
 NodePtr finish(Node node);
@@ -126,8 +221,11 @@ NodePtr make_literal(T value, const Type& type = kind_of<T>) {
   return make_constant(type, {&vector, 0});
 }
 
-NodePtr make_variable(ScopeId scope, Index slot, Field field);
-inline NodePtr make_column(Index slot, Field field) { return make_variable(row_scope, slot, std::move(field)); }
+NodePtr make_variable(ScopeId scope, Index position, Field field);
+NodePtr make_column(ColumnId id, Field field);
+/// A call that no declaration stands behind.
+NodePtr make_call(std::string name, Type type, std::vector<NodePtr> arguments, Kernel kernel, Traits traits = {},
+                  Span span = {});
 
 /// A copy of the node with other arguments.
 NodePtr with_arguments(const Node& node, std::vector<NodePtr> arguments);

@@ -15,7 +15,7 @@ class Hoister {
 
   NodePtr place(const NodePtr& node) {
     if (node->is_constant()) return node;
-    if (node->role == Node::Role::lambda) return place_lambda(*node);
+    if (node->is<Lambda>()) return place_lambda(*node);
     if (belongs_outside(*node)) return hoist(node);
     std::vector<NodePtr> arguments;
     arguments.reserve(node->arguments.size());
@@ -30,13 +30,12 @@ class Hoister {
   };
 
   [[nodiscard]] bool belongs_outside(const Node& node) const {
-    const bool may_move =
-        node.role == Node::Role::variable || (hoists_calls_ && node.volatility != Volatility::per_call);
+    const bool may_move = node.is<VariableRef>() || (hoists_calls_ && node.volatility != Volatility::per_call);
     return may_move && !open_.empty() && !std::ranges::binary_search(node.scopes, open_.back().scope);
   }
 
-  [[gnu::noinline]] static NodePtr wrap(NodePtr inner, Index slot) {
-    Node hoisted{.role = Node::Role::hoisted, .slot = slot, .type = inner->type, .name = "hoisted"};
+  [[gnu::noinline]] static NodePtr wrap(NodePtr inner, Index position) {
+    Node hoisted{.form = Hoisted{position}, .type = inner->type, .name = "hoisted"};
     hoisted.arguments.push_back(std::move(inner));
     return finish(std::move(hoisted));
   }
@@ -44,7 +43,7 @@ class Hoister {
   [[gnu::noinline]] static NodePtr rebuild(const Node& lambda, NodePtr body, Index hoisted) {
     Node copy = lambda;
     copy.arguments.front() = std::move(body);
-    copy.slot = hoisted;
+    std::get<Lambda>(copy.form).hoisted_count = hoisted;
     return finish(std::move(copy));
   }
 
@@ -56,9 +55,8 @@ class Hoister {
     return placed;
   }
 
-  /// A placed lambda's `slot` is the number of values that are hoisted from it.
   NodePtr place_lambda(const Node& lambda) {
-    open_.push_back({lambda.scope});
+    open_.push_back({lambda.as<Lambda>()->scope});
     NodePtr body = place(lambda.arguments.front());
     const Index hoisted = open_.back().hoisted;
     open_.pop_back();

@@ -127,8 +127,11 @@ Overload derive(Body body, std::index_sequence<position...> /*positions*/) {
 
 template <class Body, class Result, class... Parameters>
 Overload inspect(Body body, Result (Body::* /*signature*/)(Parameters...) const) {
-  return derive<Result, Parameters...>([body](Call&, Parameters... values) { return body(values...); },
-                                       std::index_sequence_for<Parameters...>());
+  Overload overload = derive<Result, Parameters...>([body](Call&, Parameters... values) { return body(values...); },
+                                                    std::index_sequence_for<Parameters...>());
+  // Only `Call` can fail a row.
+  overload.infallible = true;
+  return overload;
 }
 
 template <class Body, class Result, class... Parameters>

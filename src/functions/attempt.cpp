@@ -14,12 +14,7 @@ NodePtr null_on_failure(const NodePtr& value) {
     }
     return result;
   };
-  return finish({.traits = {.lazy = true},
-                 .arguments = {value},
-                 .kernel = kernel,
-                 .type = value->type,
-                 .name = "try",
-                 .span = value->span});
+  return make_call("try", value->type, {value}, kernel, {.lazy = true, .infallible = true}, value->span);
 }
 
 }  // namespace iskra::inline functions

@@ -58,15 +58,14 @@ using Lengths = std::map<Index, std::int32_t>;
 
 /// The comparison with its sides padded to one length, or null where the node is no such comparison.
 NodePtr padded_comparison(Binder& binder, const Node& node, const Lengths& lengths) {
-  constexpr std::array<std::string_view, 8> comparisons = {"=", "<>", "<", ">", "<=", ">=", "<=>", "in"};
-  if (node.role != Node::Role::call || std::ranges::count(comparisons, node.name) == 0) return nullptr;
+  if (node.meaning() < Meaning::equal || node.meaning() > Meaning::membership) return nullptr;
   std::vector<NodePtr> sides = node.arguments;
   sides.insert(sides.end(), node.consumed.begin(), node.consumed.end());
   std::int32_t longest = 0;
   for (const NodePtr& side : sides) {
-    const bool is_char = is_column(*side) && lengths.contains(side->slot);
+    const bool is_char = is_column(*side) && lengths.contains(id_of(side));
     if (!side->type.is(Kind::string) || !(is_char || side->is_foldable()) || node.is_foldable()) return nullptr;
-    const NodePtr length = is_char ? make_literal(lengths.at(side->slot))
+    const NodePtr length = is_char ? make_literal(lengths.at(id_of(side)))
                                    : compute_constant(binder.call("length", {{side}}, node.span), binder.context());
     if (!length->is_null()) longest = std::max(longest, length->constant().as<std::int32_t>());
   }
@@ -86,7 +85,7 @@ void pad_comparisons(Binder& binder, Plan& plan) {
   Lengths lengths;
   for (std::size_t i = 0; table != nullptr && i < plan.input.size(); ++i) {
     const Type& type = (*table)->schema[i].type;
-    if (type.is(Kind::string) && type.is_padded()) lengths.emplace(plan.input[i]->slot, type.length());
+    if (type.is(Kind::string) && type.is_padded()) lengths.emplace(id_of(plan.input[i]), type.length());
   }
   if (lengths.empty()) return;
   const auto pad = [&](const NodePtr& node) { return padded_comparison(binder, *node, lengths); };
@@ -96,8 +95,8 @@ void pad_comparisons(Binder& binder, Plan& plan) {
     if (compute == nullptr) continue;
     compute->value = rewrite(compute->value, pad);
     // An alias of such a column is one too.
-    const auto source = is_column(*compute->value) ? lengths.find(compute->value->slot) : lengths.end();
-    if (source != lengths.end()) lengths.emplace(compute->column->slot, source->second);
+    const auto source = is_column(*compute->value) ? lengths.find(id_of(compute->value)) : lengths.end();
+    if (source != lengths.end()) lengths.emplace(id_of(compute->column), source->second);
   }
 }
 
@@ -126,8 +125,7 @@ NodePtr assign(Binder& binder, const NodePtr& value, const Type& type, const Spa
   const auto kernel = [type](Call& call) {
     return fit_lengths(call, call[0], type, rows_in(call.arena(), nullptr, call.size()).data(), call.live());
   };
-  return finish(
-      {.arguments = {std::move(cast)}, .kernel = kernel, .type = plain, .name = type.to_string(), .span = span});
+  return make_call(type.to_string(), plain, {std::move(cast)}, kernel, {}, span);
 }
 
 }  // namespace iskra::inline query

@@ -4,13 +4,10 @@
 #include <algorithm>
 
 #include "base/names.h"
-#include "expr/host_call.h"
 #include "query/planner.h"
 
 namespace iskra::inline query {
 namespace {
-
-using Role = Node::Role;
 
 [[noreturn]] void refuse_clause(const ast::Call& call, std::string_view clause) {
   throw Error("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
@@ -32,14 +29,15 @@ const ast::Window& find_window(const ast::Window& written,
 
 bool is_random(const Node& node) {
   if (node.volatility != Volatility::per_call) return false;
-  const bool is_hosts = dynamic_cast<const HostCall*>(node.operation.get()) != nullptr;
-  return (node.traits.volatility == Volatility::per_call && !is_hosts) ||
+  const auto* call = node.as<FunctionCall>();
+  return (call != nullptr && call->traits.volatility == Volatility::per_call &&
+          call->meaning != Meaning::host_function) ||
          std::ranges::any_of(node.arguments, [](const NodePtr& argument) { return is_random(*argument); });
 }
 
 void check_arguments(const Node& aggregate) {
   for (const NodePtr& argument : aggregate.arguments) {
-    if (const Node* inner = find_role(*argument, Role::aggregate)) {
+    if (const Node* inner = find_form<AggregateCall>(*argument)) {
       throw Error("NESTED_AGGREGATE_FUNCTION", "An aggregate cannot stand in another; use a subquery.", inner->span);
     }
     refuse_nested_generator(*argument);
@@ -57,18 +55,17 @@ void check_filter(const Node& filter, const Span& span) {
   };
   if (filter.volatility == Volatility::per_call) refuse("NON_DETERMINISTIC", "must give the same value each time");
   if (!filter.type.is(Kind::boolean)) refuse("NOT_BOOLEAN", "must be a BOOLEAN");
-  if (find_role(filter, Role::window) != nullptr) refuse("CONTAINS_WINDOW_FUNCTION", "cannot hold a window");
-  if (find_role(filter, Role::aggregate) != nullptr) refuse("CONTAINS_AGGREGATE", "cannot hold an aggregate");
+  if (find_form<WindowCall>(filter) != nullptr) refuse("CONTAINS_WINDOW_FUNCTION", "cannot hold a window");
+  if (find_form<AggregateCall>(filter) != nullptr) refuse("CONTAINS_AGGREGATE", "cannot hold an aggregate");
   refuse_relational(filter, "FILTER");
 }
 
 Bound bind_aggregate(Binder& binder, const ast::Call& call, Bound plain, const Binder::BindPart& bind) {
   check_arguments(*plain.node);
-  const auto use = std::make_shared<AggregateCall>();
-  use->plain = plain.node;
-  use->distinct = call.distinct;
   Node node = *plain.node;
-  node.operation = use;
+  auto& use = std::get<AggregateCall>(node.form);
+  use.plain = plain.node;
+  use.distinct = call.distinct;
   if (call.distinct && !plain.display.empty()) plain.display.insert(plain.display.find('(') + 1, "DISTINCT ");
   if (call.distinct) node.name += " distinct";
   if (call.filter) {
@@ -80,7 +77,7 @@ Bound bind_aggregate(Binder& binder, const ast::Call& call, Bound plain, const B
     }
     node.arguments.push_back(filter.node);
     node.name += " filter";
-    use->filtered = true;
+    use.filtered = true;
     plain.display += fmt::format(" FILTER (WHERE {})", filter.display);
   }
   return {finish(std::move(node)), std::move(plain.display)};
@@ -88,29 +85,20 @@ Bound bind_aggregate(Binder& binder, const ast::Call& call, Bound plain, const B
 
 }  // namespace
 
-const Node* find_role(const Node& node, Role role) {
-  if (node.role == role) return &node;
-  for (const NodePtr& argument : node.arguments) {
-    if (const Node* found = argument->relational ? find_role(*argument, role) : nullptr) return found;
-  }
-  return nullptr;
-}
-
 void refuse_nested_generator(const Node& node) {
-  if (const Node* found = find_role(node, Role::generator)) {
+  if (const Node* found = find_form<GeneratorCall>(node)) {
     throw Error("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "A generator cannot stand inside an expression.",
                 found->span);
   }
 }
 
 void refuse_relational(const Node& node, std::string_view clause, std::string_view aggregate_condition) {
-  const auto refuse = [&](Role role, std::string_view what, std::string_view condition) {
-    const Node* found = find_role(node, role);
+  const auto refuse = [&](const Node* found, std::string_view what, std::string_view condition) {
     if (found != nullptr) throw Error(condition, fmt::format("{} cannot stand in {}.", what, clause), found->span);
   };
-  refuse(Role::generator, "A generator", "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT");
-  refuse(Role::window, "A window", "UNSUPPORTED_EXPR_FOR_OPERATOR");
-  if (!aggregate_condition.empty()) refuse(Role::aggregate, "An aggregate", aggregate_condition);
+  refuse(find_form<GeneratorCall>(node), "A generator", "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT");
+  refuse(find_form<WindowCall>(node), "A window", "UNSUPPORTED_EXPR_FOR_OPERATOR");
+  if (!aggregate_condition.empty()) refuse(find_form<AggregateCall>(node), "An aggregate", aggregate_condition);
 }
 
 Ordering ordering_of(const ast::SortKey& key, Bound value) {
@@ -123,8 +111,11 @@ Ordering ordering_of(const ast::SortKey& key, Bound value) {
 
 Bound Planner::complete_call(const ast::Call& call, Bound plain, const Binder::BindPart& bind) {
   // It is null also where the function has merely handed on an aggregate among its arguments.
-  const auto* function = dynamic_cast<const RowsFunction*>(plain.node->operation.get());
-  const auto* aggregate = dynamic_cast<const Aggregate*>(function);
+  const auto* aggregate_call = plain.node->as<AggregateCall>();
+  const Aggregate* aggregate =
+      aggregate_call != nullptr && !aggregate_call->plain ? aggregate_call->function.get() : nullptr;
+  const RowsFunction* function = aggregate;
+  if (const auto* window = plain.node->as<WindowCall>()) function = window->function.get();
   if (aggregate != nullptr && aggregate_scope != nullptr) {
     const Scope& scope = *aggregate_scope;
     const Scoped inside(aggregate_scope, nullptr);

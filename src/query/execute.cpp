@@ -89,12 +89,12 @@ class Layout {
   }
 
   void append(const NodePtr& column) {
-    positions_.emplace(column->slot, static_cast<Index>(columns_.size()));
+    positions_.emplace(id_of(column), static_cast<Index>(columns_.size()));
     columns_.push_back(column);
   }
   /// A column's position, which is the last if it had none.
   Index place(const NodePtr& column) {
-    if (!positions_.contains(column->slot)) append(column);
+    if (!positions_.contains(id_of(column))) append(column);
     return position(column);
   }
   std::vector<PlacedKey> place(std::span<const SortKey> keys) {
@@ -111,7 +111,7 @@ class Layout {
     return placed;
   }
 
-  [[nodiscard]] Index position(const NodePtr& column) const { return positions_.at(column->slot); }
+  [[nodiscard]] Index position(const NodePtr& column) const { return positions_.at(id_of(column)); }
   [[nodiscard]] const Columns& columns() const { return columns_; }
 
  private:
@@ -183,7 +183,7 @@ class Assembler {
 
   [[nodiscard]] Program compile(const NodePtr& expression) const {
     const auto placed = [this](const NodePtr& column) {
-      return make_column(frame_.position(column), {column->name, column->type});
+      return make_variable(row_scope, frame_.position(column), {column->name, column->type});
     };
     return Program(replace_columns(expression, placed), execution_.hoists);
   }

@@ -13,7 +13,8 @@ namespace {
 std::string name_of(const Node& column) {
   constexpr std::size_t longest = 24;
   const std::string_view name = column.name;
-  return fmt::format("{}#{}", name.size() > longest ? name.substr(0, name.find('(')) : name, column.slot);
+  return fmt::format("{}#{}", name.size() > longest ? name.substr(0, name.find('(')) : name,
+                     column.as<ColumnRef>()->id);
 }
 
 std::string names_of(const Columns& columns) {
@@ -97,8 +98,8 @@ class Explainer {
       append_text(text, node.constant(), node.type, TextStyle::show, zone_);
       return node.type.is(Kind::string) || text.size() > 60 ? excerpt(text) : text;
     }
-    if (node.role != Node::Role::lambda) return is_column(node) ? name_of(node) : node.name.empty() ? "_" : node.name;
-    for (const Field& parameter : node.parameters) text += (text.empty() ? "" : ", ") + parameter.name;
+    if (!node.is<Lambda>()) return is_column(node) ? name_of(node) : node.name.empty() ? "_" : node.name;
+    for (const Field& parameter : node.as<Lambda>()->parameters) text += (text.empty() ? "" : ", ") + parameter.name;
     return "lambda (" + text + ")";
   }
 

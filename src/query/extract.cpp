@@ -12,26 +12,26 @@ namespace {
 
 /// Spark takes `a + b` for `b + a`.
 bool is_mirror(const Node& left, const Node& right) {
-  constexpr std::array<std::string_view, 9> commutative = {"+", "*", "=", "<>", "<=>", "&", "|", "and", "or"};
+  const auto* call = left.as<FunctionCall>();
   return left.weight == right.weight && left.arguments.size() == 2 && right.arguments.size() == 2 &&
-         left.name == right.name && left.type == right.type && std::ranges::count(commutative, left.name) != 0 &&
+         left.name == right.name && left.type == right.type && call != nullptr && call->commutative &&
          same_tree(*left.arguments[0], *right.arguments[1]) && same_tree(*left.arguments[1], *right.arguments[0]);
 }
 
 /// A hash of a tree's top levels, which is the same for trees that compute the same, and for mirrors.
 std::uint64_t outline(const Node& node, int levels = 6) {
   if (node.is_constant()) return hash_of(node.constant());
-  if (node.role == Node::Role::variable) return mix_hash(node.slot, 0);
+  if (const auto* column = node.as<ColumnRef>()) return mix_hash(column->id, 0);
   std::uint64_t parts = node.weight;
   for (const NodePtr& argument : node.arguments) parts += levels > 0 ? outline(*argument, levels - 1) : 0;
-  return mix_hash(parts, static_cast<std::uint64_t>(node.role));
+  return mix_hash(parts, node.form.index());
 }
 
 bool same_keys(const Window& left, const Window& right) {
   const auto same_key = [](const SortKey& a, const SortKey& b) {
-    return a.column->slot == b.column->slot && a.direction == b.direction;
+    return id_of(a.column) == id_of(b.column) && a.direction == b.direction;
   };
-  return std::ranges::equal(left.partition, right.partition, {}, &Node::slot, &Node::slot) &&
+  return std::ranges::equal(left.partition, right.partition, {}, id_of, id_of) &&
          std::ranges::equal(left.order, right.order, same_key);
 }
 
@@ -61,8 +61,8 @@ void Grouper::add_key(const NodePtr& value) {
 }
 
 const Node* Grouper::ungrouped(const NodePtr& node) const {
-  if (node->role == Node::Role::aggregate || keys_.find(*node)) return nullptr;
-  if (is_column(*node) && node->slot < first_output_) return node.get();
+  if (node->is<AggregateCall>() || keys_.find(*node)) return nullptr;
+  if (is_column(*node) && id_of(node) < first_output_) return node.get();
   for (const NodePtr& argument : node->arguments) {
     if (const Node* column = ungrouped(argument)) return column;
   }
@@ -74,7 +74,7 @@ NodePtr Grouper::lift(const NodePtr& expression, std::string_view condition, con
     throw Error(condition, fmt::format("`{}` is neither in GROUP BY nor inside an aggregate.", column->name), span);
   }
   return rewrite(expression, [this](const NodePtr& node) {
-    return node->role == Node::Role::aggregate ? add_call(node) : node->is_constant() ? node : keys_.find(*node);
+    return node->is<AggregateCall>() ? add_call(node) : node->is_constant() ? node : keys_.find(*node);
   });
 }
 
@@ -97,7 +97,7 @@ void Grouper::add_steps(std::vector<Step>& steps) {
 
 NodePtr Windower::lift(const NodePtr& expression) {
   return rewrite(expression, [this](const NodePtr& node) {
-    return node->role == Node::Role::window ? add_call(node) : node->relational ? nullptr : node;
+    return node->is<WindowCall>() ? add_call(node) : node->relational ? nullptr : node;
   });
 }
 
@@ -110,7 +110,7 @@ NodePtr Windower::add_call(const NodePtr& call) {
     if (argument->relational) close_windows();
     arguments.push_back(arguments_.column_for(lifted, planner_, steps_));
   }
-  const auto& use = static_cast<const WindowCall&>(*call->operation);
+  const auto& use = *call->as<WindowCall>()->spec;
   const auto order = std::span(arguments).last(use.order.size());
   const auto partition = std::span(arguments).last(use.partition_keys + order.size()).first(use.partition_keys);
   Window keys{.partition = {partition.begin(), partition.end()}};

@@ -172,7 +172,7 @@ Relation Planner::named(const ast::Name& name) {
   } else {
     const bool is_known = builtins().find(name) != nullptr || is_unsupported_function(name);
     const NodePtr generator = is_known ? binder_.bind(call, {}) : nullptr;
-    if (!generator || generator->role != Node::Role::generator) {
+    if (!generator || !generator->is<GeneratorCall>()) {
       throw Error("UNRESOLVABLE_TABLE_VALUED_FUNCTION", fmt::format("There is no table function `{}`.", name));
     }
     check_generator(*generator);
@@ -203,7 +203,7 @@ Relation Planner::range(const ast::Call& call) {
 
 [[gnu::noinline]] void Planner::add_lateral_view(Relation& relation, const ast::LateralView& view) {
   const NodePtr generator = binder_.bind(*view.generator, {relation.columns});
-  if (generator->role != Node::Role::generator) {
+  if (!generator->is<GeneratorCall>()) {
     throw Error("UNSUPPORTED_GENERATOR.NOT_GENERATOR", "A lateral view takes a generator, such as `explode`.",
                 view.generator->span);
   }

@@ -65,8 +65,8 @@ namespace {
 class Aggregator {
  public:
   Aggregator(PlacedCall placed, bool has_groups, QueryContext& context)
-      : placed_(std::move(placed)), call_(static_cast<const AggregateCall&>(*placed_.node->operation)) {
-    const auto& function = static_cast<const Aggregate&>(*call_.plain->operation);
+      : placed_(std::move(placed)), call_(*placed_.node->as<AggregateCall>()) {
+    const auto& function = (*call_.plain->as<AggregateCall>()->function);
     accumulator_ = function.start(*call_.plain, context);
     if (!call_.distinct && !function.ignores_duplicates) return;
     Schema keys;
@@ -161,11 +161,8 @@ std::shared_ptr<SharedGroups> make_groups(const Schema& keys, QueryContext& cont
 }
 
 NodePtr known_group(const std::shared_ptr<SharedGroups>& groups, std::vector<NodePtr> keys) {
-  return finish({.traits = {.accepts_null = Traits::every_argument},
-                 .arguments = std::move(keys),
-                 .kernel = [groups](Call& call) { return groups->find(call); },
-                 .type = Kind::int32,
-                 .name = "known group"});
+  return make_call("known group", Kind::int32, std::move(keys), [groups](Call& call) { return groups->find(call); },
+                   {.accepts_null = Traits::every_argument});
 }
 
 Stream grouped(Stream input, Grouping grouping, const Execution& execution) {

@@ -15,7 +15,7 @@ bool is_volatile(const Node& node) { return node.volatility == Volatility::per_c
 bool is_modest(const Node& node) { return node.depth < 64 && node.weight < 2000; }
 
 bool contains(const Columns& columns, const NodePtr& column) {
-  return std::ranges::any_of(columns, [&](const NodePtr& other) { return other->slot == column->slot; });
+  return std::ranges::any_of(columns, [&](const NodePtr& other) { return id_of(other) == id_of(column); });
 }
 
 bool reads_only(const NodePtr& condition, const std::function<bool(const NodePtr&)>& allowed) {
@@ -30,7 +30,7 @@ NodePtr before(const Step& step, const NodePtr& condition) {
   if (const auto* compute = step.as<Compute>()) {
     if (is_volatile(*compute->value)) return nullptr;
     NodePtr moved = replace_columns(condition, [&](const NodePtr& column) {
-      return column->slot == compute->column->slot ? compute->value : nullptr;
+      return id_of(column) == id_of(compute->column) ? compute->value : nullptr;
     });
     return moved == condition || is_modest(*moved) ? moved : nullptr;
   }
@@ -52,7 +52,7 @@ bool is_rowwise(const Step& step) { return step.as<Compute>() != nullptr || step
 void filter_branches(Plan& plan, const NodePtr& condition) {
   for (Plan& branch : std::get<std::vector<Plan>>(plan.source)) {
     const auto in_branch = [&](const NodePtr& column) {
-      return branch.output[std::ranges::find(plan.input, column->slot, &Node::slot) - plan.input.begin()];
+      return branch.output[std::ranges::find(plan.input, id_of(column), id_of) - plan.input.begin()];
     };
     branch.steps.push_back({Filter{replace_columns(condition, in_branch)}});
   }
@@ -72,7 +72,7 @@ void place_filter(Plan& plan, NodePtr condition, bool may_move) {
   plan.steps.insert(plan.steps.begin() + static_cast<std::ptrdiff_t>(place), {Filter{std::move(condition)}});
 }
 
-void push_filters(Plan& plan, const QueryContext& context) {
+void push_filters(Plan& plan) {
   bool may_move = std::holds_alternative<std::vector<Plan>>(plan.source);
   for (Step& step : std::exchange(plan.steps, {})) {
     const auto* filter = step.as<Filter>();
@@ -85,7 +85,7 @@ void push_filters(Plan& plan, const QueryContext& context) {
       check_interrupt();
       const NodePtr part = std::move(parts.back());
       parts.pop_back();
-      if (part->role == Node::Role::call && part->name == "and") {
+      if (part->meaning() == Meaning::conjunction) {
         parts.insert(parts.end(), part->arguments.rbegin(), part->arguments.rend());
       } else {
         place_filter(plan, part, may_move);
@@ -98,10 +98,10 @@ void push_filters(Plan& plan, const QueryContext& context) {
 class Live {
  public:
   void add(const NodePtr& expression) {
-    for_each_column(expression, [this](const NodePtr& column) { columns_.emplace(column->slot, column); });
+    for_each_column(expression, [this](const NodePtr& column) { columns_.emplace(id_of(column), column); });
   }
   /// Whether a column that is made here is read.
-  bool take(const NodePtr& column) { return column && columns_.erase(column->slot) != 0; }
+  bool take(const NodePtr& column) { return column && columns_.erase(id_of(column)) != 0; }
 
   /// Drops what the step makes in vain, and says whether the step is still needed.
   bool operator()(Compute& step) { return take(step.column); }
@@ -129,7 +129,7 @@ class Live {
   std::map<Index, NodePtr> columns_;
 };
 
-void prune(Plan& plan, const QueryContext& context) {
+void prune(Plan& plan) {
   Live live;
   for (const NodePtr& column : plan.output) live.add(column);
   std::vector<Step> kept;
@@ -151,10 +151,10 @@ class Delay {
   explicit Delay(Plan& plan) : steps_(plan.steps) {
     for (const Step& step : plan.steps) {
       for (const NodePtr& operand : operands_of(step)) {
-        for_each_column(operand, [&](const NodePtr& column) { uses_[column->slot] += is_rowwise(step) ? 1 : 2; });
+        for_each_column(operand, [&](const NodePtr& column) { uses_[id_of(column)] += is_rowwise(step) ? 1 : 2; });
       }
     }
-    for (const NodePtr& column : plan.output) uses_[column->slot] += 2;
+    for (const NodePtr& column : plan.output) uses_[id_of(column)] += 2;
   }
 
   void run() {
@@ -162,7 +162,7 @@ class Delay {
       if (auto* compute = std::get_if<Compute>(&step.form)) {
         compute->value = with_inlined(compute->value);
         if (!is_volatile(*compute->value)) {
-          places_.emplace(compute->column->slot, held_.size());
+          places_.emplace(id_of(compute->column), held_.size());
           held_.push_back(std::move(*compute));
           continue;
         }
@@ -182,7 +182,7 @@ class Delay {
 
  private:
   [[nodiscard]] const Compute* find(const NodePtr& column) const {
-    const auto place = places_.find(column->slot);
+    const auto place = places_.find(id_of(column));
     return place == places_.end() ? nullptr : &held_[place->second];
   }
 
@@ -191,9 +191,9 @@ class Delay {
       const Compute* held = find(column);
       if (held == nullptr) return nullptr;
       const NodePtr& value = held->value;
-      if (is_column(*value)) uses_[value->slot] += uses_[column->slot] - 1;
-      return value->is_constant() || is_column(*value) || (uses_[column->slot] == 1 && is_modest(*value)) ? value
-                                                                                                          : nullptr;
+      if (is_column(*value)) uses_[id_of(value)] += uses_[id_of(column)] - 1;
+      return value->is_constant() || is_column(*value) || (uses_[id_of(column)] == 1 && is_modest(*value)) ? value
+                                                                                                           : nullptr;
     });
   }
 
@@ -215,7 +215,7 @@ class Delay {
     if (is_column(*node)) release_for(node);
     for (const NodePtr& argument : node->arguments) {
       release_certain(argument);
-      if (node->traits.lazy) break;
+      if (node->is<FunctionCall>() && node->as<FunctionCall>()->traits.lazy) break;
     }
   }
 
@@ -225,7 +225,7 @@ class Delay {
       const NodePtr reader = std::move(unread.back());
       unread.pop_back();
       for_each_column(reader, [&](const NodePtr& column) {
-        if (const auto entry = places_.extract(column->slot)) {
+        if (const auto entry = places_.extract(id_of(column))) {
           needed.insert(entry.mapped());
           unread.push_back(held_[entry.mapped()].value);
         }
@@ -236,7 +236,7 @@ class Delay {
 
   void release_all() {
     for (Compute& compute : std::exchange(held_, {})) {
-      if (places_.erase(compute.column->slot) != 0) steps_.push_back({std::move(compute)});
+      if (places_.erase(id_of(compute.column)) != 0) steps_.push_back({std::move(compute)});
     }
   }
 
@@ -249,8 +249,8 @@ class Delay {
 /// Drops each sort whose order is lost on the aggregates after it.
 void drop_sorts(Plan& plan) {
   const auto ignores_order = [](const Compute& call) {
-    const auto& use = static_cast<const AggregateCall&>(*call.value->operation);
-    return static_cast<const Aggregate&>(*use.plain->operation).ignores_order;
+    const auto& use = *call.value->as<AggregateCall>();
+    return use.plain->as<AggregateCall>()->function->ignores_order;
   };
   bool order_counts = true;
   for (std::size_t i = plan.steps.size(); i-- > 0;) {
@@ -275,19 +275,19 @@ void limit_sorts(Plan& plan) {
 
 }  // namespace
 
-void optimize(Plan& plan, const QueryContext& context) {
-  push_filters(plan, context);
+void optimize(Plan& plan) {
+  push_filters(plan);
   drop_sorts(plan);
-  prune(plan, context);
+  prune(plan);
   Delay(plan).run();
-  prune(plan, context);
+  prune(plan);
   limit_sorts(plan);
   auto* branches = std::get_if<std::vector<Plan>>(&plan.source);
   if (branches == nullptr) return;
   for (Plan& branch : *branches) {
     for (std::size_t i = 0; i < plan.input.size(); ++i) branch.output[i] = plan.input[i] ? branch.output[i] : nullptr;
     std::erase(branch.output, nullptr);
-    optimize(branch, context);
+    optimize(branch);
   }
 }
 

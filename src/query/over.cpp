@@ -82,7 +82,7 @@ class FrameBinder {
   }
 
   static std::int64_t sign_of(const Node& distance) {
-    return with_flat_type(distance.value.storage,
+    return with_flat_type(distance.constant().vector->storage,
                           [&]<class T>(T zero) { return less_value(distance.constant().as<T>(), zero) ? -1 : 1; });
   }
 
@@ -116,7 +116,7 @@ void check_sides(const ast::Window::Frame& frame, const Side& start, const Side&
 
 /// Sets the call's bounds, adds those that are values to the node, and gives the frame's name.
 std::string bind_frame(Binder& binder, const ast::Window& window, std::span<const Ordering> order,
-                       const Binder::BindPart& bind, WindowCall& call, Node& node) {
+                       const Binder::BindPart& bind, WindowSpec& call, Node& node) {
   const Written default_end = order.empty() ? Written::unbounded_following : Written::current_row;
   const auto frame =
       window.frame.value_or(ast::Window::Frame{!order.empty(), {Written::unbounded_preceding}, {default_end}});
@@ -134,13 +134,12 @@ std::string bind_frame(Binder& binder, const ast::Window& window, std::span<cons
 }
 
 /// Gives the name of the frame that the function runs over.
-std::string check_function(const WindowCall& call, const ast::Window& window, std::string frame) {
+std::string check_function(const WindowSpec& call, const ast::Window& window, std::string frame) {
   const std::string& name = call.plain->name;
-  const auto* function = dynamic_cast<const WindowFunction*>(call.plain->operation.get());
+  const auto* function = call.plain->is<WindowCall>() ? call.plain->as<WindowCall>()->function.get() : nullptr;
   if (function == nullptr) {
     const bool is_whole = call.start.form == WindowBound::Form::unbounded && call.end.form == call.start.form;
-    if (static_cast<const Aggregate&>(*call.plain->operation).needs_whole_partition &&
-        !(is_whole && call.order.empty())) {
+    if (call.plain->as<AggregateCall>()->function->needs_whole_partition && !(is_whole && call.order.empty())) {
       throw Error("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC",
                   "This aggregate's window takes no ORDER BY and no frame.");
     }
@@ -158,7 +157,7 @@ std::string check_function(const WindowCall& call, const ast::Window& window, st
 }  // namespace
 
 Bound bind_window(Binder& binder, const Bound& plain, const ast::Window& window, const Binder::BindPart& bind) {
-  const auto call = std::make_shared<WindowCall>();
+  const auto call = std::make_shared<WindowSpec>();
   call->plain = plain.node;
   call->partition_keys = window.partition_by.size();
   std::vector<NodePtr> keys;
@@ -176,8 +175,7 @@ Bound bind_window(Binder& binder, const Bound& plain, const ast::Window& window,
   if (!keys.empty()) display += ' ';
 
   Node node = *plain.node;
-  node.role = Node::Role::window;
-  node.operation = call;
+  node.form = WindowCall{nullptr, call};
   node.name += fmt::format(" over {}", keys.size());
   std::vector<Ordering> order;
   for (const ast::SortKey& written : window.order_by) {

@@ -19,37 +19,8 @@ namespace iskra::inline query {
 
 using Columns = std::vector<NodePtr>;
 
-inline bool is_column(const Node& node) { return node.role == Node::Role::variable && node.scope == row_scope; }
-
-/// The operation of an aggregate's node in a plan. With `filtered`, the node's last argument chooses the rows.
-struct AggregateCall : Operation {
-  /// The call as its function made it.
-  NodePtr plain;
-  bool distinct = false;
-  bool filtered = false;
-};
-
-struct WindowBound {
-  enum class Form : std::uint8_t {
-    unbounded,
-    rows,   // `offset` rows on from the current one
-    peers,  // the current row's first or last peer
-    value,  // the first or last row whose key is not beyond an argument; `offset` has the sign of the distance
-  };
-  Form form = Form::unbounded;
-  std::int64_t offset = 0;
-};
-
-/// The operation of a window's node in a plan. The node's arguments are those of `plain`, the bounds that are values,
-/// the partition's keys and the order's keys.
-struct WindowCall : Operation {
-  /// The call of a window function or an aggregate, as its function made it.
-  NodePtr plain;
-  WindowBound start;
-  WindowBound end;
-  std::size_t partition_keys = 0;
-  std::vector<Direction> order;
-};
+inline bool is_column(const Node& node) { return node.is<ColumnRef>(); }
+inline ColumnId id_of(const NodePtr& column) { return column->as<ColumnRef>()->id; }
 
 struct SortKey {
   NodePtr column;
@@ -136,6 +107,6 @@ std::vector<NodePtr> operands_of(const Step& step);
 
 /// Makes the plan compute no more than Spark would, and no sooner: it drops what nothing reads, filters as early as
 /// it can, and computes each column only when it is first needed.
-void optimize(Plan& plan, const QueryContext& context);
+void optimize(Plan& plan);
 
 }  // namespace iskra::inline query

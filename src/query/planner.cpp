@@ -181,14 +181,13 @@ NodePtr Planner::column_for(const NodePtr& value, std::vector<Step>& steps) {
 NodePtr Planner::key_for(const NodePtr& value, std::vector<Step>& steps) {
   if (!has_many_forms(value->type)) return column_for(value, steps);
   const auto kernel = [](Call& call) { return normal_form(call.arena(), call[0], call.type()); };
-  return column_for(finish({.arguments = {value}, .kernel = kernel, .type = value->type, .name = "normal form"}),
-                    steps);
+  return column_for(make_call("normal form", value->type, {value}, kernel, {.infallible = true}), steps);
 }
 
 std::vector<ColumnBinding> Planner::generate(const NodePtr& generator, std::span<const std::string> names, bool outer,
                                              std::vector<Step>& steps) {
   Generate step{.array = column_for(generator->arguments.front(), steps),
-                .outer = outer || static_cast<const Generator&>(*generator->operation).outer};
+                .outer = outer || generator->as<GeneratorCall>()->outer};
   std::vector<ColumnBinding> columns;
   for (const Field& field : generator->type.element().fields()) {
     step.fields.push_back(new_column(field));

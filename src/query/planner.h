@@ -119,8 +119,15 @@ Bound bind_window(Binder& binder, const Bound& plain, const ast::Window& window,
 /// Throws where the key's type has no order.
 Ordering ordering_of(const ast::SortKey& key, Bound value);
 
-/// The first node of this role in a tree, or null.
-const Node* find_role(const Node& node, Node::Role role);
+/// The first node of this form in a tree, or null.
+template <class Form>
+const Node* find_form(const Node& node) {
+  if (node.is<Form>()) return &node;
+  for (const NodePtr& argument : node.arguments) {
+    if (const Node* found = argument->relational ? find_form<Form>(*argument) : nullptr) return found;
+  }
+  return nullptr;
+}
 
 void refuse_nested_generator(const Node& node);
 

@@ -12,8 +12,6 @@
 namespace iskra::inline query {
 namespace {
 
-using Role = Node::Role;
-
 /// An entry of the select list.
 struct Item {
   NodePtr value;
@@ -21,7 +19,7 @@ struct Item {
   std::vector<ColumnBinding> columns;
   Span span;
 
-  [[nodiscard]] bool generates() const { return value->role == Role::generator; }
+  [[nodiscard]] bool generates() const { return value->is<GeneratorCall>(); }
 };
 
 bool is_word(const ast::Expression& expression, std::string_view word) {
@@ -46,7 +44,7 @@ class SelectPlanner {
     const Scoped named_windows(planner_.windows, &select_.windows);
     if (select_.where) add_filter(bind_where(), select_.where->span);
     bind_items();
-    const auto aggregates = [](const Item& item) { return find_role(*item.value, Role::aggregate) != nullptr; };
+    const auto aggregates = [](const Item& item) { return find_form<AggregateCall>(*item.value) != nullptr; };
     if (!select_.group_by.empty() || select_.having || std::ranges::any_of(items_, aggregates)) bind_groups();
     const NodePtr having = select_.having ? bind_having() : nullptr;
     std::vector<Ordering> order = select_.distinct ? std::vector<Ordering>() : bind_order(order_by);
@@ -87,7 +85,7 @@ class SelectPlanner {
     // An entry sees the aliases before it, where the rows have no column of that name.
     Scope scope{rows_.columns, {}};
     std::map<Index, std::string> qualifiers;
-    for (const ColumnBinding& column : rows_.columns) qualifiers.emplace(column.node->slot, column.qualifier);
+    for (const ColumnBinding& column : rows_.columns) qualifiers.emplace(id_of(column.node), column.qualifier);
     for (const ast::ExpressionPtr& written : select_.items) {
       const auto* alias = written->as<ast::Alias>();
       for (Bound& bound : binder_.bind_named(*written, scope)) {
@@ -95,14 +93,14 @@ class SelectPlanner {
         check_item(item, alias);
         if (item.generates()) {
           item.columns = add_generator(item, alias);
-        } else if (alias == nullptr && is_column(*item.value) && item.value->slot < first_output_) {
-          item.columns = {{qualifiers[item.value->slot], std::move(bound.display), item.value}};
+        } else if (alias == nullptr && is_column(*item.value) && id_of(item.value) < first_output_) {
+          item.columns = {{qualifiers[id_of(item.value)], std::move(bound.display), item.value}};
         } else {
           item.columns = {{"", bound.display, planner_.new_column({bound.display, item.value->type})}};
         }
         for (const ColumnBinding& column : item.columns) {
           outputs_.push_back(column);
-          if (column.node->slot >= first_output_) item_of_.emplace(column.node->slot, items_.size());
+          if (id_of(column.node) >= first_output_) item_of_.emplace(id_of(column.node), items_.size());
           if (alias != nullptr) scope[1].push_back({.name = column.name, .node = column.node, .is_lateral = true});
         }
         items_.push_back(std::move(item));
@@ -117,8 +115,8 @@ class SelectPlanner {
     }
     if (!item.value->relational) return;
     for_each_node(*item.value, [&](const Node& node) {
-      const bool is_window = node.role == Role::window;
-      if ((!is_window && node.role != Role::aggregate) ||
+      const bool is_window = node.is<WindowCall>();
+      if ((!is_window && !node.is<AggregateCall>()) ||
           std::ranges::none_of(node.arguments, [this](const NodePtr& argument) { return reads_output(argument); }))
         return;
       throw Error(is_window ? "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW"
@@ -139,7 +137,7 @@ class SelectPlanner {
 
   [[nodiscard]] bool reads_output(const NodePtr& expression) const {
     bool reads = false;
-    for_each_column(expression, [&](const NodePtr& column) { reads = reads || column->slot >= first_output_; });
+    for_each_column(expression, [&](const NodePtr& column) { reads = reads || id_of(column) >= first_output_; });
     return reads;
   }
 
@@ -149,7 +147,7 @@ class SelectPlanner {
       check_interrupt();
       previous = expression;
       expression = replace_columns(expression, [this](const NodePtr& column) {
-        const auto found = item_of_.find(column->slot);
+        const auto found = item_of_.find(id_of(column));
         return found == item_of_.end() || items_[found->second].generates() ? nullptr : items_[found->second].value;
       });
     }
@@ -173,7 +171,7 @@ class SelectPlanner {
     const NodePtr expanded = with_values(key);
     refuse_relational(*expanded, "GROUP BY", aggregate_condition);
     for_each_column(key, [&](const NodePtr& column) {
-      const auto found = item_of_.find(column->slot);
+      const auto found = item_of_.find(id_of(column));
       if (found == item_of_.end()) return;
       const Item& item = items_[found->second];
       if (item.generates())
@@ -232,7 +230,7 @@ class SelectPlanner {
     const Scope inside{rows_.columns, outputs_};
     const Scoped arguments(planner_.aggregate_scope, grouper_ ? &inside : nullptr);
     return rewrite(binder_.bind(expression, scope), [this](const NodePtr& node) {
-      if (node->role != Role::aggregate) return node->relational ? nullptr : node;
+      if (!node->is<AggregateCall>()) return node->relational ? nullptr : node;
       NodePtr expanded = with_values(node);
       for (const NodePtr& argument : expanded->arguments)
         refuse_relational(*argument, "an aggregate", "NESTED_AGGREGATE_FUNCTION");
@@ -270,7 +268,7 @@ class SelectPlanner {
   /// A name means an output, unless several have it, or else a column of the rows.
   [[nodiscard]] Scope order_scope() const {
     std::map<std::string, std::set<Index>> meanings;
-    for (const ColumnBinding& output : outputs_) meanings[ascii_lower(output.name)].insert(output.node->slot);
+    for (const ColumnBinding& output : outputs_) meanings[ascii_lower(output.name)].insert(id_of(output.node));
     Scope scope{{}, rows_.columns, {}};
     for (const ColumnBinding& output : outputs_)
       scope[meanings[ascii_lower(output.name)].size() == 1 ? 0 : 2].push_back(output);
@@ -308,7 +306,7 @@ class SelectPlanner {
       if (item.generates()) continue;
       const NodePtr value = windower.lift(grouper_ ? lifted_[i] : item.value);
       NodePtr& column = rows_.columns.back().node;
-      if (column->slot < first_output_) {
+      if (id_of(column) < first_output_) {
         column = value;
       } else {
         computed.push_back({Compute{column, value}});

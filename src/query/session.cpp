@@ -10,7 +10,7 @@ namespace {
 
 class StatementResult final : public Result {
  public:
-  explicit StatementResult(Options given) : options(std::move(given)), run(options) {}
+  explicit StatementResult(Options given) : options(std::move(given)), context(options) {}
 
   [[nodiscard]] const Schema& schema() const override { return columns; }
 

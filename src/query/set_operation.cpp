@@ -86,10 +86,9 @@ class SetPlanner {
   }
 
   Compute count_if(const NodePtr& condition) {
-    const auto use = std::make_shared<AggregateCall>();
-    use->plain = call("count_if", {condition});
-    Node node = *use->plain;
-    node.operation = use;
+    const NodePtr plain = call("count_if", {condition});
+    Node node = *plain;
+    std::get<AggregateCall>(node.form).plain = plain;
     return {planner_.new_column({"count", Kind::int64}), iskra::finish(std::move(node))};
   }
 

@@ -124,7 +124,7 @@ class FunctionCheck final : public Lookup {
 Plan Statement::optimized(Relation rows) {
   for (const ColumnBinding& column : rows.columns) rows.plan.output.push_back(column.node);
   pad_comparisons(planner_.binder(), rows.plan);
-  optimize(rows.plan, context_);
+  optimize(rows.plan);
   return std::move(rows.plan);
 }
 

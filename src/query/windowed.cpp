@@ -127,7 +127,7 @@ class Windowed final : public Operator {
       std::vector<Vector> arguments;
       for (const Index position : call.arguments) arguments.push_back(sorted_column(position));
       try {
-        results_.push_back(compute_call(static_cast<const WindowCall&>(*call.node->operation),
+        results_.push_back(compute_call(*call.node->as<WindowCall>()->spec,
                                         {context_, arena_, {arguments, rows_.size()}, partitions, peers, {}}));
       } catch (const Error& error) {
         throw error.at(call.node->span);
@@ -135,14 +135,15 @@ class Windowed final : public Operator {
     }
   }
 
-  Vector compute_call(const WindowCall& call, WindowRows rows) {
+  Vector compute_call(const WindowSpec& call, WindowRows rows) {
     const std::span<const Vector> limits = rows.inputs.columns.subspan(call.plain->arguments.size());
     rows.inputs.columns = rows.inputs.columns.first(call.plain->arguments.size());
-    if (const auto* function = dynamic_cast<const WindowFunction*>(call.plain->operation.get())) {
+    if (const auto* window = call.plain->as<WindowCall>()) {
+      const auto& function = window->function;
       if (function->own_frame.empty()) rows.frames = find_frames(call, rows, limits);
       return function->compute(rows);
     }
-    accumulators_.push_back(static_cast<const Aggregate&>(*call.plain->operation).start(*call.plain, context_));
+    accumulators_.push_back(call.plain->as<AggregateCall>()->function->start(*call.plain, context_));
     if (call.start.form == Form::unbounded && call.end.form == Form::unbounded) {
       return aggregate_partitions(*accumulators_.back(), rows);
     }
@@ -150,7 +151,7 @@ class Windowed final : public Operator {
     return aggregate_frames(*accumulators_.back(), rows);
   }
 
-  Frames find_frames(const WindowCall& call, const WindowRows& rows, std::span<const Vector> limits) {
+  Frames find_frames(const WindowSpec& call, const WindowRows& rows, std::span<const Vector> limits) {
     const Index size = rows.inputs.rows;
     const Vector* keys = limits.empty() ? nullptr : &sorted_column(windowing_.order.front().position);
     const Direction direction = limits.empty() ? Direction() : windowing_.order.front().direction;

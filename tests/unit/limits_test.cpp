@@ -37,9 +37,9 @@ std::string outcome(const std::string& statements, const Options& options = {}) 
   return result;
 }
 
-/// The same on a thread with a stack of 1 MiB. Sanitizers make frames several times as large.
+/// The same on a thread with a stack of 1 MiB. Sanitizers and debug builds make frames several times as large.
 std::string outcome_on_small_stack(const std::string& statements) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
   constexpr std::size_t stack_size = std::size_t{32} << 20;
 #else
   constexpr std::size_t stack_size = std::size_t{1} << 20;

@@ -18,7 +18,7 @@ namespace iskra::inline functions {
 /// Calls `emit` with the state of each frame, in time that is linear in the rows. `add(state, row)` adds a row.
 /// Frames that share a start, and small ones, are added up in row order as Spark does it.
 template <class State, class Add, class Merge, class Emit>
-void fold_frames(QueryContext& context, Frames frames, Add add, Merge merge, Emit emit) {
+void accumulate_frames(QueryContext& context, Frames frames, Add add, Merge merge, Emit emit) {
   constexpr Index few_frames = 1024;
   const Index small = frames.size <= few_frames ? few_frames : 16;
   // `back` holds the rows [pivot, end), and `fronts[i]` the i + 1 rows before the pivot.
@@ -49,11 +49,11 @@ void fold_frames(QueryContext& context, Frames frames, Add add, Merge merge, Emi
 }
 
 template <class Rule, class... Values>
-class Folding final : public Accumulator {
+class Accumulating final : public Accumulator {
  public:
   using State = typename Rule::State;
 
-  Folding(Rule rule, const Node& call, QueryContext& context)
+  Accumulating(Rule rule, const Node& call, QueryContext& context)
       : rule_(std::move(rule)), call_(call), context_(context), states_(&context.tracker()) {}
 
   void add(Arena& scratch, Inputs inputs, const Index* groups, Index group_count) override {
@@ -75,6 +75,12 @@ class Folding final : public Accumulator {
     states[0] = state;
   }
 
+  void merge(const Accumulator& other) override {
+    const Buffer<State>& later = static_cast<const Accumulating&>(other).states_;
+    states_.resize(std::max(states_.size(), later.size()));
+    checked_loop(0, later.size(), [&](std::size_t group) { rule_.merge(states_[group], later[group]); });
+  }
+
   Vector finish(Arena& arena, Index group_count) override {
     states_.resize(group_count);
     Builder out(arena, call_.type, group_count);
@@ -84,7 +90,7 @@ class Folding final : public Accumulator {
 
   Vector over_frames(Arena& arena, Inputs inputs, Frames frames) override {
     Builder out(arena, call_.type, frames.size);
-    fold_frames<State>(
+    accumulate_frames<State>(
         context_, frames, adder(arena, inputs, std::index_sequence_for<Values...>()),
         [this](State& state, const State& later) { rule_.merge(state, later); },
         [&](const State& state) { rule_.finish(state, out); });
@@ -107,13 +113,15 @@ class Folding final : public Accumulator {
   Buffer<State> states_;
 };
 
-/// The call of an aggregate that follows a rule over arguments of these C++ types.
+/// The call of an aggregate that follows a rule over arguments of these C++ types. An exact rule still
+/// `depends_on_order` where a partial result can overflow, or where the first of equal values shows, as with the zeros.
 template <class... Values, class Rule>
-NodePtr fold(const Binding& binding, Type type, Rule rule) {
+NodePtr accumulate(const Binding& binding, Type type, Rule rule, bool depends_on_order = false) {
   const auto aggregate = aggregate_of([rule](const Node& call, QueryContext& context) {
-    return std::make_unique<Folding<Rule, Values...>>(rule, call, context);
+    return std::make_unique<Accumulating<Rule, Values...>>(rule, call, context);
   });
   aggregate->ignores_order = Rule::is_exact;
+  aggregate->merges = Rule::is_exact && !depends_on_order;
   return make_aggregate(binding, std::move(type), aggregate);
 }
 

@@ -66,10 +66,10 @@ Vector estimate_frames(const Collected& rows, int bits) {
 NodePtr bind_code(Binding& binding, int bits) {
   return binding.let({binding[0]}, [&](std::span<const NodePtr> values) {
     const NodePtr& value = values.front();
-    Node code{.arguments = {value}, .type = Kind::int32, .name = fmt::format("register of {} bits", bits)};
+    std::vector<NodePtr> arguments = {value};
     // Spark's hash takes no maps.
-    if (!value->type.contains(Kind::map)) code.arguments.push_back(binding.call("xxhash64", {value}));
-    code.kernel = [bits](Call& call) {
+    if (!value->type.contains(Kind::map)) arguments.push_back(binding.call("xxhash64", {value}));
+    const auto kernel = [bits](Call& call) {
       const auto* hashes = call.count() > 1 ? call[1].values<std::uint64_t>() : hash_rows(call.arena(), call[0]);
       const auto code_of = [=](Index row) {
         const int rank = std::countl_zero(hashes[row] << bits | std::uint64_t{1} << (bits - 1)) + 1;
@@ -77,7 +77,7 @@ NodePtr bind_code(Binding& binding, int bits) {
       };
       return flat_vector(tabulate(call.arena().allocate<std::int32_t>(call.size()), call.size(), code_of), call.size());
     };
-    return finish(std::move(code));
+    return make_call(fmt::format("register of {} bits", bits), Kind::int32, std::move(arguments), kernel);
   });
 }
 

@@ -90,7 +90,7 @@ class Choosing final : public Accumulator {
     const auto add_row = [&](State& state, Index row) {
       if (!choice_.skips_null || !keys->is_null(row)) merge(state, {row});
     };
-    fold_frames<State>(context_, frames, add_row, merge, [this](State state) { chosen_.push_back(state); });
+    accumulate_frames<State>(context_, frames, add_row, merge, [this](State state) { chosen_.push_back(state); });
     return values(arena, inputs[0]);
   }
 
@@ -148,7 +148,7 @@ template <bool greatest>
 NodePtr bind_extreme(Binding& binding) {
   const Type& type = binding.type(0);
   binding.expect_orderable(type);
-  const auto of = [&]<class T>(T) { return fold<T>(binding, type, Extreme<T, greatest>()); };
+  const auto of = [&]<class T>(T) { return accumulate<T>(binding, type, Extreme<T, greatest>(), type.is_floating()); };
   // clang-format off
   switch (storage_of(type)) {
     case Storage::int32: return of(std::int32_t{});

@@ -119,7 +119,7 @@ NodePtr remake(const Node& call, std::vector<NodePtr> arguments, Type type, std:
   Node node = call;
   node.arguments = std::move(arguments);
   node.type = std::move(type);
-  node.operation = std::move(aggregate);
+  node.form = AggregateCall{std::move(aggregate)};
   node.name += variant;
   return finish(std::move(node));
 }

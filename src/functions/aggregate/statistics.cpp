@@ -120,7 +120,7 @@ template <bool past_variance = false>
 Function::Bind of_one(Statistic (*statistic)(const Moments&)) {
   return [statistic](Binding& binding) {
     for (std::size_t i = 0; i < binding.count(); ++i) binding.expect(i, Kind::float64);
-    return fold<double>(binding, Kind::float64, OneVariable<past_variance>{statistic});
+    return accumulate<double>(binding, Kind::float64, OneVariable<past_variance>{statistic});
   };
 }
 
@@ -128,7 +128,7 @@ NodePtr bind_two(Binding& binding, TwoVariables rule) {
   binding.expect(0, Kind::float64);
   binding.expect(1, Kind::float64);
   if (rule.regresses) std::swap(binding.arguments[0], binding.arguments[1]);
-  return fold<double, double>(binding, Kind::float64, rule);
+  return accumulate<double, double>(binding, Kind::float64, rule);
 }
 
 Function::Bind of_two(Statistic (*statistic)(const Comoments&), bool regresses = false) {

@@ -88,10 +88,10 @@ NodePtr bind_decimal_sum(Binding& binding, bool averages, OnOverflow on_overflow
                          .scale = type.scale(),
                          .mean_precision = bounded(type.precision() + 4),
                          .mean_scale = bounded(type.scale() + 4)};
-  return fold<Int128>(
+  return accumulate<Int128>(
       binding,
       averages ? Type::decimal(rule.mean_precision, rule.mean_scale) : Type::decimal(rule.sum_precision, rule.scale),
-      rule);
+      rule, type.precision() + 10 > max_decimal_precision);
 }
 
 NodePtr bind_sum_or_average(Binding& binding, bool averages) {
@@ -104,19 +104,20 @@ NodePtr bind_sum_or_average(Binding& binding, bool averages) {
     constexpr std::string_view condition = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION";
     const Type result = averages ? Type(type.kind()) : type;
     return type.is(Kind::year_month)
-               ? fold<std::int32_t>(binding, result, Sum<std::int32_t>{averages, strict, condition})
-               : fold<std::int64_t>(binding, result, Sum<std::int64_t>{averages, strict, condition});
+               ? accumulate<std::int32_t>(binding, result, Sum<std::int32_t>{averages, strict, condition}, true)
+               : accumulate<std::int64_t>(binding, result, Sum<std::int64_t>{averages, strict, condition}, true);
   }
   if (!type.is_integral()) {
     // Spark takes a TIMESTAMP for its seconds.
     if (!type.is(Kind::timestamp)) binding.expect_numeric(0);
     binding.cast_argument(0, Kind::float64);
-    return fold<double>(binding, Kind::float64, Sum<double>{averages});
+    return accumulate<double>(binding, Kind::float64, Sum<double>{averages});
   }
   binding.cast_argument(0, Kind::int64);
-  if (averages) return fold<std::int64_t>(binding, Kind::float64, Sum<double>{averages});
-  return fold<std::int64_t>(binding, Kind::int64,
-                            Sum<std::int64_t>{averages, is_legacy && !attempts ? OnOverflow::wrap : strict});
+  if (averages) return accumulate<std::int64_t>(binding, Kind::float64, Sum<double>{averages});
+  return accumulate<std::int64_t>(binding, Kind::int64,
+                                  Sum<std::int64_t>{averages, is_legacy && !attempts ? OnOverflow::wrap : strict},
+                                  type.is(Kind::int64));
 }
 
 NodePtr bind_sum(Binding& binding) { return bind_sum_or_average(binding, false); }
@@ -124,7 +125,7 @@ NodePtr bind_average(Binding& binding) { return bind_sum_or_average(binding, tru
 
 NodePtr bind_count(Binding& binding) {
   binding.expect_count(1, Binding::many);
-  return fold<>(binding, Kind::int64, Count());
+  return accumulate<>(binding, Kind::int64, Count());
 }
 
 template <std::size_t averaged>
@@ -167,14 +168,14 @@ Function::Bind bind_bits(Bits::Operator op) {
     const Type type = binding.type(0);
     if (!type.is_integral()) binding.refuse_type(0, "an integer");
     binding.cast_argument(0, Kind::int64);
-    return fold<std::int64_t>(binding, type, Bits{op, storage_of(type)});
+    return accumulate<std::int64_t>(binding, type, Bits{op, storage_of(type)});
   };
 }
 
 Function::Bind bind_booleans(Bits::Operator op) {
   return [op](Binding& binding) {
     binding.expect(0, Kind::boolean);
-    return fold<bool>(binding, Kind::boolean, Bits{op, Storage::int8});
+    return accumulate<bool>(binding, Kind::boolean, Bits{op, Storage::int8});
   };
 }
 
@@ -188,7 +189,7 @@ void define_counts(FunctionRegistry& registry) {
       .example("SELECT count_if(id > 2) FROM range(5)", "2")
       .bind([](Binding& binding) {
         binding.expect(0, Kind::boolean);
-        return fold<bool>(binding, Kind::int64, Count());
+        return accumulate<bool>(binding, Kind::int64, Count());
       });
   registry.define("regr_count", "The number of rows in which neither number is NULL.")
       .parameters("y, x")

@@ -56,7 +56,7 @@ NodePtr bind_concat(Binding& binding) {
   if (binding.count() == 0) return whole;
   // A chain of `||` is one call, so that each text is copied once.
   const Node& first = *whole->arguments.front();
-  if (first.role != Node::Role::call || first.name != whole->name || first.type != whole->type) return whole;
+  if (first.meaning() != Meaning::concatenation || first.type != whole->type) return whole;
   std::vector<NodePtr> parts = first.arguments;
   parts.insert(parts.end(), whole->arguments.begin() + 1, whole->arguments.end());
   return with_arguments(*whole, std::move(parts));
@@ -140,6 +140,7 @@ std::string_view reverse_text(Call& call, std::string_view text) {
 
 void define_concat(FunctionRegistry& registry) {
   registry.define("concat", "Strings, binaries or arrays joined end to end; NULL if one is NULL.")
+      .means(Meaning::concatenation)
       .alias("||")
       .parameters("value...")
       .example("concat('row ', 7)", "row 7")

@@ -26,7 +26,7 @@ NodePtr bind_zip(Binding& binding) {
   std::vector<Field> fields;
   for (std::size_t i = 0; i < binding.count(); ++i) {
     const std::string& label = binding.arguments[i].label;
-    fields.push_back({label.empty() || binding[i]->name == "session variable" ? std::to_string(i) : label,
+    fields.push_back({label.empty() || binding.arguments[i].is_session_variable ? std::to_string(i) : label,
                       expect_exactly(binding, i, Kind::array).element()});
   }
   return binding.make(Type::array(Type::structure(std::move(fields))), [](Call& call) {

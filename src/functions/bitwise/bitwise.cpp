@@ -70,16 +70,19 @@ NodePtr bind_bit_get(Binding& binding) {
 
 void define_bitwise(FunctionRegistry& registry) {
   registry.define("&", "The bits that are set in both integers.")
+      .commutative()
       .parameters("left, right")
       .example("12 & 10", "8")
       .display("({0} & {1})")
       .bind(bind_logic<std::bit_and<>>);
   registry.define("|", "The bits that are set in either integer.")
+      .commutative()
       .parameters("left, right")
       .example("12 | 10", "14")
       .display("({0} | {1})")
       .bind(bind_logic<std::bit_or<>>);
   registry.define("^", "The bits that are set in just one of the integers.")
+      .commutative()
       .parameters("left, right")
       .example("12 ^ 10", "6")
       .display("({0} ^ {1})")

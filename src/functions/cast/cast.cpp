@@ -62,7 +62,7 @@ constexpr std::array<Shorthand, 12> shorthands = {{
 }  // namespace
 
 std::nullopt_t fail_out_of_range(Call& call) {
-  if (call.node().traits.lenient) return call.give_null();
+  if (call.is_lenient()) return call.give_null();
   std::string value;
   append_text(value, call.at(0), call.type(0), TextStyle::cast, *TimeZone::utc());
   return call.fail(call.type().is(Kind::decimal) ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION" : "CAST_OVERFLOW",
@@ -71,9 +71,12 @@ std::nullopt_t fail_out_of_range(Call& call) {
 
 Node Caster::draft(const NodePtr& value, const Type& type, Overload overload) const {
   const bool attempt = style_ == CastStyle::attempt;
-  return {.traits = {.takes_constants = true, .cheap = overload.cheap, .lenient = attempt || is_legacy()},
+  const Traits traits{.takes_constants = true,
+                      .cheap = overload.cheap,
+                      .infallible = overload.infallible,
+                      .lenient = attempt || is_legacy()};
+  return {.form = FunctionCall{std::move(overload.kernel), traits},
           .arguments = {value},
-          .kernel = std::move(overload.kernel),
           .type = type,
           .name = attempt       ? "try_cast"
                   : is_legacy() ? "legacy_cast"
@@ -102,12 +105,9 @@ NodePtr Caster::cast(const NodePtr& value, const Type& type) const {
 }
 
 NodePtr retype(const NodePtr& value, const Type& type) {
-  return finish({.traits = {.accepts_null = 1, .takes_constants = true, .cheap = true},
-                 .arguments = {value},
-                 .kernel = [](Call& call) { return call[0]; },
-                 .type = type,
-                 .name = "retype",
-                 .span = value->span});
+  return make_call(
+      "retype", type, {value}, [](Call& call) { return call[0]; },
+      {.accepts_null = 1, .takes_constants = true, .cheap = true}, value->span);
 }
 
 NodePtr make_cast(const NodePtr& value, const Type& type, CastStyle style, const Settings& settings, const Span& span) {

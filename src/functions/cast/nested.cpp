@@ -43,7 +43,8 @@ NodePtr Caster::cast_nested(const NodePtr& value, const Type& type) const {
   if (value->type.same_shape(type)) return retype(value, type);
   std::vector<NodePtr> parts;
   for (const Field& field : value->type.fields()) {
-    parts.push_back(cast(make_column(static_cast<Index>(parts.size()), field), type.fields()[parts.size()].type));
+    parts.push_back(
+        cast(make_variable(row_scope, static_cast<Index>(parts.size()), field), type.fields()[parts.size()].type));
   }
   if (type.is(Kind::structure))
     return step(value, type, {.kernel = [parts](Call& call) { return cast_fields(call, parts); }});

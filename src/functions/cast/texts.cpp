@@ -48,7 +48,7 @@ Overload any_writer(TextStyle style, std::shared_ptr<const TimeZone> zone) {
 
 [[gnu::noinline]] std::nullopt_t fail_malformed(Call& call, std::string_view text,
                                                 std::string_view condition = "CAST_INVALID_INPUT") {
-  if (call.node().traits.lenient) return call.give_null();
+  if (call.is_lenient()) return call.give_null();
   return call.fail(condition, "{} is not a valid {}. `try_cast` gives NULL instead.", excerpt(text),
                    call.type().to_sql());
 }
@@ -196,7 +196,7 @@ NodePtr Caster::parse_datetime(const NodePtr& value, const Type& type) const {
   }
   Node node = draft(value, type, std::move(overload));
   if (value->is_constant() && reads_clock(value->constant().as<std::string_view>(), *zone)) {
-    node.traits.volatility = Volatility::per_run;
+    std::get<FunctionCall>(node.form).traits.volatility = Volatility::per_run;
   }
   return finish(std::move(node));
 }

@@ -99,7 +99,7 @@ NodePtr bind_conditions(Binding& binding) {
     }
   }
   const Type type = binding.unify(values);
-  binding.traits = {.lazy = true, .cheap = !type.is_nested()};
+  binding.traits = {.lazy = true, .cheap = !type.is_nested(), .infallible = true};
   return binding.make(type, choose_by_condition);
 }
 
@@ -127,7 +127,7 @@ NodePtr bind_case(Binding& binding) {
 
 NodePtr bind_coalesce(Binding& binding) {
   const Type type = binding.unify();
-  binding.traits = {.lazy = true, .cheap = !type.is_nested()};
+  binding.traits = {.lazy = true, .cheap = !type.is_nested(), .infallible = true};
   return binding.make(type, choose_present);
 }
 

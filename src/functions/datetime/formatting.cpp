@@ -73,7 +73,7 @@ NodePtr bind_from_unixtime(Binding& binding) {
 }
 
 [[gnu::noinline]] std::nullopt_t fail_to_parse(Call& call, std::string_view text, std::string_view pattern) {
-  if (call.node().traits.lenient) return call.give_null();
+  if (call.is_lenient()) return call.give_null();
   return call.fail("CANNOT_PARSE_TIMESTAMP",
                    "{} is no real time in the pattern {}. `try_to_timestamp` gives NULL instead.", excerpt(text),
                    excerpt(pattern));

@@ -13,7 +13,7 @@ std::vector<Type> element_variables(Binding& binding) {
 }
 
 Vector map_indexed(Call& call, const Flattened& lists) {
-  const std::size_t count = call.node().arguments.back()->parameters.size();
+  const std::size_t count = call.node().arguments.back()->as<Lambda>()->parameters.size();
   const Index* positions = count == 2 ? count_up(call.arena(), lists.segments) : nullptr;
   const Vector variables[] = {lists.elements, flat_vector(positions, lists.elements.size)};
   return map_elements(call, lists.segments, {variables, count});

@@ -36,7 +36,7 @@ class StepMemory {
 };
 
 /// The final accumulator of each row.
-Vector fold_in_steps(Call& call, const Flattened& lists, const Vector& start) {
+Vector reduce_in_steps(Call& call, const Flattened& lists, const Vector& start) {
   Arena& arena = call.arena();
   const Node& over_elements = *call.node().arguments[2];
   const Node& step = *over_elements.arguments.front();
@@ -123,13 +123,13 @@ std::optional<Vector> add_up(Arena& arena, Segments segments, const T* starts, c
   return overflows ? std::nullopt : std::optional(flat_vector(sums, segments.rows));
 }
 
-/// The commonest fold, `acc + term`, needs no steps. Nothing for another, or where a row would fail.
-std::optional<Vector> fold_as_sum(Call& call, const Flattened& lists, const Vector& start) {
+/// The commonest reduce, `acc + term`, needs no steps. Nothing for another, or where a row would fail.
+std::optional<Vector> reduce_as_sum(Call& call, const Flattened& lists, const Vector& start) {
   const Node& body = *call.node().arguments[2]->arguments.front()->arguments.front();
-  if (body.role != Node::Role::call || body.name != "+" || body.arguments.size() != 2) return std::nullopt;
-  const std::size_t side = body.arguments[0]->role == Node::Role::variable ? 0 : 1;
+  if (body.meaning() != Meaning::addition) return std::nullopt;
+  const std::size_t side = body.arguments[0]->is<VariableRef>() ? 0 : 1;
   const Node& term = *body.arguments[1 - side];
-  if (body.arguments[side]->role != Node::Role::variable || term.role != Node::Role::hoisted) return std::nullopt;
+  if (!body.arguments[side]->is<VariableRef>() || !term.is<Hoisted>()) return std::nullopt;
   if (!body.type.is(Kind::int32) && !body.type.is(Kind::int64) && !body.type.is(Kind::float64)) return std::nullopt;
 
   Arena& arena = call.arena();
@@ -144,10 +144,10 @@ std::optional<Vector> fold_as_sum(Call& call, const Flattened& lists, const Vect
   return sums;
 }
 
-Vector fold(Call& call) {
+Vector reduce(Call& call) {
   const Flattened lists = flatten(call.arena(), call[0], call.live());
-  const std::optional<Vector> sums = fold_as_sum(call, lists, call[1]);
-  const Vector result = sums ? *sums : fold_in_steps(call, lists, call[1]);
+  const std::optional<Vector> sums = reduce_as_sum(call, lists, call[1]);
+  const Vector result = sums ? *sums : reduce_in_steps(call, lists, call[1]);
   return call.count() == 3 ? result : evaluate_with(call, *call.node().arguments[3], &result);
 }
 
@@ -165,7 +165,7 @@ std::string start_of_type(const Node& start, const Type& type) {
 [[noreturn]] void refuse_accumulator(const Binding& binding) {
   const Type& start = binding.type(1);
   const Type& result = binding.type(2);
-  const std::string& name = binding[2]->arguments.front()->parameters.front().name;
+  const std::string& name = binding[2]->arguments.front()->as<Lambda>()->parameters.front().name;
   // Decimal arithmetic widens at every step, so no start would do.
   const std::string advice = result.contains(Kind::decimal) && start.contains(Kind::decimal)
                                  ? fmt::format("cast the lambda's result to {}", start.to_sql())
@@ -175,15 +175,15 @@ std::string start_of_type(const Node& start, const Type& type) {
                              name.empty() ? "" : " `" + name + "`", start.to_sql(), result.to_sql(), advice));
 }
 
-NodePtr bind_fold(Binding& binding) {
+NodePtr bind_reduce(Binding& binding) {
   const Type element = binding.expect_kind(0, Kind::array).element();
   const Type variables[] = {binding.type(1), element};
   if (binding.bind_lambda(2, variables, 0).is(Kind::null)) binding.cast_argument(2, variables[0]);
   if (!binding.type(2).same_shape(variables[0])) refuse_accumulator(binding);
-  if (binding.count() == 4) return binding.make(binding.bind_lambda(3, {variables, 1}), fold);
+  if (binding.count() == 4) return binding.make(binding.bind_lambda(3, {variables, 1}), reduce);
   binding.display = fmt::format("{}({}, lambdafunction(namedlambdavariable(), namedlambdavariable()))", binding.name(),
                                 binding.displayed_arguments());
-  return binding.make(variables[0], fold);
+  return binding.make(variables[0], reduce);
 }
 
 }  // namespace
@@ -198,7 +198,7 @@ void define_reduce(FunctionRegistry& registry) {
       .example("aggregate(array(1, 2, 3), 0, (acc, x) -> acc * 10 + x)", "123")
       .example("reduce(array(2D, 4D), 0D, (sum, x) -> sum + x, sum -> sum / 2)", "3.0")
       .accepts_null(0b10)
-      .bind(bind_fold);
+      .bind(bind_reduce);
 }
 
 }  // namespace iskra::inline functions

@@ -68,8 +68,7 @@ void narrow_index(Binding& binding) {
     };
     return flat_vector(tabulate(call.arena().allocate<Index>(call.size()), call.size(), index), call.size());
   };
-  binding.arguments[1].node = finish(
-      {.traits = {.cheap = true}, .arguments = {binding[1]}, .kernel = narrow, .type = Kind::int32, .name = "index"});
+  binding.arguments[1].node = make_call("index", Kind::int32, {binding[1]}, narrow, {.cheap = true});
 }
 
 NodePtr look_up_key(Binding& binding) {

@@ -20,7 +20,7 @@ T wrapping(T left, T right) {
 void fail_overflow(Call& call, std::string_view condition, std::int64_t left, std::string_view sign,
                    std::int64_t right) {
   if (condition.empty()) return;
-  if (call.node().traits.lenient || !call.type().is_integral()) {
+  if (call.is_lenient() || !call.type().is_integral()) {
     call.fail(condition, "The result does not fit in {}.", call.type().to_sql());
   } else {
     call.fail(condition, "{} {} {} does not fit in {}. Cast an operand to a wider type, or use a `try_` function.",

@@ -116,10 +116,17 @@ void define_arithmetic(FunctionRegistry& registry) {
                              .example(declaration.example.expression, declaration.example.result)
                              .display(declaration.display);
     const auto bind = declaration.name.starts_with("try_") ? bind_attempt : bind_operator;
-    if (bind == bind_attempt) function.lenient();
+    if (bind == bind_attempt) {
+      function.lenient();
+    } else if (declaration.operation == Operator::add) {
+      function.means(Meaning::addition).commutative();
+    } else if (declaration.operation == Operator::multiply) {
+      function.commutative();
+    }
     function.bind([bind, operation = declaration.operation](Binding& binding) { return bind(binding, operation); });
   }
   registry.define("-", "The difference, or a date or timestamp moved earlier. With one operand, its `negative`.")
+      .means(Meaning::subtraction)
       .parameters("left, right?")
       .example("10.5 - 0.75", "9.75")
       .display("({0} - {1})")

@@ -147,6 +147,7 @@ void unify_sides(Binding& binding, bool is_equality) {
   binding.cast_argument(0, *common);
   binding.cast_argument(1, *common);
   binding.traits.takes_constants = true;
+  binding.traits.infallible = true;
   binding.traits.cheap = is_number(storage_of(*common));
 }
 
@@ -183,27 +184,39 @@ void define_comparisons(FunctionRegistry& registry) {
     return registry.define(name, description).parameters("left, right").display(display).bind(bind_comparison(test));
   };
   define("=", "Whether the values are equal. NaN equals NaN.", "({0} = {1})", {Relation::equal})
+      .means(Meaning::equal)
+      .commutative()
       .alias("==")
       .example("2 = 2.0", "true");
   define("<>", "Whether the values differ.", "(NOT ({0} = {1}))", {Relation::equal, 1})
+      .means(Meaning::not_equal)
+      .commutative()
       .alias("!=")
       .example("'a' <> 'A'", "true");
   define("<", "Whether the left value is less.", "({0} < {1})", {Relation::less})
+      .means(Meaning::less)
       .example("array(1, 2) < array(1, 3)", "true");
   define(">", "Whether the left value is greater.", "({0} > {1})", {Relation::greater})
+      .means(Meaning::greater)
       .example("double('NaN') > 1E308", "true");
   define("<=", "Whether the left value is less or equal.", "({0} <= {1})", {Relation::greater, 1})
+      .means(Meaning::less_or_equal)
       .example("3 <= 2", "false");
   define(">=", "Whether the left value is greater or equal.", "({0} >= {1})", {Relation::less, 1})
+      .means(Meaning::greater_or_equal)
       .example("3 >= NULL", "NULL");
 
   registry.define("<=>", "As `=`, but NULL equals NULL and the result is never NULL.")
+      .means(Meaning::null_safe_equal)
+      .commutative()
       .parameters("left, right")
       .example("NULL <=> NULL", "true")
       .display("({0} <=> {1})")
       .bind(bind_null_safe);
 
   registry.define("equal_null", "The same as `<=>`.")
+      .means(Meaning::null_safe_equal)
+      .commutative()
       .parameters("left, right")
       .example("equal_null(1, NULL)", "false")
       .bind(bind_null_safe);

@@ -75,17 +75,18 @@ NodePtr bind_in(Binding& binding) {
     return bound.node && bound.node->type.same_shape(binding.type(0));
   };
   binding.expect_orderable(std::ranges::all_of(binding.arguments, has_first_shape) ? binding.type(0) : binding.unify());
-  const std::vector<NodePtr> all = binding.draft(Node::Role::call, {}).arguments;
+  const std::vector<NodePtr> all = binding.nodes();
   const std::span<const NodePtr> candidates = std::span(all).subspan(1);
   const std::string display = binding.displayed_arguments(1);
   binding.display = fmt::format("({} IN ({}))", binding.arguments[0].display, display);
   const bool compares_slowly = storage_of(binding.type(0)) >= Storage::text;
   if (candidates.size() > (compares_slowly ? 2 : few) && std::ranges::all_of(candidates, &Node::is_constant)) {
+    binding.traits.infallible = true;
     while (binding.count() > 1) binding.consume(binding.count() - 1);
     return binding.make(
         Kind::boolean, [set = std::make_shared<const ConstantSet>(candidates)](Call& call) { return set->find(call); });
   }
-  binding.traits = {.lazy = true, .cheap = !compares_slowly};
+  binding.traits = {.lazy = true, .cheap = !compares_slowly, .infallible = true};
   return binding.make(Kind::boolean, find_in_turn);
 }
 
@@ -93,6 +94,7 @@ NodePtr bind_in(Binding& binding) {
 
 void define_in(FunctionRegistry& registry) {
   registry.define("in", "`value IN (a, b ...)`: whether it equals one of them; NULL if only a NULL might match.")
+      .means(Meaning::membership)
       .parameters("value, candidate...")
       .example("3 IN (1, 2, NULL)", "NULL")
       .bind(bind_in);

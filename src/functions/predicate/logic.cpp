@@ -67,18 +67,23 @@ Overload is_nan() {
 
 void define_logic(FunctionRegistry& registry) {
   registry.define("and", "False if either side is false, otherwise NULL if either is NULL.")
+      .means(Meaning::conjunction)
+      .commutative()
       .parameters("left, right")
       .example("NULL AND false", "false")
       .display("({0} AND {1})")
       .bind(bind_connective(false));
 
   registry.define("or", "True if either side is true, otherwise NULL if either is NULL.")
+      .means(Meaning::disjunction)
+      .commutative()
       .parameters("left, right")
       .example("NULL OR false", "NULL")
       .display("({0} OR {1})")
       .bind(bind_connective(true));
 
   registry.define("not", "The opposite truth value.")
+      .means(Meaning::negation)
       .alias("!")
       .parameters("value")
       .example("NOT 1 > 2", "true")
@@ -86,12 +91,14 @@ void define_logic(FunctionRegistry& registry) {
       .overload(dense([](bool value) { return !value; }));
 
   registry.define("isnull", "Whether the value is NULL: `value IS NULL`.")
+      .means(Meaning::is_null)
       .parameters("value")
       .example("isnull('')", "false")
       .display("({0} IS NULL)")
       .bind(bind_null_test(true));
 
   registry.define("isnotnull", "Whether the value is not NULL: `value IS NOT NULL`.")
+      .means(Meaning::is_not_null)
       .parameters("value")
       .example("array(NULL) IS NOT NULL", "true")
       .display("({0} IS NOT NULL)")

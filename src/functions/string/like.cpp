@@ -40,10 +40,12 @@ class LikePattern {
     if (!skip(text, stretches_.front())) return false;
     if (stretches_.size() == 1) return text.empty();
     for (std::size_t i = 1; i + 1 < stretches_.size(); ++i) {
-      if (!skip_to_first(call, text, stretches_[i])) return false;
+      if (!skip_to_first(text, stretches_[i])) return false;
     }
     return ends_with(text, stretches_.back());
   }
+
+  [[nodiscard]] bool is_valid() const { return is_valid_; }
 
  private:
   /// What lies between two `%`: texts with a `_` between each two.
@@ -61,7 +63,7 @@ class LikePattern {
     return true;
   }
 
-  static bool skip_to_first(Call& call, string_view& text, const Stretch& stretch) {
+  static bool skip_to_first(string_view& text, const Stretch& stretch) {
     for (std::size_t at = 0; (at = find_text(text, stretch.front(), at)) != string_view::npos;) {
       if (string_view rest = text.substr(at); skip(rest, stretch)) {
         text = rest;
@@ -100,6 +102,8 @@ class PatternArgument {
         .matches(call, text);
   }
 
+  [[nodiscard]] bool is_valid_constant() const { return constant_ && constant_->is_valid(); }
+
  private:
   std::string escape_;
   std::optional<LikePattern> constant_;
@@ -117,6 +121,7 @@ std::string take_escape(Binding& binding) {
 
 NodePtr apply_like(Binding& binding, std::string escape) {
   const PatternArgument argument(binding, 1, std::move(escape));
+  binding.traits.infallible = argument.is_valid_constant();
   return apply(binding, scalar([argument](Call& call, string_view text, string_view pattern) {
                  return argument.matches(call, text, pattern);
                }));

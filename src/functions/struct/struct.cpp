@@ -9,14 +9,14 @@
 namespace iskra::inline functions {
 namespace {
 
-constexpr std::string_view constructor = "struct";
-
 NodePtr make_struct(Binding& binding, std::vector<Field> fields) {
-  binding.traits = {.accepts_null = Traits::every_argument, .cheap = true};
-  Node node = binding.draft(Node::Role::call, Type::structure(std::move(fields)));
-  node.name = constructor;
+  const auto kernel = [](Call& call) { return record_vector(call.arguments().data(), call.count(), call.size()); };
+  const Traits traits{.accepts_null = Traits::every_argument, .cheap = true};
+  Node node =
+      binding.draft(FunctionCall{kernel, traits, Meaning::struct_constructor}, Type::structure(std::move(fields)));
+  // The fields' names are in the type, so `struct` and `named_struct` give the same node.
+  node.name = "struct";
   node.consumed.clear();
-  node.kernel = [](Call& call) { return record_vector(call.arguments().data(), call.count(), call.size()); };
   return finish(std::move(node));
 }
 
@@ -79,7 +79,7 @@ NodePtr bind_field(Binding& binding) {
   const std::size_t position = find_field(binding, fields, name);
   // As in Spark, the other fields of a struct that is made on the spot are not computed, so they cannot fail.
   const Node& made = *binding[0];
-  if (made.role == Node::Role::call && made.name == constructor && !made.relational) return made.arguments[position];
+  if (made.meaning() == Meaning::struct_constructor && !made.relational) return made.arguments[position];
 
   binding.arguments[1].node = make_literal(static_cast<std::int32_t>(position));
   binding.consume(1);

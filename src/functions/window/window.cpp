@@ -19,9 +19,7 @@ NodePtr make_window(const Binding& binding, Type type, Compute compute, std::str
   function->compute = std::move(compute);
   function->own_frame = own_frame;
   function->ignoring_nulls = std::move(ignoring_nulls);
-  Node node = binding.draft(Node::Role::window, std::move(type));
-  node.operation = function;
-  return finish(std::move(node));
+  return finish(binding.draft(WindowCall{function}, std::move(type)));
 }
 
 /// A row's place in its partition, counted from 0.
