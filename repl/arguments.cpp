@@ -48,6 +48,9 @@ CLI::App* add_test(CLI::App& app, TestArguments& test) {
   command->add_option("--filter", test.filter, "Check only the queries whose text or file name contains this");
   command->add_flag("--names", test.compares_names, "Also compare the columns' names");
   command->add_option("--junit", test.junit, "Write a JUnit XML report")->option_text("FILE")->excludes(update);
+  command->add_option("--known-differences", test.known_differences, "A list of the queries that must fail")
+      ->check(CLI::ExistingFile)
+      ->excludes(update);
   std::vector<std::string> ways = {"all"};
   for (const Replay& replay : replays) ways.emplace_back(replay.name);
   command->add_option("--replay", test.replays, "Run on other paths through the engine")

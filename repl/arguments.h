@@ -25,6 +25,7 @@ struct TestArguments {
   bool compares_names = false;
   std::string filter;
   std::string junit;
+  std::string known_differences;
   std::vector<std::string> replays = {"plain"};
 };
 

@@ -41,6 +41,6 @@ if(TARGET iskra_python)
 endif()
 
 if(COMMAND iskra_add_tests)
-  iskra_add_tests(sql PREFIX sql/ OPTIONS --replay all)
+  iskra_add_tests(sql PREFIX sql/ OPTIONS --replay all --known-differences known-differences.txt)
   add_subdirectory(program)
 endif()

@@ -2,17 +2,19 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <iskra/error.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
 #include <algorithm>
-#include <array>
-#include <cctype>
+#include <deque>
+#include <map>
 #include <utility>
 
 #include "base/names.h"
 #include "console.h"
 #include "io/output_file.h"
+#include "syntax/script.h"
 #include "types/number_text.h"
 
 namespace iskra {
@@ -31,31 +33,6 @@ std::string normalised(std::string_view output) {
   while (!units.isEmpty() && is_space(units[units.length() - 1])) units.truncate(units.length() - 1);
   std::string text;
   return units.toUTF8String(text);
-}
-
-bool is_comment(std::string_view line) { return trim_blanks(line).starts_with("--"); }
-
-/// The words outside quotes, comment lines and parentheses, in lower case.
-std::vector<std::string> outer_words(std::string_view query) {
-  std::string text;
-  for (const std::string_view line : split_text(query, '\n')) {
-    if (!is_comment(line)) text.append(line) += '\n';
-  }
-  std::vector<std::string> words(1);
-  int depth = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\'') {
-      for (++at; at < text.size() && text[at] != '\''; ++at) at += text[at] == '\\' ? 1 : 0;
-      continue;
-    }
-    depth += (text[at] == '(' ? 1 : 0) - (text[at] == ')' ? 1 : 0);
-    if (depth <= 0 && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_')) {
-      words.back() += ascii_lower({&text[at], 1});
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
 }
 
 /// Where the comment lines at the end of a block start, which a blank line sets off; otherwise the block's end.
@@ -102,6 +79,10 @@ TestFile read_answers(const std::filesystem::path& path) {
   };
   std::size_t at = next_mark(0);
   TestFile file{path, text.substr(0, at)};
+  if (file.header.find("-- !query") != npos) {
+    throw Error("FAILED_READ_FILE",
+                fmt::format("The first `-- !query` of {} is not a line of its own.", path.native()));
+  }
   std::size_t line = std::ranges::count(file.header, '\n') + 2;
   while (at < text.size()) {
     const std::size_t start = at + query_mark.size();
@@ -113,27 +94,31 @@ TestFile read_answers(const std::filesystem::path& path) {
   return file;
 }
 
-/// As in Spark's tests, a statement ends with a line that ends in `;`, and comment lines are dropped.
+/// An unclosed quote or comment must not hide the statements after it, so it ends with a line that ends in `;`.
+FirstStatement next_statement(std::string_view script) {
+  const FirstStatement first = first_statement(script);
+  if (first.terminated || first_statement(std::string(first.text) + "\n;").terminated) return first;
+  const std::string_view unclosed = token_texts(first.text).back();
+  for (const std::string_view line : split_text(unclosed, '\n')) {
+    if (!trim_blanks(line).ends_with(';')) continue;
+    const char* end = line.data() + line.rfind(';');
+    return {{first.text.data(), end}, {end + 1, script.data() + script.size()}, true};
+  }
+  return first;
+}
+
 std::vector<TestCase> read_script(const std::filesystem::path& path) {
   const std::string text = read_lines(path);
-  std::vector<TestCase> cases(1);
-  std::size_t number = 0;
-  for (const std::string_view line : split_text(text, '\n')) {
-    TestCase& current = cases.back();
-    if (current.query.empty()) current.line = number + 1;
-    ++number;
-    if (is_comment(line)) {
-      current.query.erase(current.query.find_last_not_of(" \t\n") + 1);
-      if (!current.query.empty()) current.query += '\n';
-    } else if (trim_blanks(line).ends_with(';')) {
-      current.query += line.substr(0, line.rfind(';'));
-      cases.emplace_back();
-    } else if (!current.query.empty() || !trim_blanks(line).empty()) {
-      current.query.append(line) += '\n';
-    }
+  std::vector<TestCase> cases;
+  std::size_t line = 1;
+  const char* counted = text.data();
+  for (std::string_view rest = text; !rest.empty();) {
+    const FirstStatement statement = next_statement(rest);
+    rest = statement.rest;
+    if (statement.text.empty()) continue;
+    line += std::count(std::exchange(counted, statement.text.data()), statement.text.data(), '\n');
+    cases.push_back({std::string(statement.text), line});
   }
-  for (TestCase& test : cases) test.query = std::string(trim_blanks(test.query));
-  std::erase_if(cases, [](const TestCase& test) { return test.query.empty(); });
   return cases;
 }
 
@@ -155,17 +140,16 @@ std::optional<std::string_view> Answer::error() const {
   return pieces.size() > 4 && trim_blanks(pieces[2]) == ":" ? std::optional(pieces[3]) : std::nullopt;
 }
 
-bool TestCase::is_setup() const {
-  constexpr std::array verbs = {"set", "reset", "create", "drop", "insert", "declare", "use"};
-  return std::ranges::count(verbs, outer_words(query).front()) > 0;
-}
-
 bool TestCase::is_ordered() const {
-  const std::vector<std::string> words = outer_words(query);
-  const auto starts_clause = [](const std::string& word, const std::string& next) {
-    return word == "order" && next == "by";
-  };
-  return std::ranges::adjacent_find(words, starts_clause) != words.end();
+  int depth = 0;
+  std::string_view previous;
+  for (const std::string_view token : token_texts(query)) {
+    if (token == "(") ++depth;
+    if (token == ")") --depth;
+    if (depth == 0 && same_name(previous, "order") && same_name(token, "by")) return true;
+    previous = token;
+  }
+  return false;
 }
 
 TestFile TestFile::read(const std::filesystem::path& path) {
@@ -173,13 +157,22 @@ TestFile TestFile::read(const std::filesystem::path& path) {
   const std::filesystem::path answers = path.native() + ".out";
   TestFile file = std::filesystem::exists(answers) ? read_answers(answers) : TestFile{answers};
   const std::vector<TestCase> recorded = std::exchange(file.cases, read_script(path));
-  auto unused = recorded.begin();
+
+  // A statement keeps its answer when it moves, or when its layout or its comments change.
+  std::map<std::vector<std::string_view>, std::deque<std::size_t>> positions;
+  for (std::size_t i = 0; i < recorded.size(); ++i) positions[token_texts(recorded[i].query)].push_back(i);
+  std::vector<bool> is_used(recorded.size());
   for (TestCase& test : file.cases) {
-    const auto found = std::ranges::find(unused, recorded.end(), test.query, &TestCase::query);
-    if (found == recorded.end()) continue;
-    test.answer = found->answer;
-    test.comment = found->comment;
-    unused = found + 1;
+    const auto found = positions.find(token_texts(test.query));
+    if (found == positions.end() || found->second.empty()) continue;
+    const std::size_t position = found->second.front();
+    found->second.pop_front();
+    test.answer = recorded[position].answer;
+    test.comment = recorded[position].comment;
+    is_used[position] = true;
+  }
+  for (std::size_t i = 0; i < recorded.size(); ++i) {
+    if (!is_used[i] && recorded[i].answer) file.strays.push_back(recorded[i]);
   }
   return file;
 }
@@ -192,6 +185,7 @@ void TestFile::write() const {
       text += fmt::format("{}{}{}\n{}", schema_mark, test.answer->schema, output_mark, test.answer->output);
     }
     text += !test.comment.empty() ? test.comment : &test == &cases.back() ? "\n" : "\n\n\n";
+    if (!text.ends_with('\n')) text += '\n';
   }
   OutputFile file(answers_path);
   file.write(text);

@@ -31,9 +31,7 @@ struct TestCase {
   /// The blank and comment lines after the output, where there is a comment. They may also be its last rows.
   std::string comment;
 
-  /// Whether the statement prepares for others.
-  [[nodiscard]] bool is_setup() const;
-  /// Whether the outermost query has an ORDER BY. The rows of any other are compared sorted.
+  /// Whether there is an ORDER BY outside all parentheses. The rows of any other are compared sorted.
   [[nodiscard]] bool is_ordered() const;
 };
 
@@ -46,6 +44,8 @@ struct TestFile {
   std::filesystem::path answers_path;
   std::string header;
   std::vector<TestCase> cases;
+  /// The recorded cases whose statements are no longer in the script. `write` leaves them out.
+  std::vector<TestCase> strays;
 };
 
 std::vector<std::string_view> split_text(std::string_view text, char separator);

@@ -17,6 +17,11 @@ std::string escaped(std::string_view text) {
   for (const char c : printable_lines(text)) {
     out += special.find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", static_cast<int>(c));
   }
+  // XML forbids these two characters, even as references.
+  for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) {
+    for (std::size_t at = 0; (at = out.find(forbidden, at)) != std::string::npos;)
+      out.replace(at, forbidden.size(), "\uFFFD");
+  }
   return out;
 }
 
@@ -40,6 +45,7 @@ void write_junit(const std::filesystem::path& path, std::span<const Report> repo
         xml += fmt::format(R"(<failure message="{}">{}</failure>)", escaped(first_line(*outcome.fault)),
                            escaped(outcome.query + "\n" + *outcome.fault));
       }
+      if (outcome.excuse) xml += fmt::format(R"(<skipped message="{}"/>)", escaped(*outcome.excuse));
       xml += "</testcase>\n";
     }
     xml += "  </testsuite>\n";

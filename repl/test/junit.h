@@ -13,6 +13,8 @@ struct Outcome {
   std::size_t line = 0;
   double seconds = 0;
   std::optional<std::string> fault;
+  /// The reason of a known difference, which is then no fault.
+  std::optional<std::string> excuse;
 };
 
 /// One run of one file.

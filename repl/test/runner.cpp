@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <set>
 
 #include "base/names.h"
@@ -13,6 +14,7 @@
 #include "io/screen_text.h"
 #include "test/golden.h"
 #include "test/junit.h"
+#include "test/known_differences.h"
 #include "test/replay.h"
 #include "test/verdict.h"
 
@@ -49,6 +51,15 @@ Answer answer_to(Session& session, const TestCase& test) {
   }
 }
 
+/// Gives a statement that the filter leaves out its effect. A query has none, and its rows are not read.
+void run_unchecked(Session& session, const TestCase& test) {
+  try {
+    session.execute(test.query);
+  } catch (const Error&) {
+    return;  // a file goes on after an error
+  }
+}
+
 /// Rows at the end of an output can look like a comment. Only the query's own answer tells them apart.
 void reclaim_rows(TestCase& test, const Answer& actual) {
   if (test.comment.empty() || !test.answer) return;
@@ -73,9 +84,16 @@ void print_fault(const fs::path& path, const Replay& replay, const Outcome& outc
                                   indented(outcome.fault.value_or("")))));
 }
 
+/// A further figure in the summary, unless it is zero.
+std::string mention(std::size_t count, std::string_view what) {
+  return count == 0 ? "" : fmt::format(", {} {}", count, what);
+}
+
 class Runner {
  public:
-  Runner(const TestArguments& arguments, const Options& options) : arguments_(arguments), options_(options) {}
+  Runner(const TestArguments& arguments, const Options& options) : arguments_(arguments), options_(options) {
+    if (!arguments.known_differences.empty()) known_ = read_known_differences(arguments.known_differences);
+  }
 
   void run(const fs::path& path) {
     TestFile file = TestFile::read(path);
@@ -89,7 +107,13 @@ class Runner {
       const auto is_chosen = [&](const std::string& name) { return name == replay.name || name == "all"; };
       if (std::ranges::any_of(arguments_.replays, is_chosen)) run(path, file, replay);
     }
-    if (arguments_.update) file.write();
+    if (!arguments_.update) return;
+    if (matches(path.native())) {
+      dropped_ += file.strays.size();
+    } else {
+      std::ranges::move(file.strays, std::back_inserter(file.cases));
+    }
+    if (!reports_.back().outcomes.empty()) file.write();
   }
 
   [[nodiscard]] bool finish() const {
@@ -103,9 +127,11 @@ class Runner {
     if (total == 0) {
       complain("No query matches the filter.");
     } else if (arguments_.update) {
-      say(fmt::format("{} answers written, {} of them new or changed\n", total - failures, changed_));
+      say(fmt::format("{} answers written, {} of them new or changed{}{}\n", total - failures, changed_,
+                      mention(errors_, "of them errors"), mention(dropped_, "dropped with their statements")));
     } else {
-      say(fmt::format("{} passed, {} failed\n", total - failures, failures));
+      say(fmt::format("{} passed, {} failed{}\n", total - failures - excused_, failures,
+                      mention(excused_, "known to differ")));
     }
     return total > 0 && failures == 0;
   }
@@ -122,9 +148,10 @@ class Runner {
     session.tuning = replay.tuning;
     use_avx2 = has_avx2_ && replay.simd;
     Report report{&replay == replays.data() ? path.native() : fmt::format("{} [{}]", path.native(), replay.name)};
+    std::vector<KnownDifference> awaited = known_in(file);
     for (TestCase& test : file.cases) {
       if (!matches(path.native()) && !matches(test.query)) {
-        if (test.is_setup()) answer_to(session, test);
+        run_unchecked(session, test);
         continue;
       }
       const auto start = std::chrono::steady_clock::now();
@@ -134,19 +161,52 @@ class Runner {
       Outcome& outcome = report.outcomes.emplace_back(Outcome{test.query, test.line, taken.count()});
       if (arguments_.update) {
         changed_ += find_fault(test, actual, true) ? 1 : 0;
+        errors_ += actual.error() ? 1 : 0;
         test.answer = std::move(actual);
-      } else if ((outcome.fault = find_fault(test, actual, arguments_.compares_names))) {
-        print_fault(path, replay, outcome);
+        continue;
+      }
+      outcome.fault = find_fault(test, actual, arguments_.compares_names);
+      if (outcome.fault && test.answer) excuse(outcome, awaited);
+      if (outcome.fault) print_fault(path, replay, outcome);
+    }
+    if (matches(path.native())) {
+      for (const KnownDifference& stale : awaited) {
+        report.outcomes.push_back({.query = stale.query_start,
+                                   .line = stale.line,
+                                   .fault = fmt::format("no such query fails in {}; remove the entry", path.native())});
+        print_fault(arguments_.known_differences, replay, report.outcomes.back());
       }
     }
     reports_.push_back(std::move(report));
+  }
+
+  [[nodiscard]] std::vector<KnownDifference> known_in(const TestFile& file) const {
+    std::vector<KnownDifference> found;
+    std::ranges::copy_if(
+        known_, std::back_inserter(found),
+        [answers = fs::weakly_canonical(file.answers_path)](const auto& known) { return known.file == answers; });
+    return found;
+  }
+
+  /// An entry of the list excuses one failure.
+  void excuse(Outcome& outcome, std::vector<KnownDifference>& awaited) {
+    const auto known = std::ranges::find_if(awaited, [&](const auto& entry) { return entry.matches(outcome.query); });
+    if (known == awaited.end()) return;
+    outcome.fault.reset();
+    outcome.excuse = known->reason;
+    awaited.erase(known);
+    ++excused_;
   }
 
   const TestArguments& arguments_;
   const Options& options_;
   bool has_avx2_ = use_avx2;
   std::vector<Report> reports_;
+  std::vector<KnownDifference> known_;
   std::size_t changed_ = 0;
+  std::size_t errors_ = 0;
+  std::size_t dropped_ = 0;
+  std::size_t excused_ = 0;
 };
 
 }  // namespace

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <utility>
 
+#include "base/error.h"
 #include "base/names.h"
+#include "syntax/script.h"
 #include "test/difference.h"
 #include "types/number_text.h"
 
@@ -17,23 +18,19 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
 bool calls_inexact_function(std::string_view query) {
   static constexpr auto names = std::to_array<std::string_view>(
       {"sin",   "cos",   "tan",   "sinh", "cosh",  "tanh",  "asin",  "acos",     "atan", "asinh",    "acosh",
        "atanh", "atan2", "cot",   "sec",  "csc",   "exp",   "expm1", "ln",       "log",  "log2",     "log10",
        "log1p", "pow",   "power", "cbrt", "hypot", "randn", "std",   "variance", "corr", "skewness", "kurtosis"});
   static constexpr auto families = std::to_array<std::string_view>({"stddev", "var_", "covar_", "regr_"});
-  const std::string text = ascii_lower(query);
-  auto pieces = split_text(text, '(');
-  pieces.pop_back();
-  return std::ranges::any_of(pieces, [](std::string_view before) {
-    before = trim_blanks(before);
-    const std::string_view name(std::find_if_not(before.rbegin(), before.rend(), is_word).base(), before.end());
-    return std::ranges::count(names, name) > 0 ||
-           std::ranges::any_of(families, [name](auto family) { return name.starts_with(family); });
-  });
+  const auto is_inexact_call = [](std::string_view token, std::string_view next) {
+    const std::string name = ascii_lower(token);
+    return next == "(" && (std::ranges::count(names, name) > 0 ||
+                           std::ranges::any_of(families, [&name](auto family) { return name.starts_with(family); }));
+  };
+  const std::vector<std::string_view> tokens = token_texts(query);
+  return std::ranges::adjacent_find(tokens, is_inexact_call) != tokens.end();
 }
 
 /// Takes a number such as `-1.5` or `1.5E-7` off the front, where there is one.
@@ -76,10 +73,11 @@ bool nearly_same(std::string_view expected, std::string_view actual) {
 std::size_t length_of_type(std::string_view text) {
   static constexpr auto flat =
       std::to_array<std::string_view>({"boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string",
-                                       "binary", "date", "timestamp", "timestamp_ntz", "void", "interval"});
+                                       "binary", "date", "timestamp", "timestamp_ntz", "void", "interval", "variant"});
+  static constexpr auto sized = std::to_array<std::string_view>({"decimal", "char", "varchar", "time"});
   const std::string_view word = text.substr(0, text.find_first_of("<>(,"));
   const std::string_view rest = text.substr(word.size());
-  if ((word == "decimal" || word == "char" || word == "varchar") && rest.starts_with('(')) return text.find(')') + 1;
+  if (std::ranges::count(sized, word) > 0 && rest.starts_with('(')) return text.find(')') + 1;
   if ((word == "array" || word == "map" || word == "struct") && rest.starts_with('<')) {
     int depth = 0;
     for (std::size_t at = word.size(); at < text.size(); ++at) {
@@ -87,7 +85,8 @@ std::size_t length_of_type(std::string_view text) {
       if (depth == 0) return at + 1;
     }
   }
-  return std::ranges::count(flat, word) > 0 || word.starts_with("interval ") ? word.size() : 0;
+  const bool has_more_words = word.starts_with("interval ") || word.starts_with("string collate ");
+  return std::ranges::count(flat, word) > 0 || has_more_words ? word.size() : 0;
 }
 
 /// The columns of `struct<name:type,...>`. Names are not quoted there, and may hold any character.
@@ -114,14 +113,15 @@ std::optional<std::string> find_fault_in_error(std::string_view expected, const 
 }  // namespace
 
 std::optional<std::string> find_fault(const TestCase& recorded, const Answer& actual, bool compares_names) {
+  if (actual.error() == not_implemented_condition) return "iskra cannot check this\n" + actual.message;
   if (!recorded.answer) return "there is no recorded answer; `iskra test --update` writes one";
   const Answer& expected = *recorded.answer;
   if (const auto condition = expected.error()) return find_fault_in_error(*condition, actual);
   if (actual.error()) return "expected rows, but got\n" + actual.message;
 
   const std::vector<ColumnText> columns = columns_of(expected.schema);
-  const bool same_types =
-      std::ranges::equal(columns, columns_of(actual.schema), {}, &ColumnText::type, &ColumnText::type);
+  const bool same_types = !columns.empty() && std::ranges::equal(columns, columns_of(actual.schema), {},
+                                                                 &ColumnText::type, &ColumnText::type);
   if (expected.schema != actual.schema && (compares_names || !same_types)) {
     return fmt::format("the columns' {} differ\n{}", same_types ? "names" : "types",
                        side_by_side(expected.schema, actual.schema));

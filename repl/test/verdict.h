@@ -11,6 +11,7 @@ namespace iskra {
 ///
 /// Types and values must be equal, but for a double's last digits in a query with a transcendental or statistical
 /// function. Conditions are compared up to the first dot, and `ANY` and `_LEGACY_*` match any error.
+/// What iskra does not implement never passes.
 std::optional<std::string> find_fault(const TestCase& recorded, const Answer& actual, bool compares_names);
 
 }  // namespace iskra

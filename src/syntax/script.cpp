@@ -49,6 +49,16 @@ std::vector<std::string_view> split_script(std::string_view script) {
   return statements;
 }
 
+std::vector<std::string_view> token_texts(std::string_view text) {
+  syntax::Tokenizer lexer;
+  lexer.start(text);
+  std::vector<std::string_view> texts;
+  for (auto token = lexer.nextToken(); token->getType() != syntax::Token::EOF; token = lexer.nextToken()) {
+    texts.push_back(syntax::spelling(text, token.get()));
+  }
+  return texts;
+}
+
 Ending ending_of(std::string_view script) {
   Ending ending = Ending::empty;
   FirstStatement last = first_statement(script);

@@ -20,6 +20,9 @@ FirstStatement first_statement(std::string_view script);
 /// The text of each statement that is not empty.
 std::vector<std::string_view> split_script(std::string_view script);
 
+/// The spelling of each token, so without white space and comments.
+std::vector<std::string_view> token_texts(std::string_view text);
+
 /// How a text ends, which tells a REPL whether to read another line.
 enum class Ending : unsigned char {
   empty,       // nothing but white space and comments

@@ -3,10 +3,30 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 from pathlib import Path
 
 NO_SCHEMA = "struct<>"
+TOKEN = re.compile(
+    r"""--(?:\\\n|[^\r\n])*|/\*|[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\w+|\S""", re.DOTALL
+)
+COMMENT_EDGE = re.compile(r"/\*(?!\+)|\*/")
+
+
+def tokens(text: str) -> Iterator[re.Match[str]]:
+    """All but white space and comments, which nest. Recording from Spark must not need a built iskra."""
+    position = 0
+    while token := TOKEN.search(text, position):
+        position, depth = token.end(), int(token[0] == "/*")
+        if not depth and not token[0].startswith("--"):
+            yield token
+        while depth and (edge := COMMENT_EDGE.search(text, position)):
+            position, depth = edge.end(), depth + (1 if edge[0] == "/*" else -1)
+        if depth:  # never closed
+            position = token.end()
+            yield token
 
 
 @dataclass(frozen=True)
@@ -18,11 +38,17 @@ class Case:
 
     @property
     def is_ordered(self) -> bool:
-        """Whether the outermost query has an ORDER BY. Other queries' rows are stored sorted."""
-        query, found = re.sub(r"(?m)^\s*--.*|'(?:[^'\\]|\\.)*'", "", self.query), 1
-        while found:
-            query, found = re.subn(r"\([^()]*\)", " ", query)
-        return bool(re.search(r"\border\s+by\b", query, re.IGNORECASE))
+        """Whether there is an ORDER BY outside all parentheses. Other queries' rows are stored sorted."""
+        depth = 0
+        for token, following in pairwise(map(str.lower, self.words)):
+            depth += (token == "(") - (token == ")")
+            if (depth, token, following) == (0, "order", "by"):
+                return True
+        return False
+
+    @property
+    def words(self) -> list[str]:
+        return [token[0] for token in tokens(self.query)]
 
     @property
     def error(self) -> str | None:
@@ -57,6 +83,7 @@ def write(path: Path, header: str, cases: list[Case]) -> None:
 
 
 def read_script(path: Path) -> list[Case]:
-    """A statement ends with a line that ends in a semicolon, and comment lines are dropped."""
-    code = re.sub(r"(?m)^\s*--.*\n?", "", path.read_text(encoding="utf-8-sig"))
-    return [Case(text.strip()) for text in re.split(r"(?m);[ \t]*$", code) if text.strip()]
+    """The statements, each from its first token to its last."""
+    script = path.read_text(encoding="utf-8-sig")
+    statements = (list(run) for is_end, run in groupby(tokens(script), lambda token: token[0] == ";") if not is_end)
+    return [Case(script[run[0].start() : run[-1].end()]) for run in statements]

@@ -5,6 +5,8 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import golden
@@ -24,9 +26,12 @@ def read(path: Path) -> tuple[str, list[Case]]:
         return golden.read(path)
     header, recorded = golden.read(answers_path(path)) if answers_path(path).exists() else ("", [])
     cases = []
+    answers = defaultdict(list)
+    for known in recorded:
+        answers[tuple(known.words)].append(known)
     for case in golden.read_script(path):
-        queries = [known.query for known in recorded]
-        cases.append(recorded.pop(queries.index(case.query)) if case.query in queries else Case(case.query, ""))
+        same = answers[tuple(case.words)]
+        cases.append(replace(same.pop(0), query=case.query) if same else Case(case.query, ""))
     return header, cases
 
 

@@ -1,5 +1,6 @@
 """`iskra test`."""
 
+import re
 from xml.etree import ElementTree
 
 from program import ProgramTest
@@ -90,3 +91,62 @@ class RunnerTest(ProgramTest):
 
     def test_a_folder_without_tests_fails(self) -> None:
         self.assertIn("holds no", self.error("test", "."))
+
+    def recorded(self, script: str, *options: str) -> str:
+        self.write("x.sql", script)
+        self.output("test", "--update", *options, "x.sql")
+        return (self.folder / "x.sql.out").read_text()
+
+    def test_a_script_is_split_by_the_lexer(self) -> None:
+        answers = self.recorded("SELECT 1; -- one\nSELECT 2; SELECT 3 /* ;\n */ + 1;\nSELECT length('a;\n--b') n;\n")
+        self.assertEqual(re.findall("output\n(.*)", answers), ["1", "2", "4", "6"])
+
+    def test_an_unclosed_quote_hides_no_statement(self) -> None:
+        answers = self.recorded("SELECT 'a;\nSELECT 1 /* b;\nSELECT 7;\n")
+        self.assertEqual(re.findall("output\n(.*)", answers), ["{", "{", "7"])
+
+    def test_only_a_real_order_by_keeps_the_order(self) -> None:
+        rows = "SELECT explode(array(2, 1)) AS n"
+        for ending in "-- don't\nORDER BY n DESC", "WHERE \"(\" > '' ORDER/**/BY n DESC", "/* ( */ order by n desc":
+            self.assertTrue(self.recorded(f"{rows} {ending}").endswith("2\n1\n"), ending)
+        for ending in "-- order by n", ', "order by" AS `order by`', "/* ORDER BY n */ LIMIT 2":
+            self.assertRegex(self.recorded(f"{rows} {ending}"), "output\n1")
+
+    def test_update_erases_no_answer_that_it_did_not_run(self) -> None:
+        self.recorded("SELECT 1;\nSELECT 2;\nSELECT 3;\nSELECT 4;\n")
+        answers = self.recorded("SELECT 3;\nSELECT  1;\nSELECT 2;\n", "--filter", "SELECT 3")
+        self.assertEqual(re.findall("output\n(.*)", answers), ["3", "1", "2", "4"])
+        self.assertIn("1 dropped with their statements", self.output("test", "--update", "x.sql"))
+
+    def test_answers_recorded_without_the_comment_lines_still_apply(self) -> None:
+        self.write("x.sql", "SELECT 1\n\n  -- The sum.\n  + 2 AS n -- three\n;\n")
+        self.write("x.sql.out", case("SELECT 1\n  + 2 AS n -- three", "n:int", "3"))
+        self.assertEqual(self.output("test", "x.sql"), "1 passed, 0 failed\n")
+
+    def test_what_iskra_lacks_never_passes(self) -> None:
+        query = "SELECT java_method('java.lang.Math', 'abs', -1)"
+        for condition in "UNSUPPORTED_FEATURE.NOT_IMPLEMENTED", "UNSUPPORTED_FEATURE.OTHER", "ANY":
+            self.assertIn("iskra cannot check this", self.report(failing(query, condition)))
+        self.assertIn("1 of them errors", self.report(failing(query, "ANY"), "--update", status=0))
+
+    def test_a_damaged_first_mark_hides_no_query(self) -> None:
+        self.write("x.sql.out", case("SELECT 1", "1:int", "2").replace("\n", " \n", 1) + case("SELECT 1", "1:int", "1"))
+        self.assertIn("not a line of its own", self.error("test", "x.sql.out"))
+
+    def test_only_a_call_loosens_the_comparison(self) -> None:
+        self.report(case("SELECT 0.1D + 0.2D AS x -- exp(1)", "x:double", "0.3"))
+
+    def test_junit_is_well_formed_for_any_text(self) -> None:
+        self.report(case("SELECT '\ufffe]]>', string(X'EFBFBFFF00EDA080')", "x:string", "\x1b"), "--junit", "j.xml")
+        self.assertEqual(ElementTree.parse(self.folder / "j.xml").getroot()[0].get("failures"), "1")
+
+    def test_a_known_difference_must_fail(self) -> None:
+        known = "--known-differences", "known.txt"
+        wrong = case("SELECT\n  1 AS n", "n:int", "2")
+        self.write("known.txt", "# One is not two.\nx.sql: SELECT 1\n")
+        self.assertEqual(self.report(wrong, *known, status=0), "0 passed, 0 failed, 1 known to differ\n")
+        self.assertIn("1 failed, 1 known", self.report(wrong + wrong, *known))
+        self.assertIn("known.txt:2: SELECT 1\n  no such query", self.report(case("SELECT 1", "1:int", "1"), *known))
+        for text, fault in ("x.sql: SELECT 1\n", "needs a `# reason`"), ("# Gone.\ny.sql: SELECT 1\n", "no file"):
+            self.write("known.txt", text)
+            self.assertIn(fault, self.error("test", *known, "x.sql.out"))
