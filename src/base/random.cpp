@@ -1,5 +1,7 @@
 #include "base/random.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -94,6 +96,12 @@ std::int32_t MersenneTwister::next_int(std::int32_t bound) {
 std::uint64_t MersenneTwister::next_long() {
   const std::uint64_t high = next();
   return high << 32 | next();
+}
+
+std::uint64_t fork_count() {
+  static std::uint64_t count = 0;  // written only in a new process, while it has one thread
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++count; });
+  return count;
 }
 
 std::int64_t fresh_seed() {

@@ -51,4 +51,7 @@ class MersenneTwister {
 /// For a call without a seed.
 std::int64_t fresh_seed();
 
+/// A number that is greater in a forked process than it was in its parent.
+std::uint64_t fork_count();
+
 }  // namespace iskra::inline base

@@ -1,9 +1,10 @@
 #include <algorithm>
-#include <mutex>
+#include <optional>
 
 #include "base/random.h"
 #include "functions/array/arguments.h"
 #include "functions/array/order.h"
+#include "functions/math/seeded.h"
 #include "vector/gather.h"
 
 namespace iskra::inline functions {
@@ -21,30 +22,23 @@ NodePtr bind_sort(Binding& binding) {
   });
 }
 
-struct Shuffler {
-  explicit Shuffler(std::int64_t seed) : random(seed) {}
-
-  std::mutex mutex;
-  MersenneTwister random;
-};
-
 NodePtr bind_shuffle(Binding& binding) {
   const Type array = expect_exactly(binding, 0, Kind::array);
-  std::int64_t seed = fresh_seed();
+  std::optional<std::int64_t> seed;
   if (binding.count() == 2) {
     if (!binding.type(1).is_integral()) binding.refuse_type(1, "an integer");
     binding.cast_argument(1, Kind::int64);
     seed = binding.expect_constant(1).as<std::int64_t>();
   }
-  return binding.make(array, [shuffler = std::make_shared<Shuffler>(seed)](Call& call) {
+  return binding.make(array, [sequence = Sequence<MersenneTwister>(seed)](Call& call) {
     const Flattened lists = flatten(call.arena(), call[0], call.live());
     const std::span<Index> order = rows_in(call.arena(), nullptr, lists.elements.size);
-    const std::scoped_lock lock(shuffler->mutex);
-    for (Index row = 0; row < call.size(); ++row) {
-      Index* own = order.data() + lists.segments.offsets[row];
-      checked_loop(0, lists.segments.length(row),
-                   [&](Index i) { std::swap(own[i], own[shuffler->random.next_int(i + 1)]); });
-    }
+    sequence.draw([&](MersenneTwister& random) {
+      for (Index row = 0; row < call.size(); ++row) {
+        Index* own = order.data() + lists.segments.offsets[row];
+        checked_loop(0, lists.segments.length(row), [&](Index i) { std::swap(own[i], own[random.next_int(i + 1)]); });
+      }
+    });
     return list_of(call.arena(), lists.segments, gather(call.arena(), lists.elements, order));
   });
 }

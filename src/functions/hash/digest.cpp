@@ -4,10 +4,12 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "base/error.h"
 #include "base/hex.h"
 #include "expr/scalar.h"
+#include "functions/hash/openssl_errors.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -23,6 +25,8 @@ EVP_MD_CTX* started_context(Algorithm algorithm) {
   thread_local std::array<Context, names.size()> contexts;
   const auto position = static_cast<std::size_t>(algorithm);
   Context context = std::move(contexts[position]);
+  std::optional<OpenSslErrorScope> errors;
+  if (!context) errors.emplace();  // only looking the algorithm up can fail
   const EVP_MD* first_use = context ? nullptr : EVP_get_digestbyname(names[position]);
   if (!context) context.reset(EVP_MD_CTX_new());
   if (!context || EVP_DigestInit_ex2(context.get(), first_use, nullptr) != 1) {

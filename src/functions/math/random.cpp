@@ -1,6 +1,6 @@
 #include "base/random.h"
 
-#include <mutex>
+#include <optional>
 
 #include "expr/call.h"
 #include "expr/function.h"
@@ -11,12 +11,13 @@ namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_draws(Binding& binding, double (XorShiftRandom::*draw)()) {
-  const auto sequence = std::make_shared<Sequence<XorShiftRandom>>(take_seed(binding));
+  const Sequence<XorShiftRandom> sequence(take_seed(binding));
   return binding.make(Kind::float64, [sequence, draw](Call& call) {
     const Mask live = call.live();
     auto* values = call.arena().allocate<double>(call.size());
-    const std::scoped_lock lock(sequence->mutex);
-    for (Index row = 0; row < call.size(); ++row) values[row] = is_set(live, row) ? (sequence->random.*draw)() : 0;
+    sequence.draw([&](XorShiftRandom& random) {
+      for (Index row = 0; row < call.size(); ++row) values[row] = is_set(live, row) ? (random.*draw)() : 0;
+    });
     return flat_vector(values, call.size());
   });
 }
@@ -42,8 +43,8 @@ NodePtr bind_uniform(Binding& binding) {
 
 }  // namespace
 
-std::int64_t take_seed(Binding& binding) {
-  if (binding.count() == 0) return fresh_seed();
+std::optional<std::int64_t> take_seed(Binding& binding) {
+  if (binding.count() == 0) return std::nullopt;
   binding.expect_constant(0, "SEED_EXPRESSION_IS_UNFOLDABLE");
   const Kind kind = binding.type(0).kind();
   if (kind != Kind::int32 && kind != Kind::int64 && kind != Kind::null) binding.refuse_type(0, "INT or BIGINT");

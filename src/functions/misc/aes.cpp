@@ -9,6 +9,7 @@
 #include "base/names.h"
 #include "expr/scalar.h"
 #include "functions/attempt.h"
+#include "functions/hash/openssl_errors.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -86,6 +87,7 @@ std::optional<Bytes> encrypt(Call& call, const Cipher& cipher, string_view plain
     return call.fail(vector_size == 0 ? "UNSUPPORTED_FEATURE.AES_MODE_IV" : "INVALID_PARAMETER_VALUE.AES_IV_LENGTH",
                      "{} takes an initialisation vector of {} bytes.", cipher.mode->name, vector_size);
   }
+  const OpenSslErrorScope errors;
   char* start = call.arena().allocate_text(vector_size + plain.size() + block_size);
   const bool has_vector =
       vector.copy(start, vector_size) == vector_size || RAND_bytes(bytes_of(start), static_cast<int>(vector_size)) == 1;
@@ -96,6 +98,7 @@ std::optional<Bytes> encrypt(Call& call, const Cipher& cipher, string_view plain
 }
 
 std::optional<Bytes> decrypt(Call& call, const Cipher& cipher, string_view input) {
+  const OpenSslErrorScope errors;
   const CipherMode& mode = *cipher.mode;
   if (input.size() >= mode.vector_size + mode.tag_size) {
     const string_view body = input.substr(mode.vector_size, input.size() - mode.vector_size - mode.tag_size);

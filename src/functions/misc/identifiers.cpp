@@ -11,12 +11,13 @@ namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_uuid(Binding& binding) {
-  const auto sequence = std::make_shared<Sequence<MersenneTwister>>(take_seed(binding));
+  const Sequence<MersenneTwister> sequence(take_seed(binding));
   return apply(binding, scalar([sequence](Call& call) {
                  constexpr std::size_t size = 36;
-                 const std::scoped_lock lock(sequence->mutex);
-                 const std::uint64_t high = (sequence->random.next_long() & ~0xF000ULL) | 0x4000;  // version 4
-                 const std::uint64_t low = (sequence->random.next_long() & ~0ULL >> 2) | 1ULL << 63;
+                 const auto [first, second] = sequence.draw(
+                     [](MersenneTwister& random) { return std::array{random.next_long(), random.next_long()}; });
+                 const std::uint64_t high = (first & ~0xF000ULL) | 0x4000;  // version 4
+                 const std::uint64_t low = (second & ~0ULL >> 2) | 1ULL << 63;
                  const std::array words = {__builtin_bswap64(high), __builtin_bswap64(low)};
                  const auto* bytes = reinterpret_cast<const char*>(words.data());
                  char* text = call.arena().allocate_text(size + 1);
@@ -35,13 +36,14 @@ NodePtr bind_randstr(Binding& binding) {
   const std::int32_t length = given.is_null() ? 0 : given.as<std::int32_t>();
   if (length < 0) binding.refuse("INVALID_PARAMETER_VALUE.LENGTH", "The length cannot be negative.");
   binding.consume(0);
-  const auto sequence = std::make_shared<Sequence<XorShiftRandom>>(take_seed(binding));
+  const Sequence<XorShiftRandom> sequence(take_seed(binding));
   return apply(binding, scalar([sequence, length](Call& call) {
                  constexpr std::string_view symbols = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
                  char* text = call.arena().allocate_text(length);
-                 const std::scoped_lock lock(sequence->mutex);
-                 for (char& c : std::span(text, length))
-                   c = symbols[std::abs(sequence->random.next_int() % std::ssize(symbols))];
+                 sequence.draw([&](XorShiftRandom& random) {
+                   for (char& c : std::span(text, length))
+                     c = symbols[std::abs(random.next_int() % std::ssize(symbols))];
+                 });
                  return std::string_view(text, length);
                }));
 }
