@@ -46,12 +46,12 @@ const Table* own_table(nb::handle source) {
   return nb::isinstance<Table>(native) ? nb::cast<const Table*>(native) : nullptr;
 }
 
-Table import_table(nb::handle source) {
-  if (const Table* table = own_table(source)) return *table;
+void add_table(Context& context, std::string_view name, nb::handle source) {
+  if (const Table* table = own_table(source)) return context.add_table(name, *table);
   const nb::object capsule = stream_of(source);
   auto& stream = in_capsule<ArrowArrayStream>(capsule, stream_capsule);
   const nb::gil_scoped_release release;  // the producer may need it on another thread
-  return Table::from_arrow(stream);
+  context.add_table(name, stream);
 }
 
 Schema import_schema(nb::handle source) {
@@ -74,6 +74,10 @@ Options options_of(nb::handle context) {
   options.limits.memory = nb::cast<std::size_t>(context.attr("memory_limit"));
   if (const auto seconds = nb::cast<std::optional<double>>(context.attr("timeout")))
     options.limits.timeout.emplace(*seconds);
+  if (const nb::object now = context.attr("now"); !now.is_none()) {
+    options.now =
+        to_value(now, Kind::timestamp, {options.time_zone}).as<std::chrono::sys_time<std::chrono::microseconds>>();
+  }
   return options;
 }
 
@@ -85,7 +89,7 @@ std::vector<std::pair<std::string, std::string>> described(const Schema& schema)
 
 struct Compiled {
   Compiled(Options options, std::string_view text, Schema schema, const NamedValues& parameters)
-      : cancel(options.cancel), expression(interruptibly(cancel, [&] {
+      : cancel(options.cancel), conversion{options.time_zone}, expression(interruptibly(cancel, [&] {
           return Context(std::move(options)).compile(text, std::move(schema), parameters);
         })) {
     const Schema inputs = expression.inputs();
@@ -101,7 +105,7 @@ struct Compiled {
       const Field& column = expression.schema()[i];
       const nb::object object = nb::borrow(PyDict_GetItem(objects.ptr(), keys[i].ptr()));
       if (!object.is_valid()) throw Error("UNRESOLVED_COLUMN", "The row has no `" + column.name + "`.");
-      values[i] = to_value(object, column.type);
+      values[i] = to_value(object, column.type, conversion);
     }
     return to_object(interruptibly(cancel, [&] { return expression.evaluate(values); }));
   }
@@ -115,6 +119,7 @@ struct Compiled {
   }
 
   CancelToken cancel;
+  Conversion conversion;
   Expression expression;
   /// By column, its name if the expression reads it.
   std::vector<nb::object> keys;
@@ -122,15 +127,15 @@ struct Compiled {
 
 nb::object evaluate_once(nb::handle context, std::string_view text, const nb::dict& objects) {
   const Options options = options_of(context);
-  const NamedValues row = to_named_values(objects);
+  const NamedValues row = to_named_values(objects, {options.time_zone});
   return to_object(interruptibly(options.cancel, [&] { return evaluate(text, row, options); }));
 }
 
 Table run_sql(nb::handle settings, std::string_view script, const nb::dict& parameters, const nb::dict& tables) {
   const Options options = options_of(settings);
   Context context(options);
-  for (const auto [name, table] : tables) context.add_table(nb::cast<std::string_view>(name), import_table(table));
-  const NamedValues values = to_named_values(parameters);
+  for (const auto [name, table] : tables) add_table(context, nb::cast<std::string_view>(name), table);
+  const NamedValues values = to_named_values(parameters, {options.time_zone, true});
   return interruptibly(options.cancel, [&] { return context.sql(script, values); });
 }
 
@@ -152,6 +157,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): na
   module.def("set_main_thread", &CancelOnInterrupt::set_main_thread);
   module.def("evaluate", evaluate_once);
   module.def("sql", run_sql);
+  module.def("tokens", sql_tokens);
 
   nb::class_<Column>(module, "Column")
       .def_prop_ro("type", [](const Column& column) { return column.type().to_sql(); })
@@ -170,11 +176,13 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): na
       .def("__arrow_c_stream__", export_stream<Table>, "requested_schema"_a = nb::none());
 
   nb::class_<Compiled>(module, "Compiled")
-      .def(
-          "__init__",
-          [](Compiled* self, nb::handle context, std::string_view text, nb::handle schema, const nb::dict& parameters) {
-            new (self) Compiled(options_of(context), text, import_schema(schema), to_named_values(parameters));
-          })
+      .def("__init__",
+           [](Compiled* self, nb::handle context, std::string_view text, nb::handle schema, const nb::dict& parameters,
+              bool integers_as_literals) {
+             const Options options = options_of(context);
+             new (self) Compiled(options, text, import_schema(schema),
+                                 to_named_values(parameters, {options.time_zone, integers_as_literals}));
+           })
       .def_prop_ro("type", [](const Compiled& compiled) { return compiled.expression.type().to_sql(); })
       .def_prop_ro("schema",
                    [](const Compiled& compiled) { return Type::structure(compiled.expression.schema()).to_sql(); })

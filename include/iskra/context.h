@@ -12,6 +12,7 @@
 #include <memory>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace iskra {
 
@@ -41,6 +42,9 @@ class ISKRA_API Context {
 
   /// Makes the table's present rows known by a name, or replaces those that were.
   void add_table(std::string_view name, const Table& table);
+  /// The same for a stream of record batches, which it takes over. A column that cannot be converted, such as one of a
+  /// type that SQL lacks, is an error only for a query that reads it.
+  void add_table(std::string_view name, ArrowArrayStream& stream);
 
   /// Adds or replaces a function, whose SQL types follow from those of `body`. Only a `std::optional` or `Value`
   /// parameter sees NULLs. `body` may call iskra, and is called by as many threads as evaluate it.
@@ -61,6 +65,9 @@ class ISKRA_API Context {
 
   std::unique_ptr<Session> session_;
 };
+
+/// The words, literals and symbols of a SQL text, as views into it. White space and comments are left out.
+[[nodiscard]] ISKRA_API std::vector<std::string_view> sql_tokens(std::string_view text);
 
 /// Compiles and evaluates an expression once, over a row of named values.
 [[nodiscard]] ISKRA_API Value evaluate(std::string_view expression, const NamedValues& row = {}, Options options = {});

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <optional>
@@ -52,7 +53,12 @@ struct Convert<T> {
   static Type type() { return kind; }
   static Value to_value(T value) { return {{kind}, value}; }
   static T from_value(const Value& value) {
-    return value.kind() == kind ? value.bits<T>() : static_cast<T>(value.to_double());
+    if (value.kind() == kind) return value.bits<T>();
+    const double number = value.to_double();
+    if (std::isinf(static_cast<T>(number)) && !std::isinf(number)) {
+      throw Error("CAST_OVERFLOW", value.to_string() + " does not fit a FLOAT.");
+    }
+    return static_cast<T>(number);
   }
 };
 
@@ -86,19 +92,32 @@ struct Convert<std::chrono::year_month_day> {
   static std::chrono::year_month_day from_value(const Value& value) { return value.as<std::chrono::sys_days>(); }
 };
 
+namespace detail {
+
+/// Gives `length`, or throws where `Target` cannot hold it. The casts of `std::chrono` would wrap around.
+template <class Target, class Duration>
+Duration within(Duration length) {
+  using Wide = std::chrono::duration<long double, typename Target::period>;
+  if (Wide(length) >= Wide(Target::min()) && Wide(length) <= Wide(Target::max())) return length;
+  throw Error("DATETIME_OVERFLOW", "The time does not fit the type to which it is converted.");
+}
+
+}  // namespace detail
+
 /// `sys_time` is TIMESTAMP, and `local_time` is TIMESTAMP_NTZ. What is finer than the target is rounded down.
 template <class Clock, class Duration>
   requires std::same_as<Clock, std::chrono::system_clock> || std::same_as<Clock, std::chrono::local_t>
 struct Convert<std::chrono::time_point<Clock, Duration>> {
   using Time = std::chrono::time_point<Clock, Duration>;
+  using Micros = std::chrono::microseconds;
   static constexpr Kind kind = std::same_as<Clock, std::chrono::local_t> ? Kind::timestamp_ntz : Kind::timestamp;
 
   static Type type() { return kind; }
   static Value to_value(Time time) {
-    return {{kind}, std::chrono::floor<std::chrono::microseconds>(time.time_since_epoch()).count()};
+    return {{kind}, std::chrono::floor<Micros>(detail::within<Micros>(time.time_since_epoch())).count()};
   }
   static Time from_value(const Value& value) {
-    return Time(std::chrono::floor<Duration>(std::chrono::microseconds(value.bits<std::int64_t>(kind))));
+    return Time(std::chrono::floor<Duration>(detail::within<Duration>(Micros(value.bits<std::int64_t>(kind)))));
   }
 };
 
@@ -106,6 +125,7 @@ struct Convert<std::chrono::time_point<Clock, Duration>> {
 template <class Count, class Period>
 struct Convert<std::chrono::duration<Count, Period>> {
   using Duration = std::chrono::duration<Count, Period>;
+  using Micros = std::chrono::microseconds;
   static constexpr bool in_months = std::ratio_divide<Period, std::chrono::months::period>::den == 1;
 
   static Type type() { return in_months ? Kind::year_month : Kind::day_time; }
@@ -114,14 +134,16 @@ struct Convert<std::chrono::duration<Count, Period>> {
       return {{Kind::year_month, 0, 1},
               Value(std::chrono::floor<std::chrono::months>(length).count()).as<std::int32_t>()};
     } else {
-      return {{Kind::day_time, 2, 5}, std::chrono::floor<std::chrono::microseconds>(length).count()};
+      return {{Kind::day_time, 2, 5}, std::chrono::floor<Micros>(detail::within<Micros>(length)).count()};
     }
   }
   static Duration from_value(const Value& value) {
     if constexpr (in_months) {
-      return std::chrono::duration_cast<Duration>(std::chrono::months(value.bits<std::int32_t>(Kind::year_month)));
+      return std::chrono::duration_cast<Duration>(
+          detail::within<Duration>(std::chrono::months(value.bits<std::int32_t>(Kind::year_month))));
     } else {
-      return std::chrono::duration_cast<Duration>(std::chrono::microseconds(value.bits<std::int64_t>(Kind::day_time)));
+      return std::chrono::duration_cast<Duration>(
+          detail::within<Duration>(Micros(value.bits<std::int64_t>(Kind::day_time))));
     }
   }
 };

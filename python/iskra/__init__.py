@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal, Protocol, overload
 
 from iskra import _native
@@ -33,6 +34,7 @@ class Context:
     memory_limit: int = 4 << 30
     timeout: float | None = None
     allow_files: bool = False
+    now: datetime | None = None
 
     def evaluate(self, expression: str, /, **row: Any) -> Any:
         """The value of an expression over the given values."""
@@ -42,7 +44,7 @@ class Context:
         self, expression: str, schema: str | ArrowSchema = "", parameters: Mapping[str, Any] | None = None
     ) -> "Expression":
         """An expression over columns such as `id INT, values ARRAY<INT>`. `parameters` fill its `:name` markers."""
-        return Expression(self, expression, schema, dict(parameters or {}))
+        return Expression(self, expression, schema, dict(parameters or {}), integers_as_literals=True)
 
     def sql(self, statements: str, parameters: Mapping[str, Any] | None = None, /, **tables: ArrowTable) -> Table:
         """The rows of the last statement, over the given tables."""
@@ -52,8 +54,17 @@ class Context:
 class Expression:
     """A compiled expression. Call it with a dict for one row's value, or with a table for a column."""
 
-    def __init__(self, context: Context, text: str, schema: str | ArrowSchema, parameters: dict[str, Any]) -> None:
-        self._native = _native.Compiled(context, text, schema, parameters)
+    def __init__(
+        self,
+        context: Context,
+        text: str,
+        schema: str | ArrowSchema,
+        parameters: dict[str, Any],
+        integers_as_literals: bool = False,
+    ) -> None:
+        # A pickle of version 0.1.0 lacks the last argument, and its integer parameters stay BIGINT.
+        self._native = _native.Compiled(context, text, schema, parameters, integers_as_literals)
+        self._integers_as_literals = integers_as_literals
         self._context = context
         self._text = text
         self._parameters = parameters
@@ -77,7 +88,13 @@ class Expression:
         return Column(self._native.batch(data), self._context.time_zone)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Expression, (self._context, self._text, self._native.schema, self._parameters)
+        return Expression, (
+            self._context,
+            self._text,
+            self._native.schema,
+            self._parameters,
+            self._integers_as_literals,
+        )
 
     def __repr__(self) -> str:
         return f"<{self._text}: {self.type}>"

@@ -9,3 +9,8 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+def error(condition: str, message: str) -> Error:
+    """An error in the form that the engine's have."""
+    return Error(f"[{condition}] {message}", condition)

@@ -1,10 +1,12 @@
 """Columns and tables that iskra computed. Any library that reads Arrow streams takes them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from html import escape
 from typing import Any
 
 from iskra import _native
+from iskra._error import error
 
 SHOWN_ROWS = 20
 
@@ -60,10 +62,12 @@ class Table:
 
     def __getitem__(self, name: str) -> Column:
         positions = {column: position for position, (column, _) in enumerate(self.schema)}
+        self._expect_distinct([column for column, _ in self.schema if column == name])
         return Column(self._native.column(positions[name]), self._time_zone)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         columns = self._columns()
+        self._expect_distinct([name for name, _ in columns])
         return ({name: column.value(row) for name, column in columns} for row in range(len(self)))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -79,6 +83,12 @@ class Table:
             rows.append("".join(f"<td>{escape(column.text(row, self._time_zone))}</td>" for _, column in columns))
         caption = f"<caption>{SHOWN_ROWS} of {len(self)} rows</caption>" if len(self) > SHOWN_ROWS else ""
         return f"<table>{caption}{''.join(f'<tr>{cells}</tr>' for cells in rows)}</table>"
+
+    @staticmethod
+    def _expect_distinct(names: list[str]) -> None:
+        for name, count in Counter(names).items():
+            if count > 1:
+                raise error("AMBIGUOUS_REFERENCE", f"{count} columns are named `{name}`. Give them distinct aliases.")
 
     def _columns(self) -> list[tuple[str, _native.Column]]:
         return [(name, self._native.column(position)) for position, (name, _) in enumerate(self.schema)]

@@ -5,6 +5,7 @@
 
 #include "api/compiled_expression.h"
 #include "api/host_function.h"
+#include "api/imported_table.h"
 #include "api/stored_rows.h"
 #include "api/value_access.h"
 #include "api/workspace.h"
@@ -25,7 +26,9 @@ Parameters constants_of(const NamedValues& parameters) {
     const Workspace arena;
     const Type type = value.type();
     const Vector vector = to_vector(*arena, value, type, *TimeZone::utc());
-    constants[ascii_lower(name)] = make_constant(type, {&vector, 0});
+    if (!constants.emplace(ascii_lower(name), make_constant(type, {&vector, 0})).second) {
+      throw Error("AMBIGUOUS_REFERENCE", fmt::format("Two parameters are named `{}`; their names ignore case.", name));
+    }
   }
   return constants;
 }
@@ -111,6 +114,10 @@ void Context::add_table(std::string_view name, const Table& table) {
   session().add_table(name, table.schema(), table.rows()->batches);
 }
 
+void Context::add_table(std::string_view name, ArrowArrayStream& stream) {
+  add_imported_table(session(), name, import_table(stream));
+}
+
 void Context::define(std::string_view name, HostFunction function) {
   session().add_function(declare_host_function(name, std::move(function)));
 }
@@ -125,6 +132,8 @@ HostFunction Context::with_types(HostFunction function, const Signature& signatu
   function.result = type_from_sql(signature.result);
   return function;
 }
+
+std::vector<std::string_view> sql_tokens(std::string_view text) { return token_texts(text); }
 
 Value evaluate(std::string_view expression, const NamedValues& row, Options options) {
   Schema schema;

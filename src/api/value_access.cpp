@@ -94,11 +94,14 @@ Error in_column(const Error& error, const Field& column) {
 }
 
 std::size_t position_of(std::string_view name, std::span<const Field> fields, std::string_view condition) {
-  auto found = std::ranges::find(fields, name, &Field::name);
-  if (found == fields.end()) {
-    found = std::ranges::find_if(fields, [name](const Field& field) { return same_name(field.name, name); });
+  const bool is_spelt_so = std::ranges::find(fields, name, &Field::name) != fields.end();
+  const auto is_meant = [&](const Field& field) {
+    return is_spelt_so ? field.name == name : same_name(field.name, name);
+  };
+  if (const auto found = std::ranges::find_if(fields, is_meant); found != fields.end()) {
+    if (std::none_of(found + 1, fields.end(), is_meant)) return found - fields.begin();
+    throw Error("AMBIGUOUS_REFERENCE", fmt::format("There is more than one `{}`.", name));
   }
-  if (found != fields.end()) return found - fields.begin();
   std::vector<std::string> names(fields.size());
   std::ranges::transform(fields, names.begin(), &Field::name);
   throw Error(condition, fmt::format("There is no `{}`.{}", name, suggestion(name, names)));

@@ -19,6 +19,14 @@ void expect_round_trip(const T& given, std::string_view type, std::string_view t
   EXPECT_TRUE(value.as<T>() == given) << text;
 }
 
+TEST(Value, RefusesTimesThatWouldWrapAround) {
+  using std::chrono::nanoseconds;
+  EXPECT_CONDITION("DATETIME_OVERFLOW", evaluate("TIMESTAMP '9999-12-31'").as<std::chrono::sys_time<nanoseconds>>());
+  EXPECT_CONDITION("DATETIME_OVERFLOW", evaluate("INTERVAL 200000 DAYS").as<nanoseconds>());
+  EXPECT_CONDITION("DATETIME_OVERFLOW", Value(std::chrono::sys_seconds::max()));
+  EXPECT_CONDITION("DATETIME_OVERFLOW", Value(std::chrono::seconds::min()));
+}
+
 TEST(Value, ConvertsStandardTypesBothWays) {
   constexpr auto day = std::chrono::February / 29 / 2024;
   expect_round_trip(true, "boolean", "true");

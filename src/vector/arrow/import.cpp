@@ -20,8 +20,8 @@ struct Imported {
   std::shared_ptr<const void> source;
 };
 
-ArrowLayout layout_of_batch(const ArrowSchema& schema) {
-  ArrowLayout layout = layout_of(schema);
+ArrowLayout layout_of_batch(const ArrowSchema& schema, ColumnFaults* faults = nullptr) {
+  ArrowLayout layout = layout_of(schema, faults);
   if (layout.form != ArrowLayout::Form::record) refuse_arrow(layout.field.name, "is not a struct of columns");
   return layout;
 }
@@ -48,18 +48,29 @@ Vector import_whole(Arena& arena, const ArrowLayout& layout, const ArrowArray& a
 /// Converts a long array a few rows at a time, so that the converted part stays in the cache.
 class ImportedStream final : public BatchStream {
  public:
-  ImportedStream(ArrowArrayStream& stream, const std::function<bool(const Field&)>& is_wanted) : stream_(stream) {
+  /// With `keeps_faults`, the error of a column is stored instead of being thrown.
+  ImportedStream(ArrowArrayStream& stream, const std::function<bool(const Field&)>& is_wanted, bool keeps_faults)
+      : stream_(stream) {
     if (stream_->release == nullptr) refuse_arrow("", "comes from a released stream");
     ArrowOwner<ArrowSchema> schema;
     check(stream_->get_schema(stream_.get(), schema.get()));
-    layout_ = layout_of_batch(*schema);
+    layout_ = layout_of_batch(*schema, &faults_);
     for (ArrowLayout& column : layout_.children) {
-      if (is_wanted && !is_wanted(column.field)) column = {.field = {column.field.name, Kind::null}};
+      std::optional<Error>& fault = faults_.at(schema_.size());
+      if (is_wanted && !is_wanted(column.field)) {
+        column = {.field = {column.field.name, Kind::null}};
+      } else if (keeps_faults) {
+        column.fault = &fault;
+      } else if (fault) {
+        throw Error(*fault);
+      }
       schema_.push_back(column.field);
     }
   }
 
   [[nodiscard]] const Schema& schema() const override { return schema_; }
+
+  [[nodiscard]] const ColumnFaults& faults() const { return faults_; }
 
   std::optional<Batch> next() override {
     while (!chunk_ || chunk_->taken == chunk_->array->length) {
@@ -101,6 +112,7 @@ class ImportedStream final : public BatchStream {
   ArrowOwner<ArrowArrayStream> stream_;
   ArrowLayout layout_;
   Schema schema_;
+  ColumnFaults faults_;
   std::shared_ptr<Chunk> chunk_;
 };
 
@@ -121,7 +133,15 @@ Batch import_batch(const ArrowSchema& schema, ArrowArray& array) {
 
 std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream,
                                            const std::function<bool(const Field&)>& is_wanted) {
-  return std::make_unique<ImportedStream>(stream, is_wanted);
+  return std::make_unique<ImportedStream>(stream, is_wanted, false);
+}
+
+ImportedTable import_table(ArrowArrayStream& stream) {
+  ImportedStream batches(stream, {}, true);
+  ImportedTable table{batches.schema()};
+  while (std::optional<Batch> batch = batches.next()) table.batches.push_back(*std::move(batch));
+  table.faults = batches.faults();
+  return table;
 }
 
 }  // namespace iskra::inline vector

@@ -1,7 +1,7 @@
 // Arrow arrays as vectors. Fixed-width values, the bytes of texts and 32-bit offsets are not copied.
 //
 // Data that breaks Arrow's rules throws `MALFORMED_ARROW_DATA`, and a type that SQL lacks `UNSUPPORTED_ARROWTYPE`.
-// As in Spark, an unsigned integer becomes the next wider type, and nanoseconds are rounded down to microseconds.
+// As in Spark, an unsigned integer becomes the next wider type. Nanoseconds that are not zero are an error.
 #pragma once
 
 #include <iskra/arrow_abi.h>
@@ -9,7 +9,9 @@
 #include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
+#include "vector/arrow/layout.h"
 #include "vector/batch.h"
 
 namespace iskra::inline vector {
@@ -50,5 +52,15 @@ Batch import_batch(const ArrowSchema& schema, ArrowArray& array);
 /// A column that `is_wanted` turns down is not read, and has the NULL type.
 std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream,
                                            const std::function<bool(const Field&)>& is_wanted = {});
+
+/// A whole stream. A column that cannot be read has a fault, and values that must not be used.
+struct ImportedTable {
+  Schema schema;
+  std::vector<Batch> batches;
+  ColumnFaults faults;
+};
+
+/// Takes over a stream of record batches, also where it throws.
+ImportedTable import_table(ArrowArrayStream& stream);
 
 }  // namespace iskra::inline vector

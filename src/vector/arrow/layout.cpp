@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 #include <optional>
 
 #include "base/names.h"
@@ -15,6 +16,8 @@ namespace iskra::inline vector {
 namespace {
 
 using Form = ArrowLayout::Form;
+
+constexpr std::string_view unsupported_type = "UNSUPPORTED_ARROWTYPE";
 
 struct Format {
   /// The whole format string, or its start where parameters follow a colon.
@@ -71,8 +74,39 @@ constexpr auto formats = std::to_array<Format>({
 });
 
 [[noreturn]] void refuse_format(const ArrowLayout& layout, std::string_view format) {
-  throw Error("UNSUPPORTED_ARROWTYPE", fmt::format("`{}` has the Arrow format {}, for which iskra has no SQL type.",
-                                                   layout.field.name, excerpt(format)));
+  throw Error(unsupported_type, fmt::format("`{}` has the Arrow format {}, for which iskra has no SQL type.",
+                                            layout.field.name, excerpt(format)));
+}
+
+/// Metadata is a count of pairs, and then keys and values, each after its length.
+std::string_view extension_name(const char* metadata) {
+  if (metadata == nullptr) return {};
+  const auto take_size = [&metadata] {
+    std::int32_t size = 0;
+    std::memcpy(&size, metadata, sizeof size);
+    metadata += sizeof size;
+    return static_cast<std::size_t>(std::max(size, 0));
+  };
+  const auto take_text = [&] {
+    const std::size_t size = take_size();
+    metadata += size;
+    return std::string_view(metadata - size, size);
+  };
+  for (std::size_t pairs = take_size(); pairs > 0; --pairs) {
+    const std::string_view key = take_text();
+    const std::string_view value = take_text();
+    if (key == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
+/// An extension type gives its storage another meaning: a pandas period is stored as a count of months or days.
+void refuse_extension(const ArrowLayout& layout, const char* metadata) {
+  constexpr auto same_as_storage = std::to_array<std::string_view>({"", "arrow.json", "arrow.uuid"});
+  const std::string_view name = extension_name(metadata);
+  if (std::ranges::count(same_as_storage, name) > 0) return;
+  throw Error(unsupported_type, fmt::format("`{}` has the Arrow extension type {}, for which iskra has no SQL type.",
+                                            layout.field.name, excerpt(name)));
 }
 
 /// Takes a number and the comma after it off the front of a format's parameters.
@@ -131,7 +165,7 @@ Type type_with_children(const ArrowLayout& layout) {
   return Type::map(children[0].children[0].field.type, children[0].children[1].field.type);
 }
 
-ArrowLayout read_layout(const ArrowSchema* schema, int depth) {
+ArrowLayout read_layout(const ArrowSchema* schema, int depth, ColumnFaults* faults = nullptr) {
   if (depth > Limits().nesting) {
     throw Error("LIMIT_EXCEEDED.NESTING", fmt::format("An Arrow type is nested over {} deep.", Limits().nesting));
   }
@@ -139,6 +173,7 @@ ArrowLayout read_layout(const ArrowSchema* schema, int depth) {
     refuse_arrow("", "has a schema that is missing or released");
   }
   ArrowLayout layout{.field = {schema->name == nullptr ? "" : schema->name}};
+  refuse_extension(layout, schema->metadata);
   const std::string_view format = schema->format;
   const std::size_t colon = format.find(':');
   const std::string_view code = colon == std::string_view::npos ? format : format.substr(0, colon + 1);
@@ -152,7 +187,15 @@ ArrowLayout read_layout(const ArrowSchema* schema, int depth) {
 
   if (schema->n_children > 0 && schema->children == nullptr) refuse_arrow(layout.field.name, "lacks its children");
   for (std::int64_t i = 0; i < schema->n_children; ++i) {
-    layout.children.push_back(read_layout(schema->children[i], depth + 1));
+    if (faults != nullptr) faults->emplace_back();
+    try {
+      layout.children.push_back(read_layout(schema->children[i], depth + 1));
+    } catch (const Error& error) {
+      if (faults == nullptr || error.condition() != unsupported_type) throw;
+      const char* name = schema->children[i]->name;
+      layout.children.push_back({.field = {name == nullptr ? "" : name, Kind::binary}});
+      faults->back() = error;
+    }
   }
   if (schema->dictionary != nullptr) {
     layout.children = {layout, read_layout(schema->dictionary, depth + 1)};
@@ -164,7 +207,7 @@ ArrowLayout read_layout(const ArrowSchema* schema, int depth) {
 
 }  // namespace
 
-ArrowLayout layout_of(const ArrowSchema& schema) { return read_layout(&schema, 0); }
+ArrowLayout layout_of(const ArrowSchema& schema, ColumnFaults* faults) { return read_layout(&schema, 0, faults); }
 
 void refuse_arrow(std::string_view name, std::string_view fault) {
   throw Error("MALFORMED_ARROW_DATA", name.empty() ? fmt::format("An Arrow array {}.", fault)

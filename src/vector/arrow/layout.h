@@ -2,9 +2,11 @@
 #pragma once
 
 #include <iskra/arrow_abi.h>
+#include <iskra/error.h>
 #include <iskra/type.h>
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -38,9 +40,15 @@ struct ArrowLayout {
   /// A scaled value is multiplied by a positive factor, or divided by a negative one's magnitude.
   std::int64_t factor = 1;
   std::vector<ArrowLayout> children;
+  /// Where this is set, an error in the array is stored in it instead of being thrown, and the values are NULL.
+  std::optional<Error>* fault = nullptr;
 };
 
-ArrowLayout layout_of(const ArrowSchema& schema);
+/// For each column of a record batch, why it cannot be read.
+using ColumnFaults = std::vector<std::optional<Error>>;
+
+/// With `faults`, a column of a type that SQL lacks is a BINARY of NULLs, and its error is stored there.
+ArrowLayout layout_of(const ArrowSchema& schema, ColumnFaults* faults = nullptr);
 
 /// Throws `MALFORMED_ARROW_DATA`. `fault` completes "The Arrow array `name` ...".
 [[noreturn]] void refuse_arrow(std::string_view name, std::string_view fault);

@@ -1,5 +1,6 @@
 #include "vector/arrow/window.h"
 
+#include <fmt/format.h>
 #include <iskra/error.h>
 
 #include <algorithm>
@@ -168,11 +169,19 @@ class Window {
     return vector;
   }
 
+  [[nodiscard]] std::int64_t whole_micros(std::int64_t nanos) const {
+    if (nanos % 1000 == 0) return nanos / 1000;
+    throw Error(
+        "DATETIME_OVERFLOW",
+        fmt::format("`{}` has nanoseconds, and SQL's times hold microseconds. Round them first.", layout_.field.name));
+  }
+
   [[nodiscard]] Vector scaled() const {
     constexpr std::string_view fault = "has a time outside SQL's range";
     const auto scale = [&](const char* at) {
       auto value = load<std::int64_t>(at);
-      if (layout_.factor < 0) return floor_div(value, -layout_.factor);
+      if (layout_.field.type.is(Kind::date)) return floor_div(value, -layout_.factor);
+      if (layout_.factor < 0) return whole_micros(value);
       expect(!__builtin_mul_overflow(value, layout_.factor, &value), fault);
       return value;
     };
@@ -188,7 +197,7 @@ class Window {
       const auto first = load<std::int32_t>(at);
       const auto second = load<std::int32_t>(at + 4);
       if (layout_.width == 8) return Interval{0, first, second * std::int64_t{1000}};
-      return Interval{first, second, floor_div(load<std::int64_t>(at + 8), 1000)};
+      return Interval{first, second, whole_micros(load<std::int64_t>(at + 8))};
     });
   }
 
@@ -335,7 +344,13 @@ class Window {
 }  // namespace
 
 Vector import_window(Arena& arena, const ArrowLayout& layout, const ArrowArray& array, std::int64_t first, Index size) {
-  return Window(arena, layout, array, first, size).read();
+  try {
+    return Window(arena, layout, array, first, size).read();
+  } catch (const Error& error) {
+    if (layout.fault == nullptr) throw;
+    *layout.fault = error;
+    return null_vector(arena, layout.field.type, size);
+  }
 }
 
 bool is_scattered(const ArrowLayout& layout) {
