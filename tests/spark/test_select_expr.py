@@ -2,15 +2,18 @@
 
 import os
 import sys
+import tempfile
 import tomllib
 import unittest
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyspark
 from pyspark.sql import DataFrame, SparkSession
 
 import iskra
-from iskra.spark import select_expr
+from iskra.spark import FIXED_SETTINGS, select_expr
 
 BENCH = Path(__file__).parents[2] / "bench"
 sys.path.append(str(BENCH))
@@ -19,6 +22,7 @@ sys.path.append(str(BENCH))
 class SelectExpr(unittest.TestCase):
     spark: SparkSession
     df: DataFrame
+    odd: DataFrame
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -29,16 +33,42 @@ class SelectExpr(unittest.TestCase):
         cls.spark = (
             SparkSession.builder.master("local-cluster[2,1,2048]")
             .config("spark.ui.enabled", "false")
+            .config("spark.sql.warehouse.dir", cls.enterClassContext(tempfile.TemporaryDirectory()))
             .config("spark.executorEnv.PYTHONPATH", str(Path(iskra.__file__).parents[1]))
             .getOrCreate()
         )
         cls.addClassCleanup(cls.spark.stop)
         cls.df = cls.spark.createDataFrame(dataset.make(2000, 10, seed=1)).repartition(2).cache()
+        cls.odd = cls.spark.range(0, 4, 1, 2).selectExpr(
+            "id",
+            "DATE '2024-01-03' - DATE '2024-01-01' AS gap",
+            "array(named_struct('a b', INTERVAL 3 HOURS)) AS spans",
+            "INTERVAL 1 YEAR AS years",
+            "make_interval(1, 2) AS calendar",
+            "'a' COLLATE UTF8_LCASE AS caseless",
+            "array('a' COLLATE UTF8_LCASE) AS caseless_list",
+            "parse_json('1') AS semi",
+            "1 AS twin",
+            "2 AS twin",
+        )
 
-    def assert_same(self, *expressions: str) -> None:
-        ours, theirs = select_expr(self.df, "id", *expressions), self.df.selectExpr("id", *expressions)
+    def assert_same(self, *expressions: str, over: DataFrame | None = None) -> None:
+        df = self.df if over is None else over
+        ours, theirs = select_expr(df, "id", *expressions), df.selectExpr("id", *expressions)
         self.assertEqual(ours.dtypes, theirs.dtypes)
         self.assertEqual(sorted(map(repr, ours.collect())), sorted(map(repr, theirs.collect())))
+
+    def assert_refused(self, expression: str, naming: str, over: DataFrame | None = None) -> None:
+        with self.subTest(expression), self.assertRaisesRegex(iskra.Error, f"NOT_IMPLEMENTED.*{naming}"):
+            select_expr(self.df if over is None else over, expression)
+
+    @contextmanager
+    def setting(self, name: str, value: str) -> Iterator[None]:
+        self.spark.conf.set(f"spark.sql.{name}", value)
+        try:
+            yield
+        finally:
+            self.spark.conf.unset(f"spark.sql.{name}")
 
     def test_array_workloads(self) -> None:
         workloads = tomllib.loads((BENCH / "workloads.toml").read_text()).values()
@@ -50,12 +80,57 @@ class SelectExpr(unittest.TestCase):
         self.assert_same("posexplode(labels) AS (i, label)")
 
     def test_follows_the_mode_and_the_zone(self) -> None:
-        for key, value in ("spark.sql.ansi.enabled", "false"), ("spark.sql.session.timeZone", "Asia/Tokyo"):
-            self.spark.conf.set(key, value)
-            self.addCleanup(self.spark.conf.unset, key)
-        self.assert_same("qty / 0", "timestamp(day) AS start", "hour(timestamp_seconds(id))")
+        with self.setting("ansi.enabled", "false"), self.setting("session.timeZone", "Asia/Tokyo"):
+            self.assert_same("qty / 0", "timestamp(day) AS start", "hour(timestamp_seconds(id))")
+
+    def test_the_types_are_sparks_and_unread_columns_do_no_harm(self) -> None:
+        self.assert_same("bigint(gap)", "gap", "string(spans)", "spans", "typeof(gap)", over=self.odd)
+
+    def test_a_column_that_only_typeof_names_and_repeated_names(self) -> None:
+        self.assert_same("typeof(qty)", "id", "1 AS n", "2 AS n", "CASE (id) WHEN 1 THEN (id) IN (1) END AS one")
+
+    def test_a_star(self) -> None:
+        self.assert_same("*", "struct(*) AS whole", over=self.odd.select("id", "gap"))
+
+    def test_refuses_types_that_lose_their_meaning_in_arrow(self) -> None:
+        for column in "years", "calendar", "caseless", "caseless_list", "semi":
+            self.assert_refused(f"{column} IS NULL", f"`{column}`", self.odd)
+        self.spark.sql("CREATE TABLE codes (padded CHAR(3), bounded VARCHAR(3)) USING parquet")
+        self.addCleanup(self.spark.sql, "DROP TABLE codes")
+        self.assert_refused("padded = 'a'", "char", self.spark.table("codes"))
+        self.assertEqual(select_expr(self.spark.table("codes"), "bounded = 'a'").count(), 0)
+
+    def test_refuses_settings_that_iskra_does_not_follow(self) -> None:
+        for name, value in [
+            ("timestampType", "TIMESTAMP_NTZ"),
+            ("legacy.timeParserPolicy", "LEGACY"),
+            ("legacy.sizeOfNull", "false"),
+            ("legacy.castComplexTypesToString.enabled", "true"),
+            ("ansi.doubleQuotedIdentifiers", "true"),
+            ("parser.escapedStringLiterals", "true"),
+        ]:
+            with self.setting(name, value):
+                self.assert_refused("id", name)
+
+    def test_the_fixed_settings_are_sparks_defaults(self) -> None:
+        for name, default in FIXED_SETTINGS.items():
+            self.assertEqual(self.spark.conf.get(f"spark.sql.{name}"), default, name)
+
+    def test_the_clock_stands_still_during_an_action(self) -> None:
+        with self.setting("execution.arrow.maxRecordsPerBatch", "1"):
+            ours = select_expr(self.odd, "current_timestamp() AS t").selectExpr("t = current_timestamp() AS same")
+            for _ in range(2):
+                self.assertEqual([row.same for row in ours.collect()], [True] * 4)
+
+    def test_refuses_what_follows_sparks_partitions_or_session(self) -> None:
+        for call in "rand(1)", "uuid()", "monotonically_increasing_id()", "shuffle(vals)", "current_user", "version()":
+            self.assert_refused(call, call.partition("(")[0])
+        self.assert_refused("'${name}'", "substitute")
+
+    def test_refuses_a_builtin_that_the_user_has_replaced(self) -> None:
+        self.spark.udf.register("soundex", lambda text: text)
+        self.assert_refused("soundex('a')", "soundex")
 
     def test_refuses_what_reads_other_rows(self) -> None:
-        for expression in "max(qty)", "rank() OVER (ORDER BY id)":
-            with self.assertRaises(iskra.Error):
-                select_expr(self.df, expression)
+        self.assert_refused("max(qty)", "aggregates")
+        self.assert_refused("rank() OVER (ORDER BY id)", "windows")
