@@ -34,7 +34,12 @@ dependencies:
   - nanobind
   - scikit-build-core
   - pip
+  - wheel
+  - auditwheel
+  - patchelf
   - pytest
   - pyarrow
+  - numpy
+  - pandas
   - ruff
   - mypy

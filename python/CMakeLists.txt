@@ -13,16 +13,9 @@ set_target_properties(iskra_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT
 
 if(SKBUILD)
   target_link_libraries(iskra_python PRIVATE iskra_engine)
-  iskra_install(iskra_python iskra iskra)
-  # A wheel would hold a library again for each link to it.
-  install(CODE [[
-    file(GLOB libraries ${CMAKE_INSTALL_PREFIX}/iskra/lib*)
-    foreach(library IN LISTS libraries)
-      if(IS_SYMLINK ${library})
-        file(REAL_PATH ${library} content)
-        file(RENAME ${content} ${library})
-      endif()
-    endforeach()]])
+  # This module uses the libraries of its environment; release/repair_wheel.py bundles them.
+  set_target_properties(iskra_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS iskra_python LIBRARY DESTINATION iskra)
 else()
   target_link_libraries(iskra_python PRIVATE iskra::iskra)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} iskra/*.py)
