@@ -19,6 +19,7 @@ dependencies:
   - icu
   - openssl
   - zlib
+  - bzip2
   - xxhash
   - libedit
   - tzdata

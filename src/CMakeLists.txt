@@ -1,3 +1,4 @@
+find_package(BZip2 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n data)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -10,7 +11,7 @@ pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 include(${PROJECT_SOURCE_DIR}/cmake/Layers.cmake)
 
 # A layer may include those above it. The libraries after its name are its own.
-iskra_layer(base ICU::uc)
+iskra_layer(base ICU::uc simdjson::simdjson)
 iskra_layer(types ICU::uc ICU::i18n ICU::data)
 iskra_layer(vector)
 iskra_layer(syntax iskra_grammar ICU::uc)
@@ -18,7 +19,7 @@ iskra_layer(expr)
 iskra_layer(formats ICU::uc OpenSSL::Crypto simdjson::simdjson)
 iskra_layer(functions ICU::uc ICU::i18n OpenSSL::Crypto PkgConfig::pcre2 ZLIB::ZLIB)
 iskra_layer(bind)
-iskra_layer(io ICU::uc simdjson::simdjson ZLIB::ZLIB)
+iskra_layer(io BZip2::BZip2 ICU::uc simdjson::simdjson ZLIB::ZLIB)
 iskra_layer(query)
 iskra_layer(api)
 

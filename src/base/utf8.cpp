@@ -1,5 +1,6 @@
 #include "base/utf8.h"
 
+#include <simdjson.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
@@ -58,11 +59,7 @@ std::string encode_code_point(char32_t code) {
 }
 
 bool is_valid_utf8(std::string_view text) {
-  if (is_ascii(text)) return true;
-  for (InterruptPoller poller; !text.empty(); poller.step()) {
-    if (take_checked(text) < 0) return false;
-  }
-  return true;
+  return is_ascii(text) || simdjson::validate_utf8(text.data(), text.size());
 }
 
 std::string make_valid_utf8(std::string_view text) {

@@ -1,6 +1,8 @@
 #include "formats/number_guess.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -14,8 +16,6 @@ namespace {
 
 constexpr int digits_always_kept = 15;
 constexpr int digits_ever_printed = 17;
-/// After this many long numbers that a DOUBLE prints just so, a column is taken to have been written from doubles.
-constexpr int proof_of_doubles = 1000;
 
 /// Whether the nearest DOUBLE prints as the same number.
 bool survives_as_double(std::string_view text, const DecimalText& number) {
@@ -26,6 +26,14 @@ bool survives_as_double(std::string_view text, const DecimalText& number) {
   const auto digits = number.digits(max_decimal_precision, scale);
   return digits && digits == rescale(printed, max_decimal_precision, scale) &&
          rescale({*digits, scale}, max_decimal_precision, printed.scale) == printed.digits;
+}
+
+/// A quick test for the numbers that programs write: the text is the shortest that gives its DOUBLE.
+bool is_shortest_form(std::string_view text) {
+  std::array<char, 32> printed;
+  const auto [end, error] = std::to_chars(printed.data(), printed.data() + printed.size(),
+                                          parse_double(text).value_or(NAN), std::chars_format::fixed);
+  return error == std::errc() && text == std::string_view(printed.data(), end);
 }
 
 }  // namespace
@@ -62,8 +70,8 @@ bool NumberGuess::add_plain(std::string_view text) {
   if (point == end || point == first || *point != '.' || skip_digits(text.data(), point + 1, end) != end) return false;
   const char* leading = std::find_if(first, end, [](char c) { return c > '0'; });
   const auto digits = end - leading - (leading < point ? 1 : 0);
-  if (digits > (printed_doubles_ < proof_of_doubles ? digits_always_kept : digits_ever_printed) || end - point > 100)
-    return false;
+  if (digits > digits_ever_printed || end - point > 100) return false;
+  if (digits > digits_always_kept && !is_shortest_form(text)) return false;
   widen(Kind::float64, std::max<std::int64_t>(point - leading, 0), end - point - 1);
   return true;
 }
@@ -90,8 +98,6 @@ bool NumberGuess::add_exactly(std::string_view text) {
   if (!survives_as_double(text, *number)) {
     double_rounds_ = true;
     double_loses_ = is_long;
-  } else if (!is_long && printed_doubles_ < proof_of_doubles) {
-    ++printed_doubles_;
   }
   return true;
 }

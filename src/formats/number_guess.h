@@ -34,8 +34,6 @@ class NumberGuess {
   bool double_rounds_ = false;
   bool double_loses_ = false;
   bool has_infinite_ = false;
-  /// The numbers of 16 or 17 digits that are just as a DOUBLE prints.
-  int printed_doubles_ = 0;
 };
 
 }  // namespace iskra::inline formats

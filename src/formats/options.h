@@ -36,4 +36,8 @@ class FormatOptions {
   std::map<std::string, std::string> values_;
 };
 
+/// Spark checks all of a format's options, also those that a function or a reader does not use.
+void check_csv_options(const FormatOptions& options);
+void check_json_options(const FormatOptions& options);
+
 }  // namespace iskra::inline formats

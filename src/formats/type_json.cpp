@@ -4,6 +4,7 @@
 #include <iskra/error.h>
 #include <simdjson.h>
 
+#include "base/error.h"
 #include "formats/json/writer.h"
 #include "syntax/parse.h"
 
@@ -18,6 +19,7 @@ Type read_type(simdjson::dom::element json) {
   const simdjson::dom::array listed = json["fields"].get_array().value();
   Schema fields;
   for (const simdjson::dom::element field : listed) {
+    if (field["metadata"]["__COLLATIONS"].error() == simdjson::SUCCESS) throw not_implemented("collations");
     fields.push_back({std::string(field["name"].get_string().value()), read_type(field["type"].value())});
   }
   return Type::structure(std::move(fields));
@@ -61,6 +63,17 @@ std::optional<Type> type_from_json(std::string_view text) {
   } catch (const simdjson::simdjson_error&) {
     return std::nullopt;
   }
+}
+
+std::vector<std::string> split_struct_json(std::string_view text) {
+  simdjson::dom::parser parser;
+  simdjson::dom::array listed;
+  if (parser.parse(text.data(), text.size())["fields"].get(listed) != simdjson::SUCCESS) return {};
+  std::vector<std::string> fields;
+  for (const simdjson::dom::element field : listed) {
+    fields.push_back(fmt::format(R"({{"type":"struct","fields":[{}]}})", simdjson::minify(field)));
+  }
+  return fields;
 }
 
 }  // namespace iskra::inline formats

@@ -1,13 +1,17 @@
 #include "types/zone_names.h"
 
 #include <unicode/locid.h>
+#include <unicode/strenum.h>
 #include <unicode/timezone.h>
 #include <unicode/tznames.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <map>
 #include <mutex>
+#include <string>
+#include <vector>
 
 namespace iskra::inline types {
 namespace {
@@ -56,14 +60,44 @@ const Names& names_of(const std::string& region) {
 
 /// Where zones share a name, the first is meant.
 constexpr auto populous_zones = std::to_array<std::string_view>(
-    {"America/Los_Angeles", "America/Denver",      "America/Chicago",  "America/New_York",
-     "America/Halifax",     "America/Anchorage",   "America/St_Johns", "America/Sao_Paulo",
-     "Pacific/Honolulu",    "Europe/London",       "Europe/Lisbon",    "Europe/Paris",
-     "Europe/Bucharest",    "Europe/Moscow",       "Africa/Lagos",     "Africa/Maputo",
-     "Africa/Nairobi",      "Africa/Johannesburg", "Asia/Karachi",     "Asia/Kolkata",
-     "Asia/Jakarta",        "Asia/Singapore",      "Asia/Hong_Kong",   "Asia/Shanghai",
-     "Asia/Seoul",          "Asia/Tokyo",          "Australia/Perth",  "Australia/Adelaide",
-     "Australia/Sydney",    "Pacific/Auckland",    "Etc/UTC"});
+    {"America/Los_Angeles", "America/Denver",   "America/Chicago",     "America/New_York", "America/Halifax",
+     "America/Anchorage",   "America/St_Johns", "America/Sao_Paulo",   "Pacific/Honolulu", "Europe/London",
+     "Europe/Lisbon",       "Europe/Paris",     "Europe/Bucharest",    "Europe/Moscow",    "Africa/Lagos",
+     "Africa/Maputo",       "Africa/Nairobi",   "Africa/Johannesburg", "Asia/Karachi",     "Asia/Kolkata",
+     "Asia/Jakarta",        "Asia/Singapore",   "Asia/Hong_Kong",      "Asia/Shanghai",    "Asia/Seoul",
+     "Asia/Tokyo",          "Australia/Perth",  "Australia/Adelaide",  "Australia/Sydney", "Pacific/Auckland",
+     "Asia/Dubai",          "Etc/UTC"});
+
+/// Every region, the populous ones first.
+const std::vector<std::string>& all_zones() {
+  static const std::vector<std::string> zones = [] {
+    std::vector<std::string> regions(populous_zones.begin(), populous_zones.end());
+    UErrorCode status = U_ZERO_ERROR;
+    const std::unique_ptr<icu::StringEnumeration> ids(
+        icu::TimeZone::createTimeZoneIDEnumeration(UCAL_ZONE_TYPE_CANONICAL_LOCATION, nullptr, nullptr, status));
+    while (const char* id = ids ? ids->next(nullptr, status) : nullptr) regions.emplace_back(id);
+    return regions;
+  }();
+  return zones;
+}
+
+struct NamedZone {
+  std::string_view region;
+  std::size_t name_size = 0;
+};
+
+/// The zone with the longest name that the text starts with.
+template <class Regions>
+NamedZone find_by_name(const Regions& regions, const Scanner& scanner, bool full) {
+  NamedZone best;
+  for (const std::string_view region : regions) {
+    const Names& names = names_of(std::string(region));
+    for (const std::string& name : names.texts[full ? 1 : 0]) {
+      if (name.size() > best.name_size && Scanner(scanner).skip_word(name)) best = {region, name.size()};
+    }
+  }
+  return best;
+}
 
 }  // namespace
 
@@ -89,22 +123,20 @@ std::shared_ptr<const TimeZone> take_region(Scanner& scanner) {
 }
 
 std::shared_ptr<const TimeZone> take_zone_display_name(Scanner& scanner, bool full) {
-  std::string_view best;
-  std::size_t longest = 0;
-  for (const std::string_view region : populous_zones) {
-    for (const std::string& name : names_of(std::string(region)).texts[full ? 1 : 0]) {
-      if (name.size() <= longest || !Scanner(scanner).skip_word(name)) continue;
-      best = region;
-      longest = name.size();
-    }
-  }
+  NamedZone best = find_by_name(populous_zones, scanner, full);
   Scanner ahead = scanner;
-  if (auto region = take_region(ahead); region && region->id().size() > longest) {
+  auto region = take_region(ahead);
+  const std::size_t id_size = region ? region->id().size() : 0;
+  // Loading every zone's names is slow, so it waits for a word that no populous zone's name covers.
+  const std::string_view rest = scanner.rest().substr(best.name_size);
+  const bool goes_on = !rest.empty() && std::isalpha(static_cast<unsigned char>(rest.front())) != 0;
+  if (goes_on && !ahead.done()) best = find_by_name(all_zones(), scanner, full);
+  if (id_size > best.name_size) {
     scanner = ahead;
     return region;
   }
-  scanner.take(longest);
-  return TimeZone::find(best);
+  scanner.take(best.name_size);
+  return TimeZone::find(best.region);
 }
 
 }  // namespace iskra::inline types

@@ -2,7 +2,12 @@
 
 #include <iskra/error.h>
 
+#include <algorithm>
+#include <utility>
 #include "formats/scan.h"
+
+#include "base/utf8.h"
+#include "types/number_text.h"
 
 namespace iskra::inline formats {
 namespace {
@@ -63,6 +68,11 @@ class CsvSplitter::Pass {
     return at == end_ || is_separator(at) || (rules_.breaks_ != Breaks::none && (*at == '\n' || *at == '\r'));
   }
 
+  /// Inside quotes.
+  [[nodiscard]] bool ends_record(const char* at) const {
+    return at == end_ || (rules_.breaks_ == Breaks::anywhere && (*at == '\n' || *at == '\r'));
+  }
+
   /// The first line break or one of two other bytes.
   [[nodiscard]] const char* find(const char* at, unsigned char one, unsigned char other) const {
     return find_byte(start_, at, end_, [=](auto c) { return (c == one) | (c == other) | (c == '\n') | (c == '\r'); });
@@ -87,29 +97,69 @@ class CsvSplitter::Pass {
     unescaped_.clear();
     for (const char* piece = at_;;) {
       at_ = find(at_, rules_.quote_, rules_.escape_);
-      const bool is_open = at_ == end_ || (rules_.breaks_ == Breaks::anywhere && (*at_ == '\n' || *at_ == '\r'));
+      const bool is_open = ends_record(at_);
       const char next = is_open || at_ + 1 == end_ ? '\0' : at_[1];
       if (!is_open && *at_ == rules_.escape_ && next != '\0' && (next == rules_.quote_ || next == rules_.escape_)) {
         unescaped_.append(piece, at_);
         piece = at_ + 1;
         at_ += 2;
-      } else if (is_open || *at_ == rules_.quote_) {
-        return closed(opening, {piece, at_}, is_open);
+      } else if (is_open) {
+        return unclosed(opening, {piece, at_});
+      } else if (*at_ == rules_.quote_) {
+        return closed(opening, piece);
+      } else if (*at_ == rules_.escape_ && ends_record(at_ + 1)) {
+        // Spark drops an escape that has nothing after it.
+        return unclosed(opening, {piece, at_++});
       } else {
         ++at_;
       }
     }
   }
 
+  std::string_view unclosed(const char* opening, std::string_view last_piece) {
+    note_stray(opening);
+    return at_ == opening + 1 ? std::string_view(opening, 1) : joined(opening, last_piece);
+  }
+
   /// Where a field goes on after its closing quote, Spark keeps the quotes and reads on to the separator.
-  std::string_view closed(const char* opening, std::string_view last_piece, bool is_open) {
-    const char* after = is_open ? at_ : after_blanks(at_ + 1);
-    const bool goes_on = !ends_field(after);
-    if ((is_open || goes_on) && stray_quote_ == nullptr) stray_quote_ = opening;
-    if (goes_on) return arena_.keep(rules_.quote_ + unescaped_.append(last_piece).append(bare()));
-    at_ = after;
-    if (at_ == opening + 1) return {opening, 1};
+  std::string_view closed(const char* opening, const char* piece) {
+    // Of several quotes that nothing escapes, the last one closes the field.
+    for (; at_ + 1 != end_ && at_[1] == rules_.quote_; ++at_) note_stray(opening);
+    const std::string_view last_piece(piece, at_);
+    if (const char* after = after_blanks(at_ + 1); ends_field(after)) {
+      at_ = after;
+      return joined(opening, last_piece);
+    }
+    note_stray(opening);
+    unescaped_.append(last_piece);
+    if (at_[1] != rules_.escape_) return arena_.keep(rules_.quote_ + unescaped_.append(bare()));
+    const std::string_view rest = bare();
+    unescaped_.append(rest.substr(0, 2));
+    append_loose(rest.substr(std::min<std::size_t>(rest.size(), 2)));
+    return arena_.keep(unescaped_);
+  }
+
+  /// After a closing quote and an escape, a quote or an escape shows only together with the next character.
+  void append_loose(std::string_view rest) {
+    char pending = '\0';
+    for (const char c : rest) {
+      const bool is_special = c == rules_.quote_ || c == rules_.escape_;
+      if (is_special && pending == '\0') {
+        pending = c;
+        continue;
+      }
+      if (pending == rules_.quote_ && c != rules_.quote_) unescaped_ += pending;
+      unescaped_ += c;
+      if (c != rules_.quote_ || pending != rules_.quote_) pending = '\0';
+    }
+  }
+
+  std::string_view joined(const char* opening, std::string_view last_piece) {
     return last_piece.data() == opening + 1 ? last_piece : arena_.keep(unescaped_.append(last_piece));
+  }
+
+  void note_stray(const char* opening) {
+    if (stray_quote_ == nullptr) stray_quote_ = opening;
   }
 
   const CsvSplitter& rules_;
@@ -127,7 +177,10 @@ CsvSplitter::CsvSplitter(const FormatOptions& options, Breaks breaks)
       escape_(options.character("escape", '\\')),
       trims_left_(options.flag("ignoreLeadingWhiteSpace", false)),
       trims_right_(options.flag("ignoreTrailingWhiteSpace", false)),
-      breaks_(breaks) {
+      breaks_(breaks),
+      most_columns_(parse_integer(options.text("maxColumns", ""))),
+      most_characters_(parse_integer(options.text("maxCharsPerColumn", ""))) {
+  if (most_characters_ == -1) most_characters_.reset();
   options.allow_only("unescapedQuoteHandling", {"STOP_AT_DELIMITER"});
   options.allow_only("charToEscapeQuoteEscaping", {{&escape_, 1}});
   options.allow_only("singleVariantColumn", {});
@@ -135,7 +188,15 @@ CsvSplitter::CsvSplitter(const FormatOptions& options, Breaks breaks)
 }
 
 CsvSplitter::Record CsvSplitter::split(std::string_view text, Arena& arena, std::vector<CsvField>& fields) const {
-  return Pass(*this, text, arena).split(fields);
+  const Record record = Pass(*this, text, arena).split(fields);
+  if (most_columns_ && std::ssize(fields) > *most_columns_) {
+    throw Error("MALFORMED_CSV_RECORD", "A CSV record has more fields than the option maxColumns allows.");
+  }
+  const auto is_long = [this](CsvField field) { return std::cmp_greater(utf16_length(field.text), *most_characters_); };
+  if (most_characters_ && std::ranges::any_of(fields, is_long)) {
+    throw Error("MALFORMED_CSV_RECORD", "A CSV field is longer than the option maxCharsPerColumn allows.");
+  }
+  return record;
 }
 
 }  // namespace iskra::inline formats

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,6 +44,9 @@ class CsvSplitter {
   bool trims_left_;
   bool trims_right_;
   Breaks breaks_;
+  /// Spark's limits, where an option states them.
+  std::optional<std::int64_t> most_columns_;
+  std::optional<std::int64_t> most_characters_;
 };
 
 }  // namespace iskra::inline formats

@@ -61,8 +61,7 @@ Kind JsonInference::add_scalar(NumberGuess& number, JsonToken token) {
   if (lossless_) {
     number.add_exactly(token.raw());
   } else if (token.kind() == JsonKind::integer) {
-    number.add_long();
-    if (!parse_bare_integer(token.raw())) number.add_integer(token.raw());
+    parse_bare_integer(token.raw()) ? number.add_long() : number.add_integer(token.raw());
   } else {
     number.add_double();
   }

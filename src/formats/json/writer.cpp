@@ -9,6 +9,7 @@
 
 #include "base/interrupt.h"
 #include "base/text_bytes.h"
+#include "base/utf8.h"
 #include "formats/scan.h"
 #include "formats/scratch_text.h"
 #include "types/decimal.h"
@@ -50,6 +51,8 @@ void append_float(std::string& out, Float value) {
 void append_json_number(std::string& out, double value) { append_float(out, value); }
 
 [[gnu::flatten, gnu::noinline]] void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes) {
+  std::string repaired;
+  if (!is_ascii(text) && !is_valid_utf8(text)) text = repaired = make_valid_utf8(text);
   // The first byte of a character tells its range.
   const unsigned char last_plain = escapes == JsonEscapes::none           ? 0xFF
                                    : escapes == JsonEscapes::beyond_ascii ? 0x7F

@@ -1,4 +1,4 @@
-// approx_count_distinct: HyperLogLog over Spark's hash, so that small counts are the ones that Spark gives.
+// approx_count_distinct: HyperLogLog over Spark's hash, so that the estimates are Spark's.
 #include <fmt/format.h>
 
 #include <array>
@@ -27,14 +27,18 @@ std::int64_t estimate(const std::array<Index, ranks>& filled, int bits) {
   const double registers = std::ldexp(1.0, bits);
   double empty = filled[0] / registers;
   const double by_empty = -registers * std::log(empty);
-  if (by_empty <= sparse_limits[std::min<std::size_t>(bits - least_bits, sparse_limits.size() - 1)]) {
-    return std::llround(by_empty);
-  }
-  // Ertl's estimator weighs the empty registers by a series, and so needs no table of biases.
-  double sum = registers * empty;
-  for (int term = 0; term < 40; ++term) sum += std::ldexp(registers * (empty *= empty), term);
+  double sum = 0;
   for (int rank = 1; rank < ranks; ++rank) sum += std::ldexp(filled[rank], -rank);
-  return std::llround(registers * registers / (2 * std::log(2.0)) / (1 + 1.079 / registers) / sum);
+  const double alpha = bits == 4 ? 0.673 : bits == 5 ? 0.697 : bits == 6 ? 0.709 : 0.7213 / (1 + 1.079 / registers);
+  const double raw = alpha * registers * registers / (filled[0] + sum);
+  const bool has_limit = bits - least_bits < std::ssize(sparse_limits);
+  const bool is_sparse = raw <= 2.5 * registers || (has_limit && by_empty <= sparse_limits[bits - least_bits]);
+  if (filled[0] > 0 && is_sparse) return std::llround(by_empty);
+  if (raw >= 5 * registers || !has_limit) return std::llround(raw);
+  // Here Spark subtracts a bias from a measured table. Ertl's series for the empty registers does the same job.
+  sum += registers * empty;
+  for (int term = 0; term < 40; ++term) sum += std::ldexp(registers * (empty *= empty), term);
+  return std::llround(alpha * registers * registers / sum);
 }
 
 Vector estimate_frames(const Collected& rows, int bits) {

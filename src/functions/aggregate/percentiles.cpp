@@ -1,4 +1,4 @@
-// Percentiles. The approximate ones are exact too, which is within every accuracy.
+// Percentiles. The approximate ones are those that Spark gives for a single partition.
 #include <fmt/format.h>
 
 #include <bit>
@@ -6,6 +6,7 @@
 
 #include "expr/function.h"
 #include "functions/aggregate/collect.h"
+#include "functions/aggregate/quantile_summary.h"
 #include "functions/cast/cast.h"
 #include "types/decimal.h"
 #include "vector/builder.h"
@@ -21,6 +22,8 @@ struct Request {
   bool descending = false;
   /// That of the values, if they are DECIMAL.
   int scale = 0;
+  /// The inverse of the error that a rank may have, or 0 for none.
+  std::int64_t accuracy = 0;
 };
 
 /// Spark computes percentiles in DOUBLE, whatever the type.
@@ -51,10 +54,18 @@ void append_number(Builder& out, const Type& type, double number) {
   });
 }
 
+template <class Percentile>
+void append_shares(Builder& out, const Type& type, const Request& request, Percentile percentile) {
+  if (request.shares.empty()) return out.append_null();
+  if (!request.gives_array) return append_number(out, type, percentile(request.shares.front()));
+  for (const double share : request.shares) append_number(out.elements(), type.element(), percentile(share));
+  out.close();
+}
+
 /// Appends the percentiles of `count` values, of which `nth(i)` gives the one with i before it in ascending order.
 template <class Nth>
 void append_percentiles(Builder& out, const Type& type, const Request& request, std::int64_t count, Nth nth) {
-  if (count == 0 || request.shares.empty()) return out.append_null();
+  if (count == 0) return out.append_null();
   const auto at = [&](double position) {
     const auto last = static_cast<double>(count - 1);
     const std::int64_t rank = position >= last ? count - 1 : static_cast<std::int64_t>(std::max(position, 0.0));
@@ -68,9 +79,7 @@ void append_percentiles(Builder& out, const Type& type, const Request& request, 
     if (lower == upper) return lower;
     return (std::ceil(position) - position) * lower + (position - std::floor(position)) * upper;
   };
-  if (!request.gives_array) return append_number(out, type, percentile(request.shares.front()));
-  for (const double share : request.shares) append_number(out.elements(), type.element(), percentile(share));
-  out.close();
+  append_shares(out, type, request, percentile);
 }
 
 /// Frames that share no rows each select among their own.
@@ -78,6 +87,12 @@ void select_in_place(const Collected& rows, const Request& request, double* numb
   for (Index frame = 0; frame < rows.frames.size; ++frame) {
     double* begin = numbers + rows.frames.starts[frame];
     double* end = numbers + rows.frames.ends[frame];
+    // A summary of fewer values is exact.
+    if (request.accuracy > 0 && 2 * (end - begin) >= request.accuracy) {
+      const QuantileSummary summary({begin, end}, 1.0 / static_cast<double>(request.accuracy));
+      append_shares(out, rows.type, request, [&](double share) { return summary.quantile(share); });
+      continue;
+    }
     double* first_nan = std::partition(begin, end, [](double number) { return number == number; });
     // Nothing before the last selected place is greater than anything after it.
     double* pivot = nullptr;
@@ -223,8 +238,10 @@ NodePtr bind_approximate_percentile(Binding& binding) {
       !std::in_range<std::int32_t>(accuracy.as<std::int64_t>())) {
     binding.refuse("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The accuracy is a positive INT.");
   }
+  const auto inverse_error = accuracy.as<std::int64_t>();
   binding.consume(2);
-  const Request request = take_shares(binding, 1, false);
+  Request request = take_shares(binding, 1, false);
+  request.accuracy = inverse_error;
   const Type& type = binding.type(0);
   return make_aggregate(binding, request.gives_array ? Type::array(type) : type, percentile_aggregate(request, type));
 }
@@ -248,7 +265,7 @@ void define_percentiles(FunctionRegistry& registry) {
       .parameters("percentage")
       .example("SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY id) FROM range(6)", "2.0")
       .bind(bind_ordered_percentile(false));
-  registry.define("approx_percentile", "The least value that has at least that share of the values up to it.")
+  registry.define("approx_percentile", "A value with that share of the values up to it, give or take 1 / `accuracy`.")
       .alias("percentile_approx")
       .parameters("expr, percentage, accuracy = 10000")
       .example("SELECT approx_percentile(id, 0.9) FROM range(100)", "89")

@@ -95,6 +95,7 @@ NodePtr apply_parser(Binding& binding, Parse parse) {
 NodePtr bind_parse(Binding& binding, Kind kind) {
   const bool takes_number = kind == Kind::timestamp && binding.count() == 1 && binding.type(0).is_numeric();
   if (!takes_number) binding.expect_one_of(0, {Kind::string, Kind::date, Kind::timestamp, Kind::timestamp_ntz});
+  if (binding.count() > 1) binding.expect(1, Kind::string);
   if (binding.count() == 1 || !binding.type(0).is(Kind::string)) {
     return binding.cast(binding[0], kind, binding.name().starts_with("try_") ? CastStyle::attempt : CastStyle::by_mode);
   }
@@ -112,6 +113,7 @@ NodePtr bind_parse(Binding& binding, Kind kind) {
 }
 
 NodePtr bind_unix_timestamp(Binding& binding) {
+  binding.expect(1, Kind::string);
   const NodePtr time = binding.type(0).is(Kind::timestamp_ntz) ? retype(binding[0], Kind::timestamp)
                                                                : bind_parse(binding, Kind::timestamp);
   return binding.call("div", {retype(time, Kind::int64), make_literal(micros_per_second)});

@@ -19,7 +19,7 @@ bool has_bounded_string(const Type& type) {
 
 }  // namespace
 
-FormatOptions take_options(Binding& binding, std::size_t argument) {
+FormatOptions take_options(Binding& binding, std::size_t argument, void (*check)(const FormatOptions&)) {
   binding.display = fmt::format("{}({})", binding.name(), binding.arguments[0].display);
   FormatOptions options;
   if (binding.count() <= argument) return options;
@@ -37,6 +37,7 @@ FormatOptions take_options(Binding& binding, std::size_t argument) {
     if (entry.field(1).is_null()) binding.refuse(not_text, message);
     options.set(entry.field(0).as<std::string_view>(), entry.field(1).as<std::string_view>());
   }
+  check(options);
   binding.consume(argument);
   return options;
 }

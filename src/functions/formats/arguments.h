@@ -10,7 +10,7 @@ namespace iskra::inline functions {
 
 /// Takes the map of options at this position out of the call, if there is one. The column's name shows only the
 /// first argument.
-FormatOptions take_options(Binding& binding, std::size_t argument);
+FormatOptions take_options(Binding& binding, std::size_t argument, void (*check)(const FormatOptions&));
 
 /// Takes a schema out of the call: `a INT, b STRING`, a type, or Spark's JSON form of one.
 Type take_schema(Binding& binding, std::size_t argument);

@@ -6,10 +6,12 @@
 
 #include "base/names.h"
 #include "expr/scalar.h"
+#include "formats/csv/formula.h"
 #include "formats/csv/reader.h"
 #include "formats/csv/splitter.h"
 #include "formats/scratch_text.h"
 #include "functions/formats/arguments.h"
+#include "functions/string/text.h"
 #include "types/decimal.h"
 #include "vector/value_text.h"
 
@@ -17,7 +19,7 @@ namespace iskra::inline functions {
 namespace {
 
 NodePtr bind_from_csv(Binding& binding) {
-  const FormatOptions options = take_options(binding, 2);
+  const FormatOptions options = take_options(binding, 2, check_csv_options);
   const Type type = take_schema(binding, 1);
   if (!type.is(Kind::structure)) {
     binding.refuse("INVALID_SCHEMA.NON_STRUCT_TYPE",
@@ -32,6 +34,7 @@ NodePtr bind_from_csv(Binding& binding) {
   const char comment = options.character("comment", '\0');
   const auto body = [=, is_strict = fails_fast(binding, options)](Call& call, Builder& out, std::string_view text) {
     thread_local std::vector<CsvField> fields;
+    text = valid_text(call.arena(), text);
     splitter->split(text, call.arena(), fields);
     if (text.empty() || text.front() == comment) fields.clear();
     const auto fault = reader->read(out, fields, text);
@@ -54,6 +57,7 @@ class LineWriter {
         comment_(options.character("comment", '#')),
         quotes_all_(options.flag("quoteAll", false)),
         quotes_quotes_(options.flag("escapeQuotes", true)),
+        escapes_formulas_(options.flag("escapeFormulas", false)),
         trims_left_(options.flag("ignoreLeadingWhiteSpace", true)),
         trims_right_(options.flag("ignoreTrailingWhiteSpace", true)) {
     options.allow_only("charToEscapeQuoteEscaping", {{&escape_, 1}});
@@ -66,6 +70,9 @@ class LineWriter {
       if (i > 0) out += separator_;
       text.clear();
       if (!record.field(i).is_null()) append_value(text, record.field(i), type.fields()[i].type);
+      if (escapes_formulas_ && type.fields()[i].type.is(Kind::string) && looks_like_formula(trimmed(text))) {
+        text.insert(0, 1, '\'');
+      }
       const std::string_view kept = trimmed(text);
       if (record.field(i).is_null()) {
         append_field(out, null_text_, i == 0);
@@ -134,22 +141,25 @@ class LineWriter {
   char comment_;
   bool quotes_all_;
   bool quotes_quotes_;
+  bool escapes_formulas_;
   bool trims_left_;
   bool trims_right_;
 };
 
 NodePtr bind_to_csv(Binding& binding) {
-  const auto writer = std::make_shared<const LineWriter>(take_options(binding, 1), binding.settings());
+  const auto writer =
+      std::make_shared<const LineWriter>(take_options(binding, 1, check_csv_options), binding.settings());
   if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::structure);
   return apply_writer(binding, scalar([writer](Call& call, Cell record) {
                         const ScratchText line;
                         writer->append(*line, record, call.type(0));
-                        return (*line).empty() ? std::nullopt : std::optional(call.arena().keep(*line));
+                        return (*line).empty() ? std::nullopt
+                                               : std::optional(valid_text(call.arena(), call.arena().keep(*line)));
                       }));
 }
 
 NodePtr bind_schema_of_csv(Binding& binding) {
-  const FormatOptions options = take_options(binding, 1);
+  const FormatOptions options = take_options(binding, 1, check_csv_options);
   const std::string sample = take_sample(binding);
   const CsvValues values(options, binding.settings());
   Arena arena;

@@ -8,6 +8,7 @@
 #include "formats/json/writer.h"
 #include "formats/scratch_text.h"
 #include "functions/formats/arguments.h"
+#include "functions/string/text.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -19,7 +20,7 @@ void expect_nested(const Binding& binding, const Type& type) {
 }
 
 NodePtr bind_from_json(Binding& binding) {
-  const FormatOptions options = take_options(binding, 2);
+  const FormatOptions options = take_options(binding, 2, check_json_options);
   const Type type = take_schema(binding, 1);
   expect_nested(binding, type);
   expect_text(binding, 0);
@@ -27,6 +28,7 @@ NodePtr bind_from_json(Binding& binding) {
   const auto reader = std::make_shared<const JsonReader>(type, options, binding.settings(), false);
   const auto body = [reader, is_strict = fails_fast(binding, options)](Call& call, Builder& out,
                                                                        std::string_view text) {
+    text = valid_text(call.arena(), text);
     JsonCursor json(text, reader->dialect());
     if (json.at_end() && !json.failed()) return;
     const auto fault = reader->read(out, json, text);
@@ -37,7 +39,8 @@ NodePtr bind_from_json(Binding& binding) {
 }
 
 NodePtr bind_to_json(Binding& binding) {
-  const auto writer = std::make_shared<const JsonWriter>(take_options(binding, 1), binding.settings());
+  const auto writer =
+      std::make_shared<const JsonWriter>(take_options(binding, 1, check_json_options), binding.settings());
   if (!binding.type(0).is(Kind::null)) expect_nested(binding, binding.type(0));
   return apply_writer(binding, scalar([writer](Call& call, Cell value) {
                         const ScratchText text;
@@ -47,7 +50,7 @@ NodePtr bind_to_json(Binding& binding) {
 }
 
 NodePtr bind_schema_of_json(Binding& binding) {
-  const FormatOptions options = take_options(binding, 1);
+  const FormatOptions options = take_options(binding, 1, check_json_options);
   const std::string sample = take_sample(binding);
   JsonInference inference(options, binding.settings(), false);
   JsonCursor json(sample, JsonDialect::of(options));

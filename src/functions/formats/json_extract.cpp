@@ -6,6 +6,7 @@
 #include "formats/json/copy.h"
 #include "formats/json/path.h"
 #include "functions/formats/arguments.h"
+#include "functions/string/text.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -17,7 +18,7 @@ Vector find_in_rows(Call& call, const JsonPath& path) {
   for (call.row = 0; call.row < call.size(); ++call.row) {
     if (call.row % 64 == 63) check_interrupt();
     const auto text = is_set(live, call.row) ? path.find(call.at(0).as<std::string_view>(), call.arena(), memory) : "";
-    found[call.row] = text.value_or("");
+    found[call.row] = valid_text(call.arena(), text.value_or(""));
     if (!text) call.give_null();
   }
   return flat_vector(found, call.size());
@@ -32,7 +33,7 @@ NodePtr bind_get_json_object(Binding& binding) {
   }
   return apply(binding, scalar([](Call& call, std::string_view json, std::string_view path) {
                  JsonPath::Memory memory;
-                 return JsonPath(path).find(json, call.arena(), memory);
+                 return JsonPath(path).find(valid_text(call.arena(), json), call.arena(), memory);
                }));
 }
 
@@ -48,7 +49,7 @@ std::optional<std::int32_t> array_length(std::string_view text) {
 /// Calls `visit(name, json)`, which takes the member's value. Returns whether the text starts with a whole object.
 template <class Visit>
 bool for_each_member(std::string_view text, Arena& arena, Visit visit) {
-  JsonCursor json(text, {});
+  JsonCursor json(valid_text(arena, text), {});
   const JsonToken object = json.value();
   if (object.kind() != JsonKind::object) return false;
   for (bool more = json.enter(object); more; more = json.advance(object)) visit(json.name().kept_text(arena), json);

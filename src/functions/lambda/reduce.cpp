@@ -35,22 +35,29 @@ class StepMemory {
   std::size_t threshold_ = least_threshold;
 };
 
-/// The final accumulator of each row.
-Vector reduce_in_steps(Call& call, const Flattened& lists, const Vector& start) {
+/// What the steps of one call share.
+struct Steps {
+  Call& call;
+  const Flattened& lists;
+  Elements& elements;
+  LambdaCapture& capture;
+  StepMemory& memory;
+};
+
+/// The final accumulators of the rows in `order`, which has the longest first.
+Vector run_steps(const Steps& steps, const Vector& start, std::span<const Index> order) {
+  Call& call = steps.call;
   Arena& arena = call.arena();
+  const Flattened& lists = steps.lists;
+  StepMemory& memory = steps.memory;
   const Node& over_elements = *call.node().arguments[2];
   const Node& step = *over_elements.arguments.front();
-  Elements elements(call, lists.segments, {&lists.elements, 1});
-  LambdaCapture capture(elements.eval_context(), nullptr, step);
-  StepMemory memory(arena);
-  prefetch(lists.elements);
-
-  const std::span<const Index> order = rows_by_length(arena, lists.segments);
+  const auto rows = static_cast<Index>(order.size());
   Index* slots =
-      tabulate(arena.allocate<Index>(call.size()), call.size(),
-               [rows = order.data(), offsets = lists.segments.offsets](Index i) { return offsets[rows[i]]; });
+      tabulate(arena.allocate<Index>(rows), rows,
+               [order = order.data(), offsets = lists.segments.offsets](Index i) { return offsets[order[i]]; });
   // The rows that end at one step make one piece of the result. The shortest end first, and come last.
-  const Index most_pieces = std::min(call.size(), lists.segments.length(order[0]) + 1);
+  const Index most_pieces = std::min(rows, lists.segments.length(order[0]) + 1);
   Vector* const pieces_end = arena.allocate<Vector>(most_pieces) + most_pieces;
   Vector* pieces = pieces_end;
   std::uint8_t* sound = nullptr;  // the rows that have not failed
@@ -65,23 +72,42 @@ Vector reduce_in_steps(Call& call, const Flattened& lists, const Vector& start) 
     }
     memory.collect(accumulators);
     check_interrupt();
-    EvalContext eval{call.context(), memory.arena(), accumulators.size, &accumulators, &capture};
-    capture.step({slots, static_cast<std::size_t>(eval.size)});
+    EvalContext eval{call.context(), memory.arena(), accumulators.size, &accumulators, &steps.capture};
+    steps.capture.step({slots, static_cast<std::size_t>(eval.size)});
     const Vector next = evaluate(*step.arguments.front(), eval, sound);
     for (Index i = 0; eval.failures != nullptr && i < eval.size; ++i) {
       if (eval.failures[i] == nullptr) continue;
       const Failure* failure =
-          with_variables(arena, *eval.failures[i], over_elements, elements.eval_context(), slots[i], position);
+          with_variables(arena, *eval.failures[i], over_elements, steps.elements.eval_context(), slots[i], position);
       call.eval_context().record(order[i], with_variables(arena, *failure, step, eval, i, {}));
-      if (sound == nullptr) sound = filled_mask(arena, call.size(), true);
+      if (sound == nullptr) sound = filled_mask(arena, rows, true);
       sound[i] = 0;
     }
     accumulators = expand(eval.arena, next);
     tabulate(slots, eval.size, [slots](Index i) { return slots[i] + 1; });
   }
+  return concatenate(arena, {pieces, pieces_end});
+}
+
+/// The final accumulator of each row.
+Vector reduce_in_steps(Call& call, const Flattened& lists, const Vector& start) {
+  Arena& arena = call.arena();
+  const Node& step = *call.node().arguments[2]->arguments.front();
+  Elements elements(call, lists.segments, {&lists.elements, 1});
+  LambdaCapture capture(elements.eval_context(), nullptr, step);
+  StepMemory memory(arena);
+  const Steps steps{call, lists, elements, capture, memory};
+  prefetch(lists.elements);
+  if (step.volatility == Volatility::per_call) {
+    // A seeded `rand` must draw all of one row's numbers before the next row's.
+    auto* results = arena.allocate<Vector>(call.size());
+    for (Index row = 0; row < call.size(); ++row) results[row] = run_steps(steps, start, {&row, 1});
+    return concatenate(arena, {results, results + call.size()});
+  }
+  const std::span<const Index> order = rows_by_length(arena, lists.segments);
   auto* places = arena.allocate<Index>(call.size());
   for (Index i = 0; i < call.size(); ++i) places[order[i]] = i;
-  return gather(arena, concatenate(arena, {pieces, pieces_end}), {places, order.size()});
+  return gather(arena, run_steps(steps, start, order), {places, order.size()});
 }
 
 /// Each row's start plus its terms, in order; nothing if an integer overflows.

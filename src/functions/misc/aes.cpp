@@ -121,12 +121,13 @@ Overload decryption() {
 }
 
 NodePtr bind_encrypt(Binding& binding) {
-  // A random vector must be drawn anew for each row.
+  // A random vector must be drawn anew for each row. Spark counts the call as deterministic all the same, so
+  // VALUES and aggregates take it.
   binding.expect_one_of(2, {Kind::string});
   binding.expect_one_of(4, {Kind::binary});
   const bool is_fixed = same_name(binding.constant<string_view>(2).value_or(""), "ECB") ||
                         !binding.constant<string_view>(4).value_or("").empty();
-  if (!is_fixed) binding.traits.volatility = Volatility::per_call;
+  if (!is_fixed) binding.traits.volatility = Volatility::per_run;
   return apply(binding, scalar([](Call& call, Bytes input, Bytes key, string_view mode, string_view padding,
                                   Bytes vector, Bytes associated) {
                  const std::optional<Cipher> cipher = choose_cipher(call, key, mode, padding, associated);

@@ -98,6 +98,10 @@ struct Matcher::Workspace {
     pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
     pcre2_set_match_limit(context.get(), most_steps);
     pcre2_set_heap_limit(context.get(), most_stack >> 10);
+    const auto fails_elsewhere = [](pcre2_callout_block* place, void* wanted) {
+      return place->current_position == *static_cast<const std::size_t*>(wanted) ? 0 : 1;
+    };
+    pcre2_set_callout(context.get(), fails_elsewhere, &last_end);
   }
 
   void reserve(std::size_t pairs) {
@@ -112,6 +116,7 @@ struct Matcher::Workspace {
   Owned<pcre2_match_data> data = {nullptr, pcre2_match_data_free};
   std::size_t* offsets = nullptr;
   std::size_t capacity = 0;
+  std::size_t last_end = 0;
 };
 
 Matcher::Matcher(Call& call, const Regex& regex, string_view text)
@@ -131,6 +136,7 @@ Matcher::Matcher(Call& call, const Regex& regex, string_view text)
     std::size_t after = first + stretch;
     while (after < text_.size() && (static_cast<unsigned char>(text_[after]) & 0xC0) == 0x80) ++after;
     if (find_between(first, after - 1)) {
+      last_end_ = end();
       next_ = end() > begin() ? end() : end() + (end() < text_.size() ? character_size(text_[end()]) : 1);
       return true;
     }
@@ -149,6 +155,7 @@ bool Matcher::find_literal() {
 bool Matcher::find_between(std::size_t first, std::size_t last) {
   thread_local Workspace workspace;
   workspace.reserve(regex_.groups() + 1);
+  workspace.last_end = last_end_;
   pcre2_set_offset_limit(workspace.context.get(), last < text_.size() ? last : PCRE2_UNSET);
   const auto match = code_->is_native ? pcre2_jit_match : pcre2_match;
   const int pairs = match(code_->compiled.get(), reinterpret_cast<PCRE2_SPTR>(text_.data()), text_.size(), first,

@@ -87,6 +87,7 @@ class Matcher {
   const Regex::Code* code_;
   std::string_view text_;
   std::size_t next_ = 0;
+  std::size_t last_end_ = 0;
   std::size_t count_ = 0;
   std::size_t literal_match_[2] = {};
   const std::size_t* found_ = literal_match_;

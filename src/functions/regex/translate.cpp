@@ -50,6 +50,8 @@ class Translator {
     // Java lets a reference to no group fail the match.
     const std::size_t missing = greatest_reference_ - std::min(greatest_reference_, result_.groups);
     if (missing > 0) result_.pattern = fmt::format("(?:{})(?:\\b{}){{0}}", result_.pattern, repeated("()", missing));
+    // These shortcuts take it that a callout never fails.
+    if (has_callout_) result_.pattern.insert(0, "(*NO_AUTO_POSSESS)(*NO_START_OPT)(*NO_DOTSTAR_ANCHOR)");
     return std::move(result_);
   }
 
@@ -215,8 +217,12 @@ class Translator {
     if (in_.skip('$')) return fmt::format("(?=\\z|{})", line_end());
     if (skip("\\b{g}")) throw not_implemented("\\b{g} in a pattern");
     if (flag('U') || in_.rest().starts_with("\\X")) result_.is_only_ascii = false;
-    for (const string_view same : {"\\z", "\\G", "\\X"}) {
+    for (const string_view same : {"\\z", "\\X"}) {
       if (skip(same)) return std::string(same);
+    }
+    if (skip("\\G")) {
+      has_callout_ = true;
+      return "(?C)";
     }
     if (skip("\\R")) return fmt::format("(?:\\r\\n|{})", one_of(*shorthand_set('v', false)));
     const bool at_boundary = skip("\\b");
@@ -356,6 +362,7 @@ class Translator {
   std::string plain_;
   Scanner in_;
   bool ascii_;
+  bool has_callout_ = false;
   unsigned flags_ = 0;
   int depth_ = 0;
   std::size_t greatest_reference_ = 0;

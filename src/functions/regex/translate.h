@@ -9,6 +9,7 @@
 namespace iskra::inline functions {
 
 struct TranslatedPattern {
+  /// A callout in it stands for `\G`, the end of the last match. PCRE2's own `\G` is wherever a search starts.
   std::string pattern;
   std::size_t groups = 0;
   /// Whether no part of it can match a character beyond ASCII, so that it may run over the bytes of any text.

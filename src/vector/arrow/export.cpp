@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <iskra/error.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "base/simd.h"
+#include "base/utf8.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
 
@@ -62,7 +64,7 @@ std::string format_of(const Type& type) {
 
 struct SchemaParts {
   explicit SchemaParts(const Field& field)
-      : format(format_of(field.type)), name(field.name), children(field.type.fields().size()) {}
+      : format(format_of(field.type)), name(make_valid_utf8(field.name)), children(field.type.fields().size()) {}
 
   std::string format;
   std::string name;
@@ -107,13 +109,25 @@ Index* offsets_for(Arena& arena, const Vector& vector, Length length) {
   return offsets;
 }
 
-void fill_texts(Arena& arena, const Vector& vector, ArrayParts& parts) {
+/// Gives the bytes of all the texts.
+std::string_view fill_texts(Arena& arena, const Vector& vector, ArrayParts& parts) {
   const auto* texts = vector.values<std::string_view>();
   const Index* offsets = offsets_for(arena, vector, [texts](Index row) { return texts[row].size(); });
   char* bytes = arena.allocate<char>(offsets[vector.size]);
   for (Index row = 0; row < vector.size; ++row) texts[row].copy(bytes + offsets[row], offsets[row + 1] - offsets[row]);
   parts.buffers[1] = offsets;
   parts.buffers[2] = bytes;
+  return {bytes, static_cast<std::size_t>(offsets[vector.size])};
+}
+
+/// A STRING may hold any bytes, but Arrow's must be UTF-8. As when Spark shows one, U+FFFD stands for the others.
+void fill_strings(Arena& arena, const Vector& vector, ArrayParts& parts) {
+  if (is_ascii(fill_texts(arena, vector, parts))) return;
+  const std::span texts(vector.values<std::string_view>(), vector.size);
+  if (std::ranges::all_of(texts, is_valid_utf8)) return;
+  auto* repaired = arena.allocate<std::string_view>(vector.size);
+  std::ranges::transform(texts, repaired, [&](std::string_view text) { return arena.keep(make_valid_utf8(text)); });
+  fill_texts(arena, flat_vector(repaired, vector.size, vector.valid), parts);
 }
 
 const void* intervals_in_nanoseconds(Arena& arena, const Vector& vector) {
@@ -164,7 +178,10 @@ ArrowArray make_array(const std::shared_ptr<Memory>& memory, const Vector& vecto
   if (type.is(Kind::null)) {
     array.null_count = vector.size;
     array.n_buffers = 0;
-  } else if (vector.storage == Storage::text) {
+  } else if (type.is(Kind::string)) {
+    array.n_buffers = 3;
+    fill_strings(arena, vector, *parts);
+  } else if (type.is(Kind::binary)) {
     array.n_buffers = 3;
     fill_texts(arena, vector, *parts);
   } else if (vector.storage == Storage::list) {
