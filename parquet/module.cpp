@@ -10,9 +10,11 @@
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
 
+#include <array>
 #include <numeric>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "io/parquet_module.h"
 
@@ -71,7 +73,44 @@ void mark_instants(ArrowSchema& schema, const parquet::SchemaDescriptor& file, i
   if (file.Column(leaf++)->physical_type() == parquet::Type::INT96) schema.format = "tsu:UTC";
 }
 
-const char* describe(const char* path, ArrowSchema* columns, const char** spark_schema) {
+const char* foreign_type_in(const parquet::schema::Node& node) {
+  const parquet::LogicalType& type = *node.logical_type();
+  if (type.is_variant()) return "VARIANT";
+  if (type.is_geometry()) return "GEOMETRY";
+  if (type.is_geography()) return "GEOGRAPHY";
+  if (type.is_interval()) return "INTERVAL";
+  const auto* group = dynamic_cast<const parquet::schema::GroupNode*>(&node);
+  for (int i = 0; group != nullptr && i < group->field_count(); ++i) {
+    if (const char* found = foreign_type_in(*group->field(i)); *found != '\0') return found;
+  }
+  return "";
+}
+
+ParquetFooter footer_of(const parquet::FileMetaData& file) {
+  const auto notes =
+      file.key_value_metadata() ? file.key_value_metadata() : std::make_shared<arrow::KeyValueMetadata>();
+  thread_local std::array<std::string, 3> texts;
+  texts = {notes->Get(spark_schema_key).ValueOr(""), notes->Get("org.apache.spark.version").ValueOr(""),
+           notes->Get("org.apache.spark.timeZone").ValueOr("")};
+  thread_local std::vector<const char*> foreign_types;
+  foreign_types.clear();
+  const parquet::schema::GroupNode& columns = *file.schema()->group_node();
+  for (int i = 0; i < columns.field_count(); ++i) foreign_types.push_back(foreign_type_in(*columns.field(i)));
+  bool has_int96 = false;
+  for (int leaf = 0; leaf < file.num_columns(); ++leaf) {
+    has_int96 |= file.schema()->Column(leaf)->physical_type() == parquet::Type::INT96;
+  }
+  const bool has_legacy_dates = notes->Contains("org.apache.spark.legacyDateTime");
+  return {.spark_schema = texts[0].c_str(),
+          .spark_version = texts[1].c_str(),
+          .spark_zone = texts[2].c_str(),
+          .has_legacy_dates = has_legacy_dates,
+          .has_legacy_timestamps = has_int96 ? notes->Contains("org.apache.spark.legacyINT96") : has_legacy_dates,
+          .has_int96 = has_int96,
+          .foreign_types = foreign_types.data()};
+}
+
+const char* describe(const char* path, ArrowSchema* columns, ParquetFooter* footer) {
   return guarded([&] {
     ARROW_ASSIGN_OR_RAISE(const auto reader, open_reader(path));
     std::shared_ptr<arrow::Schema> schema;
@@ -80,9 +119,7 @@ const char* describe(const char* path, ArrowSchema* columns, const char** spark_
     const auto metadata = reader->parquet_reader()->metadata();
     int leaf = 0;
     mark_instants(*columns, *metadata->schema(), leaf);
-    thread_local std::string text;
-    text = metadata->key_value_metadata() ? metadata->key_value_metadata()->Get(spark_schema_key).ValueOr("") : "";
-    *spark_schema = text.c_str();
+    *footer = footer_of(*metadata);
     return arrow::Status::OK();
   });
 }
@@ -144,14 +181,28 @@ class SinkStream final : public arrow::io::OutputStream {
   bool closed_ = false;
 };
 
+arrow::Result<std::shared_ptr<parquet::WriterProperties>> properties_for(const arrow::Schema& schema) {
+  parquet::WriterProperties::Builder properties;
+  properties.memory_pool(pool())->compression(parquet::Compression::SNAPPY);
+  properties.enable_store_decimal_as_integer()->enable_page_checksum();
+  // Arrow leaves NaN out of a maximum. Spark counts it as the greatest number, and would skip the rows that have it.
+  std::shared_ptr<parquet::SchemaDescriptor> stored;
+  ARROW_RETURN_NOT_OK(parquet::arrow::ToParquetSchema(&schema, *properties.build(), &stored));
+  for (int leaf = 0; leaf < stored->num_columns(); ++leaf) {
+    const parquet::ColumnDescriptor& column = *stored->Column(leaf);
+    if (column.physical_type() != parquet::Type::FLOAT && column.physical_type() != parquet::Type::DOUBLE) continue;
+    properties.disable_statistics(column.path())->disable_write_page_index(column.path());
+  }
+  return properties.build();
+}
+
 const char* write(ArrowArrayStream* stream, const char* spark_schema, ParquetModule::Sink sink, void* context) {
   return guarded([&] {
     ARROW_ASSIGN_OR_RAISE(const auto batches, arrow::ImportRecordBatchReader(stream));
-    parquet::WriterProperties::Builder properties;
-    properties.memory_pool(pool())->compression(parquet::Compression::SNAPPY)->enable_store_decimal_as_integer();
-    ARROW_ASSIGN_OR_RAISE(const auto writer, parquet::arrow::FileWriter::Open(
-                                                 *batches->schema(), pool(),
-                                                 std::make_shared<SinkStream>(sink, context), properties.build()));
+    ARROW_ASSIGN_OR_RAISE(const auto properties, properties_for(*batches->schema()));
+    ARROW_ASSIGN_OR_RAISE(const auto writer,
+                          parquet::arrow::FileWriter::Open(*batches->schema(), pool(),
+                                                           std::make_shared<SinkStream>(sink, context), properties));
     std::int64_t held = 0;
     for (const auto& next : *batches) {
       ARROW_ASSIGN_OR_RAISE(const auto batch, next);

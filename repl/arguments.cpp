@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <thread>
 
+#include "base/names.h"
 #include "io/output_file.h"
 #include "test/replay.h"
 #include "types/time_zone.h"
@@ -66,6 +67,20 @@ std::string check_assignment(const std::string& text) {
   return equals == 0 || equals == std::string::npos ? text + " lacks a name and an equals sign" : "";
 }
 
+/// The one option for writing may stand anywhere.
+void take_option(const std::string& assignment, Arguments& arguments) {
+  const std::string lower = ascii_lower(assignment);
+  if (lower == "escapeformulas=true" || lower == "escapeformulas=false") {
+    arguments.escapes_formulas = lower.ends_with("true");
+  } else if (lower.starts_with("escapeformulas=")) {
+    throw CLI::ValidationError("--option", "escapeFormulas is true or false");
+  } else if (arguments.tables.empty()) {
+    throw CLI::ValidationError("--option", "it must follow a --table");
+  } else {
+    arguments.tables.back().options.push_back(assignment);
+  }
+}
+
 /// The order of these options matters: scripts run in it, and an `--option` belongs to the `--table` before it.
 void take_in_order(const CLI::App& app, Arguments& arguments) {
   std::map<const CLI::Option*, std::size_t> taken;
@@ -76,8 +91,7 @@ void take_in_order(const CLI::App& app, Arguments& arguments) {
     if (name == "--table") {
       arguments.tables.push_back({value.substr(0, value.find('=')), value.substr(value.find('=') + 1)});
     }
-    if (name == "--option" && arguments.tables.empty()) throw CLI::ValidationError(name, "it must follow a --table");
-    if (name == "--option") arguments.tables.back().options.push_back(value);
+    if (name == "--option") take_option(value, arguments);
   }
 }
 
@@ -114,7 +128,9 @@ std::variant<Arguments, int> parse_arguments(int count, const char* const* words
       repeated("-f,--file", "FILE", "Run a script")->check(CLI::ExistingFile),
       repeated("--table", "NAME=PATH", "Read a CSV, JSON or Parquet file or folder as a table")
           ->check(check_assignment),
-      repeated("--option", "KEY=VALUE", "A reader option for the --table before it")->check(check_assignment),
+      repeated("--option", "KEY=VALUE",
+               "A reader option for the --table before it, or escapeFormulas=true for CSV output")
+          ->check(check_assignment),
       add_choice(app, "--format", arguments.format, format_names(), "How results are printed (default: table)"),
       app.add_option("-o,--output", arguments.output, "Write the last result to a file; its extension gives the format")
           ->option_text("FILE")

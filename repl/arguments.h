@@ -47,6 +47,7 @@ struct Arguments {
   std::vector<TableArgument> tables;
   PrintFormat format = PrintFormat::table;
   std::string output;
+  bool escapes_formulas = false;
   bool timer = false;
   std::optional<TestArguments> test;
   bool prints_reference = false;

@@ -5,12 +5,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <system_error>
 
+#include "base/utf8.h"
 #include "io/output_file.h"
 #include "io/screen_text.h"
 
@@ -59,6 +61,15 @@ bool wants_colour(int descriptor) {
 std::size_t terminal_width(int descriptor) {
   winsize size{};
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void expect_utf8(std::string_view script, std::string_view name) {
+  // UTF-16 text in Latin letters is valid UTF-8, but half of it is zeros.
+  if (is_valid_utf8(script) && script.substr(0, 2).find('\0') == std::string_view::npos) return;
+  const std::string repaired = make_valid_utf8(script);
+  const auto fault = repaired == script ? script.begin() : std::ranges::mismatch(script, repaired).in1;
+  throw Error("INVALID_UTF8_STRING", fmt::format("{} is not UTF-8, in line {}. Save it with that encoding.", name,
+                                                 std::count(script.begin(), fault, '\n') + 1));
 }
 
 std::string read_text(const std::filesystem::path& path) {

@@ -22,6 +22,9 @@ bool wants_colour(int descriptor);
 /// The terminal's columns, or 0 where it does not tell.
 std::size_t terminal_width(int descriptor);
 
+/// Throws where a script is not UTF-8, since its strings would then differ from the same ones in the data.
+void expect_utf8(std::string_view script, std::string_view name);
+
 /// Without a byte-order mark.
 std::string read_text(const std::filesystem::path& path);
 std::string read_standard_input();

@@ -2,7 +2,9 @@
 
 #include <iskra/options.h>
 
+#include <array>
 #include <csignal>
+#include <string>
 
 namespace iskra {
 
@@ -18,6 +20,21 @@ class InterruptGuard {
  private:
   struct sigaction previous_ {};
   const CancelToken* previous_token_;
+};
+
+/// While it lives, a signal that ends the program first removes a file. There is one such guard at a time.
+class TerminationGuard {
+ public:
+  explicit TerminationGuard(std::string path);
+  TerminationGuard(const TerminationGuard&) = delete;
+  TerminationGuard& operator=(const TerminationGuard&) = delete;
+  ~TerminationGuard();
+
+ private:
+  static constexpr std::array signals = {SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGXFSZ};
+
+  std::string path_;
+  std::array<struct sigaction, signals.size()> previous_{};
 };
 
 }  // namespace iskra

@@ -1,3 +1,4 @@
+#include <iskra/error.h>
 #include <unistd.h>
 
 #include <exception>
@@ -11,6 +12,17 @@
 
 namespace iskra {
 namespace {
+
+void run_scripts(Shell& shell, const Arguments& arguments) {
+  for (const Arguments::Script& script : arguments.scripts) {
+    if (script.is_file) {
+      shell.run_file(script.text_or_path);
+    } else {
+      shell.run_script(script.text_or_path);
+    }
+  }
+  if (arguments.scripts.empty() && !is_terminal(STDIN_FILENO)) shell.run_script(read_standard_input());
+}
 
 int run(const Arguments& arguments) {
   if (arguments.test) return run_tests(*arguments.test, arguments.options) ? 0 : exit_failed;
@@ -26,18 +38,13 @@ int run(const Arguments& arguments) {
 
   Shell shell(arguments);
   for (const TableArgument& table : arguments.tables) shell.load(table);
-  for (const Arguments::Script& script : arguments.scripts) {
-    if (script.is_file) {
-      shell.run_file(script.text_or_path);
-    } else {
-      shell.run_script(script.text_or_path);
-    }
+  try {
+    run_scripts(shell, arguments);
+  } catch (const Error&) {
+    shell.print_held();
+    throw;
   }
-  if (is_interactive) {
-    run_repl(shell);
-  } else if (arguments.scripts.empty()) {
-    shell.run_script(read_standard_input());
-  }
+  if (is_interactive) run_repl(shell);
   shell.finish();
   return 0;
 }

@@ -42,9 +42,13 @@ Shell::Shell(const Arguments& arguments)
     : session(reporting_to(&progress_, arguments.options)),
       format(arguments.format),
       timer(arguments.timer),
-      output_(arguments.output) {}
+      output_(arguments.output),
+      escapes_formulas_(arguments.escapes_formulas) {}
 
 void Shell::run_script(std::string_view script, std::string_view origin) {
+  expect_utf8(script, origin.empty() ? "The script" : origin);
+  const auto source = std::make_shared<const std::string>(script);
+  script = *source;
   const InterruptGuard guard(session.options().cancel);
   std::size_t done = 0;
   for (std::size_t start = 0, end = 0; start < script.size() && !has_quit; start = end + 1) {
@@ -55,7 +59,7 @@ void Shell::run_script(std::string_view script, std::string_view origin) {
     const std::string_view before = script.substr(done, start - done);
     const Ending ending = ending_of(before);
     if (ending != Ending::empty && ending != Ending::terminated) continue;
-    run_statements(before, script, origin);
+    run_statements(before, source, origin);
     done = end;
     try {
       run_command(*this, line);
@@ -63,7 +67,7 @@ void Shell::run_script(std::string_view script, std::string_view origin) {
       throw in_script(error, line, script, origin);
     }
   }
-  if (!has_quit) run_statements(script.substr(done), script, origin);
+  if (!has_quit) run_statements(script.substr(done), source, origin);
 }
 
 void Shell::run_file(const std::filesystem::path& path) {
@@ -104,13 +108,16 @@ void Shell::finish() {
   if (output_.empty()) return;
   if (!held_) throw Error("FAILED_WRITE_FILE", fmt::format("No statement gave a result to write to {}.", output_));
   const InterruptGuard guard(session.options().cancel);
-  const std::jthread shown = progress_.show();
-  const auto start = Clock::now();
-  write_file(output_, *held_, session.settings());
-  print_time(held_time_ + (Clock::now() - start));
+  read_held([this](Answer& answer) {
+    OutputFile file(output_);
+    const TerminationGuard tidy(file.draft());
+    write_file(file, *answer.rows, answer.settings, escapes_formulas_);
+  });
 }
 
-void Shell::print(BatchStream& rows, bool is_report) {
+void Shell::print(BatchStream& rows, bool is_report) { print(rows, is_report, format, session.settings()); }
+
+void Shell::print(BatchStream& rows, bool is_report, PrintFormat as, const Settings& settings) {
   constexpr std::size_t rows_on_screen = 40;
   TableStyle style;
   if (is_terminal(STDOUT_FILENO)) {
@@ -121,38 +128,57 @@ void Shell::print(BatchStream& rows, bool is_report) {
     const auto hidden = progress_.hide();
     say(text);
   };
-  print_rows(rows, format, session.settings(), sink, style);
+  print_rows(rows, as, settings, sink, style, {.escapes_formulas = escapes_formulas_});
 }
 
-void Shell::run_statements(std::string_view statements, std::string_view script, std::string_view origin) {
+void Shell::run_statements(std::string_view statements, const std::shared_ptr<const std::string>& source,
+                           std::string_view origin) {
+  const std::string_view script = *source;
   for (const std::string_view statement : split_script(statements)) {
+    std::optional<Answer> answer;
     try {
-      run_statement(statement);
+      answer = run_statement(statement);
     } catch (const Error& error) {
       throw in_script(error, statement, script, origin);
     }
+    if (!answer) continue;
+    const auto offset = static_cast<std::size_t>(statement.data() - script.data());
+    answer->statement = {source, offset, offset + statement.size()};
+    answer->origin = origin;
+    print_held();
+    held_ = std::move(answer);
+    if (output_.empty()) print_held();
   }
 }
 
-void Shell::run_statement(std::string_view statement) {
+std::optional<Shell::Answer> Shell::run_statement(std::string_view statement) {
   const std::jthread shown = progress_.show();
 
   const auto start = Clock::now();
-  std::unique_ptr<Result> result = session.execute(statement, {}, used_table);
+  std::unique_ptr<Result> rows = session.execute(statement, {}, used_table);
   const auto taken = Clock::now() - start;
-  if (result->schema().empty()) return print_time(taken);
-  print_held();
-  held_ = std::move(result);
-  held_time_ = taken;
-  if (output_.empty()) print_held();
+  if (!rows->schema().empty()) return Answer{std::move(rows), session.settings(), format, taken};
+  print_time(taken);
+  return std::nullopt;
 }
 
 void Shell::print_held() {
-  const std::unique_ptr<Result> result = std::move(held_);
-  if (!result) return;
+  if (held_) read_held([this](Answer& answer) { print(*answer.rows, false, answer.format, answer.settings); });
+}
+
+void Shell::read_held(const std::function<void(Answer&)>& read) {
+  Answer answer = *std::exchange(held_, std::nullopt);
+  const std::jthread shown = progress_.show();
   const auto start = Clock::now();
-  print(*result);
-  print_time(held_time_ + (Clock::now() - start));
+  try {
+    read(answer);
+  } catch (const Error& error) {
+    const std::string_view script = *answer.statement.source;
+    const std::string_view statement =
+        script.substr(answer.statement.begin, answer.statement.end - answer.statement.begin);
+    throw in_script(error, statement, script, answer.origin);
+  }
+  print_time(answer.taken + (Clock::now() - start));
 }
 
 void Shell::print_time(Clock::duration taken) {

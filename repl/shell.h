@@ -1,8 +1,12 @@
 #pragma once
 
+#include <iskra/error.h>
+
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +27,8 @@ class Shell {
   void load(const TableArgument& table);
   /// Writes the last result to the file of `-o`, if any.
   void finish();
+  /// With `-o`, prints the result that waits to be written, if any. After an error it cannot be the last.
+  void print_held();
 
   /// On a terminal, a table is fitted to its width. A report keeps all its rows, and shows no types.
   void print(BatchStream& rows, bool is_report = false);
@@ -38,16 +44,30 @@ class Shell {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void run_statements(std::string_view statements, std::string_view script, std::string_view origin);
-  void run_statement(std::string_view statement);
-  void print_held();
+  /// A statement's rows, which are computed as they are read, and all that was in force when it ran.
+  struct Answer {
+    std::unique_ptr<Result> rows;
+    Settings settings;
+    PrintFormat format;
+    Clock::duration taken;
+    /// The statement, in its script, for an error.
+    Span statement = {};
+    std::string origin = {};
+  };
+
+  void run_statements(std::string_view statements, const std::shared_ptr<const std::string>& source,
+                      std::string_view origin);
+  std::optional<Answer> run_statement(std::string_view statement);
+  void print(BatchStream& rows, bool is_report, PrintFormat as, const Settings& settings);
+  /// Takes the held answer, and has `read` read its rows.
+  void read_held(const std::function<void(Answer&)>& read);
   void print_time(Clock::duration taken);
 
   Progress progress_;
   std::string output_;
+  bool escapes_formulas_;
   /// With `-o`, a result waits here until it is known whether it is the last.
-  std::unique_ptr<Result> held_;
-  Clock::duration held_time_{};
+  std::optional<Answer> held_;
   int open_files_ = 0;
 };
 

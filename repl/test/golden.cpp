@@ -109,6 +109,7 @@ FirstStatement next_statement(std::string_view script) {
 
 std::vector<TestCase> read_script(const std::filesystem::path& path) {
   const std::string text = read_lines(path);
+  expect_utf8(text, path.native());
   std::vector<TestCase> cases;
   std::size_t line = 1;
   const char* counted = text.data();

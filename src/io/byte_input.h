@@ -1,18 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-struct gzFile_s;
+#include "io/decompressor.h"
+
 struct UConverter;
 
 namespace iskra::inline io {
 
-/// The bytes of a text file, unpacked where it is gzip, and turned into UTF-8 where an encoding is named.
+/// The bytes of a text file, unpacked where it is compressed, and turned into UTF-8 where an encoding is named.
 class ByteInput {
  public:
   /// An empty `encoding` leaves the bytes as they are.
@@ -26,11 +30,19 @@ class ByteInput {
   using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
 
   std::size_t read_raw(std::span<char> buffer);
+  std::size_t read_stored(std::span<char> buffer);
+  std::size_t read_packed(std::span<char> buffer);
   [[noreturn]] void refuse(std::string_view reason) const;
 
   std::filesystem::path path_;
   std::uintmax_t size_ = 0;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::uintmax_t done_ = 0;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+
+  const Compression* compression_ = nullptr;
+  std::unique_ptr<Decompressor> stream_;  // null between two streams
+  std::vector<char> packed_;
+  std::span<char> unread_;
 
   Converter from_;
   Converter to_;

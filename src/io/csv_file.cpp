@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/names.h"
+#include "formats/corrupt.h"
 #include "formats/csv/reader.h"
 #include "io/csv_dialect.h"
 #include "io/csv_records.h"
@@ -27,19 +29,44 @@ struct CsvRules {
   FormatOptions options;
   Settings settings;
   bool friendly;
+  /// The header of the first part that had one when the table was opened, and the names of the columns, once known.
+  Names header = {};
+  Names columns = {};
 
   [[nodiscard]] CsvValues values() const {
     return {options, settings, friendly ? CsvValues::Rules::lossless : CsvValues::Rules::spark};
   }
 
   /// Takes the header from a part, if there is one, and gives its names.
-  Names start(CsvRecords& records) const {
+  Names start(CsvRecords& records, const TextInput& input) const {
     Names names;
     Arena arena;
     if (!options.flag("header", false) || !records.first(arena)) return names;
     for (const CsvField& field : records.fields) names.emplace_back(field.text);
     records.keeps_empty_lines = friendly && names.size() == 1;
+    if (const std::string fault = header_fault(names); !fault.empty()) {
+      input.refuse(records.text.data(), fault +
+                                            " The option enforceSchema=true reads the columns by position, and "
+                                            "header=false is for files with no header.");
+    }
     return names;
+  }
+
+  /// Fields are read by position, so a name that has moved would put its values into another column.
+  [[nodiscard]] std::string header_fault(const Names& names) const {
+    if (options.flag("enforceSchema", false)) return {};
+    if (friendly && !header.empty() && names != header) return "The header differs from the table's first one.";
+    if (columns.empty()) return {};
+    if (options.find("enforceSchema") && !std::ranges::equal(names, columns, same_name)) {
+      return "The header does not name the table's columns.";
+    }
+    std::set<std::string> known;
+    for (const std::string& name : columns) known.insert(ascii_lower(name));
+    for (std::size_t i = 0; i < std::min(names.size(), columns.size()); ++i) {
+      if (same_name(names[i], columns[i]) || !known.contains(ascii_lower(names[i]))) continue;
+      return fmt::format("The header has `{}` where the table has `{}`.", names[i], columns[i]);
+    }
+    return {};
   }
 };
 
@@ -50,7 +77,7 @@ class CsvPartReader final : public RecordReader {
         records_(input_, rules.options),
         reader_(std::move(reader)),
         friendly_(rules.friendly) {
-    rules.start(records_);
+    rules.start(records_, input_);
   }
 
  private:
@@ -149,12 +176,8 @@ class Survey {
   void read(const fs::path& part) {
     TextInput input(part, rules_.options, context_);
     CsvRecords records(input, rules_.options);
-    const Names names = rules_.start(records);
+    const Names names = rules_.start(records, input);
     if (guesses_.empty()) guesses_.resize((names_ = names).size());
-    if (rules_.friendly && !names.empty() && names != names_) {
-      input.refuse(records.text.data(),
-                   "The header differs from the first file's. For files with none, set header=false.");
-    }
     Arena arena(&context_.tracker());
     do {
       while ((infers_ || guesses_.empty()) && !needs_backslash && records.next(arena)) add(records, input);
@@ -199,9 +222,20 @@ class Survey {
   std::vector<CsvGuess> guesses_;
 };
 
+Names first_header(CsvRules rules, const PartRequest& request) {
+  rules.header.clear();
+  for (const fs::path& part : rules.options.flag("header", false) ? request.parts : std::vector<fs::path>()) {
+    TextInput input(part, rules.options, request.context);
+    CsvRecords records(input, rules.options);
+    if (Names names = rules.start(records, input); !names.empty()) return names;
+  }
+  return {};
+}
+
 /// Surveys the files again wherever that shows that they are written another way, and notes that way in the rules.
 void find_columns(CsvFormat& format, const PartRequest& request) {
   CsvRules& rules = format.rules;
+  rules.header = first_header(rules, request);
   const Survey survey(rules, request);
   if (survey.needs_backslash) {
     rules.options.set("escape", "\\");
@@ -225,7 +259,7 @@ void find_columns(CsvFormat& format, const PartRequest& request) {
 }  // namespace
 
 std::unique_ptr<PartFormat> open_csv(const PartRequest& request) {
-  request.options.allow_only("enforceSchema", {"true"});
+  check_csv_options(request.options);
   auto format = std::make_unique<CsvFormat>();
   CsvRules& rules = format->rules = {request.options, request.settings, request.friendly};
   if (request.friendly && !request.parts.empty()) {
@@ -236,8 +270,16 @@ std::unique_ptr<PartFormat> open_csv(const PartRequest& request) {
     rules.options = with_friendly_dialect(rules.options, *largest, request.context);
     rules.options.set_default("escape", "");
   }
-  format->columns = request.columns.value_or(Schema());
-  if (!request.columns) find_columns(*format, request);
+  if (request.columns) {
+    format->columns = *request.columns;
+    rules.header = first_header(rules, request);
+  } else {
+    find_columns(*format, request);
+  }
+  const auto corrupt = find_corrupt_field(format->columns, rules.options);
+  for (std::size_t i = 0; i < format->columns.size(); ++i) {
+    if (i != corrupt) rules.columns.push_back(format->columns[i].name);
+  }
   return format;
 }
 

@@ -32,6 +32,7 @@ bool CsvRecords::next(Arena& arena) {
     input_.consume(std::min(record.size + (window.substr(record.size).starts_with("\r\n") ? 2 : 1), window.size()));
     if (lines_to_skip_ > 0) --lines_to_skip_;
     if (is_skipped || (fields.size() == 1 && !keeps_empty_lines && trim_blanks(text).empty())) continue;
+    if (keeps_empty_lines && text == lone_null) fields = {CsvField()};
     const auto is_empty = [](const CsvField& field) { return field.text.empty() && !field.is_quoted; };
     if (keeps_empty_rows_ || fields.size() == 1 || !std::ranges::all_of(fields, is_empty)) return true;
     ++empty_rows;

@@ -8,6 +8,9 @@
 
 namespace iskra::inline io {
 
+/// A NULL that is alone on its line and must differ from the empty string. Most readers skip a blank line.
+inline constexpr std::string_view lone_null = "\"\" ";
+
 /// The records of a CSV file. Blank lines, comments and the lines of the option skipRows are left out.
 class CsvRecords {
  public:

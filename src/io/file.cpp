@@ -8,8 +8,10 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "io/decompressor.h"
 #include "io/folder.h"
 #include "io/part_format.h"
+#include "io/partitions.h"
 #include "vector/gather.h"
 
 namespace iskra::inline io {
@@ -38,18 +40,33 @@ struct Source {
   std::unique_ptr<const PartFormat> format;
   Partitions partitions;
   Schema schema;
+  std::vector<std::string> notes;
 };
+
+Index position_of(const Schema& columns, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(columns, [name](const Field& column) { return same_name(column.name, name); });
+  return static_cast<Index>(found - columns.begin());
+}
+
+bool has_column(const Schema& columns, std::string_view name) {
+  return position_of(columns, name) < std::ssize(columns);
+}
 
 /// Reads the parts one after the other, and adds the columns that their folders give.
 class Scan final : public BatchStream {
  public:
   Scan(std::shared_ptr<const Source> source, std::span<const Index> columns, QueryContext& context)
       : source_(std::move(source)), context_(context), arena_(&context.tracker()) {
-    const auto stored = static_cast<Index>(source_->format->columns.size());
+    const Schema& keys = source_->partitions.columns;
     for (const Index column : columns) {
-      schema_.push_back(source_->schema[column]);
-      if (column < stored) stored_.push_back(column);
-      if (column >= stored) from_folders_.push_back(column - stored);
+      const Field& field = source_->schema[column];
+      if (has_column(keys, field.name)) {
+        from_folders_.push_back({std::ssize(schema_), position_of(keys, field.name)});
+      } else {
+        stored_.push_back(column);
+      }
+      schema_.push_back(field);
     }
   }
 
@@ -72,10 +89,15 @@ class Scan final : public BatchStream {
   }
 
  private:
+  struct FolderColumn {
+    std::ptrdiff_t place;  // in a batch
+    Index key;
+  };
+
   Batch completed(Batch batch) {
-    for (const Index column : from_folders_) {
-      const Cell value{&source_->partitions.values.columns[column], static_cast<Index>(part_)};
-      batch.columns.push_back(expand(arena_, repeat(arena_, value, batch.rows)));
+    for (const auto [place, key] : from_folders_) {
+      const Cell value{&source_->partitions.values.columns[key], static_cast<Index>(part_)};
+      batch.columns.insert(batch.columns.begin() + place, expand(arena_, repeat(arena_, value, batch.rows)));
     }
     if (arena_.used() > 0) kept_ = std::move(batch.owner);
     return batch;
@@ -86,7 +108,7 @@ class Scan final : public BatchStream {
   Arena arena_;
   Schema schema_;
   std::vector<Index> stored_;
-  std::vector<Index> from_folders_;
+  std::vector<FolderColumn> from_folders_;
   std::size_t part_ = 0;
   std::unique_ptr<PartReader> reader_;
   std::shared_ptr<const void> kept_;  // the owner of the last batch, where it did not own all of it
@@ -97,7 +119,7 @@ class PartedFile final : public TableFile {
   explicit PartedFile(Source source) : source_(std::make_shared<const Source>(std::move(source))) {}
 
   [[nodiscard]] const Schema& schema() const override { return source_->schema; }
-  [[nodiscard]] std::span<const std::string> notes() const override { return source_->format->notes; }
+  [[nodiscard]] std::span<const std::string> notes() const override { return source_->notes; }
   [[nodiscard]] std::unique_ptr<BatchStream> read(std::span<const Index> columns,
                                                   QueryContext& context) const override {
     return std::make_unique<Scan>(source_, columns, context);
@@ -113,7 +135,7 @@ const Format& format_for(const FileSpec& spec, const std::vector<std::filesystem
     throw not_implemented(fmt::format("the file format `{}`", spec.format));
   }
   std::filesystem::path name = parts.empty() ? spec.path : parts.front();
-  if (name.extension() == ".gz") name.replace_extension();
+  if (compression_named(name) != nullptr) name.replace_extension();
   if (const Format* format = find_format(format_of_extension(name))) return *format;
   throw Error("DATA_SOURCE_NOT_FOUND",
               fmt::format("The name of {} does not tell its format. Add the option format=csv, json or parquet.",
@@ -123,13 +145,17 @@ const Format& format_for(const FileSpec& spec, const std::vector<std::filesystem
 FormatOptions options_of(const FileSpec& spec) {
   FormatOptions options{{"mode", "FAILFAST"}};
   for (const auto& [key, value] : spec.options) options.set(key, value);
-  for (const auto* key : {"basePath", "pathGlobFilter", "modifiedAfter", "modifiedBefore"}) options.allow_only(key, {});
+  for (const auto* key : {"pathGlobFilter", "modifiedAfter", "modifiedBefore"}) options.allow_only(key, {});
   for (const auto* key : {"ignoreCorruptFiles", "ignoreMissingFiles"}) options.allow_only(key, {"false"});
   return options;
 }
 
-bool has_column(const Schema& columns, std::string_view name) {
-  return std::ranges::any_of(columns, [name](const Field& column) { return same_name(column.name, name); });
+/// Says why files under the path are not read. It is empty where all are.
+std::string left_out_text(const Listing& listing) {
+  if (listing.left_out.empty()) return {};
+  return fmt::format(
+      "files such as {} ({} in all) are left out, as in Spark. The option recursiveFileLookup=true reads every file.",
+      listing.left_out.front().native(), listing.left_out.size());
 }
 
 }  // namespace
@@ -148,14 +174,16 @@ std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings&
   if (!context.options().allow_files) {
     throw Error("FILE_ACCESS_DENIED", "Reading files is not allowed. The host program can set `Options::allow_files`.");
   }
-  Source source{.path = spec.path, .parts = list_parts(spec.path)};
-  PartRequest request{source.parts, options_of(spec), spec.columns, spec.friendly, settings, context};
-  if (source.parts.empty() && !spec.columns) {
-    throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("{} holds no data file.", spec.path.native()));
+  const FormatOptions options = options_of(spec);
+  const Listing listing = list_parts(spec.path, options);
+  const std::string left_out = left_out_text(listing);
+  if (listing.parts.empty() && !spec.columns) {
+    throw Error("UNABLE_TO_INFER_SCHEMA",
+                fmt::format("{} holds no data file{}{}", spec.path.native(), left_out.empty() ? "." : ": ", left_out));
   }
-  if (!request.options.flag("recursiveFileLookup", false)) {
-    source.partitions = read_partitions(spec.path, source.parts, spec.columns.value_or(Schema()), settings);
-  }
+  Source source{.path = spec.path, .parts = listing.parts};
+  source.partitions = read_partitions(listing, spec.columns.value_or(Schema()), spec.friendly, settings);
+  PartRequest request{source.parts, options, spec.columns, spec.friendly, settings, context};
   if (request.columns) {
     std::erase_if(*request.columns,
                   [&](const Field& field) { return has_column(source.partitions.columns, field.name); });
@@ -165,13 +193,13 @@ std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings&
   if (source.schema.empty() && source.partitions.columns.empty()) {
     throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("{} has no columns.", spec.path.native()));
   }
+  // Where the files hold a folder's column too, Spark takes the folder's value.
   for (const Field& column : source.partitions.columns) {
-    if (has_column(source.schema, column.name)) {
-      throw Error("COLUMN_ALREADY_EXISTS", fmt::format("`{}` is a column of the files in {}, and of their folders too.",
-                                                       column.name, spec.path.native()));
-    }
-    source.schema.push_back(column);
+    if (!has_column(source.schema, column.name)) source.schema.push_back(column);
+    source.schema[position_of(source.schema, column.name)] = column;
   }
+  source.notes = source.format->notes;
+  if (!left_out.empty()) source.notes.push_back(left_out);
   return std::make_shared<PartedFile>(std::move(source));
 }
 

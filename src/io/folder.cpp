@@ -5,8 +5,12 @@
 #include <iskra/error.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
+#include <memory>
+#include <set>
+#include <string_view>
 
+#include "base/error.h"
 #include "base/names.h"
 #include "formats/csv/values.h"
 
@@ -15,19 +19,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Spark keeps its own notes, such as `_SUCCESS` and checksums, under these names.
-bool is_hidden(std::string_view name) {
-  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string_view::npos);
+/// Spark keeps its own notes, such as `_SUCCESS` and checksums, under these names, and Hadoop a copy in progress.
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos) ||
+         name.ends_with("._COPYING_");
 }
 
-void add_parts(const fs::path& path, std::vector<fs::path>& parts) {
-  if (!fs::is_directory(path)) {
-    parts.push_back(path);
-    return;
-  }
-  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-    if (!is_hidden(entry.path().filename().native())) add_parts(entry.path(), parts);
-  }
+bool is_partition_folder(const fs::path& folder) { return folder.filename().native().find('=') != std::string::npos; }
+
+/// An absolute path with no slash at its end.
+fs::path normal_folder(const fs::path& folder) {
+  return (fs::absolute(folder.empty() ? "." : folder) / "").lexically_normal().parent_path();
 }
 
 std::vector<fs::path> matches_of(const fs::path& pattern) {
@@ -36,84 +39,129 @@ std::vector<fs::path> matches_of(const fs::path& pattern) {
   if (glob(pattern.c_str(), GLOB_BRACE, nullptr, &found) != 0) {
     throw Error("PATH_NOT_FOUND", fmt::format("There is no file or folder {}.", pattern.native()));
   }
-  std::vector<fs::path> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  std::erase_if(matches, [](const fs::path& match) { return is_hidden(match.filename().native()); });
+  // Braces can name one file twice.
+  const std::set<fs::path> distinct(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  std::vector<fs::path> matches(distinct.begin(), distinct.end());
+  std::erase_if(matches, is_hidden);
   return matches;
 }
 
-/// Spark writes a character that a path cannot hold as `%2F`.
-std::string unescaped(std::string_view name) {
-  std::string text;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    unsigned char code = 0;
-    const char* digits = name.data() + at + 1;
-    const bool is_escape =
-        name[at] == '%' && at + 2 < name.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
-    text += is_escape ? static_cast<char>(code) : name[at];
-    if (is_escape) at += 2;
-  }
-  return text;
+bool is_iceberg_table(const fs::path& folder) {
+  std::error_code missing;
+  const fs::directory_iterator entries(folder / "metadata", missing);
+  return std::any_of(fs::begin(entries), fs::end(entries), [](const fs::directory_entry& entry) {
+    return entry.path().filename().native().find(".metadata.json") != std::string::npos;
+  });
 }
 
-struct Keys {
-  std::vector<std::string> names;
-  std::vector<std::string> values;
+/// Such a table keeps deleted and uncommitted files beside the live ones.
+void refuse_logged_table(const fs::path& folder) {
+  struct Log {
+    std::string_view name;
+    std::string_view table;
+  };
+  constexpr auto logs = std::to_array<Log>(
+      {{"_delta_log", "Delta table"}, {".hoodie", "Hudi table"}, {"_spark_metadata", "output of a streaming query"}});
+  const auto refuse = [&](std::string_view table) {
+    throw not_implemented(fmt::format("reading the {} at {}", table, folder.native()), {},
+                          "Only its log tells which of the files count. Have Spark write it to a plain folder.");
+  };
+  for (const Log& log : logs) {
+    if (fs::is_directory(folder / log.name)) refuse(log.table);
+  }
+  if (is_iceberg_table(folder) || (folder.filename() == "data" && is_iceberg_table(folder.parent_path()))) {
+    refuse("Iceberg table");
+  }
+}
+
+/// A data file, and the folder from which the search for it began.
+struct Found {
+  fs::path file;
+  fs::path root;
 };
 
-Keys keys_of(const fs::path& root, const fs::path& part) {
-  Keys keys;
-  for (const fs::path& folder : part.lexically_relative(root).parent_path()) {
-    const std::string_view name = folder.native();
-    const std::size_t equals = name.find('=');
-    if (equals == std::string_view::npos) continue;
-    keys.names.push_back(unescaped(name.substr(0, equals)));
-    keys.values.push_back(unescaped(name.substr(equals + 1)));
+void add_files(const fs::path& path, const fs::path& root, std::vector<Found>& found) {
+  if (fs::is_directory(path)) {
+    refuse_logged_table(path);
+    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+      if (!is_hidden(entry.path())) add_files(entry.path(), root, found);
+    }
+  } else if (!fs::is_regular_file(path) || fs::file_size(path) > 0) {
+    found.push_back({path, root});
   }
-  return keys;
+}
+
+std::vector<Found> find_files(const fs::path& path) {
+  const bool is_pattern = !fs::exists(path);
+  if (!is_pattern && !fs::is_directory(path)) return {{path, normal_folder(path.parent_path())}};
+  std::vector<Found> found;
+  fs::path checked;
+  for (const fs::path& match : is_pattern ? matches_of(path) : std::vector{path}) {
+    const fs::path root = normal_folder(fs::is_directory(match) ? match : match.parent_path());
+    fs::path table = root;
+    while (is_partition_folder(table)) table = table.parent_path();
+    if (table != checked) refuse_logged_table(checked = table);
+    add_files(match, root, found);
+  }
+  std::ranges::sort(found, {}, &Found::file);
+  return found;
+}
+
+/// The innermost run of `key=value` folders above a file, and the folder that holds that run.
+struct Place {
+  std::vector<PartitionKey> keys;
+  fs::path table;
+};
+
+Place place_of(const fs::path& file, const fs::path& base) {
+  const fs::path home = normal_folder(file.parent_path());
+  Place place{.table = home};
+  for (fs::path folder = home; folder != base && folder.has_filename(); folder = folder.parent_path()) {
+    if (!is_partition_folder(folder) && !place.keys.empty()) break;
+    if (!is_partition_folder(folder)) continue;
+    const std::string name = folder.filename();
+    place.keys.insert(place.keys.begin(), {name.substr(0, name.find('=')), name.substr(name.find('=') + 1)});
+    place.table = folder.parent_path();
+  }
+  return place;
+}
+
+/// Where some files lie in `key=value` folders, only those count. Otherwise only the files at the top do.
+Listing select_parts(const std::vector<Found>& found, const FormatOptions& options) {
+  const bool takes_all = options.flag("recursiveFileLookup", false);
+  const auto base = options.find("basePath");
+  std::vector<Place> places;
+  for (const auto& [file, root] : found) {
+    const fs::path top = base ? normal_folder(*base) : root;
+    if (std::ranges::mismatch(top, root).in1 != top.end()) {
+      throw Error("INVALID_OPTIONS.VALUE", fmt::format("The basePath {} does not hold {}.", *base, file.native()));
+    }
+    places.push_back(takes_all ? Place() : place_of(file, top));
+  }
+  const bool is_partitioned = std::ranges::any_of(places, [](const Place& place) { return !place.keys.empty(); });
+  Listing listing;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (is_partitioned && places[i].table != places[0].table) {
+      throw Error("CONFLICTING_DIRECTORY_STRUCTURES",
+                  fmt::format("{} and {} look like two tables. If they are partitions of one, name its folder in the "
+                              "option basePath.",
+                              places[0].table.native(), places[i].table.native()));
+    }
+    const bool counts = is_partitioned ? !places[i].keys.empty() : takes_all || places[i].table == found[i].root;
+    (counts ? listing.parts : listing.left_out).push_back(found[i].file);
+    if (counts) listing.keys.push_back(std::move(places[i].keys));
+  }
+  return listing;
 }
 
 }  // namespace
 
-std::vector<fs::path> list_parts(const fs::path& path) {
-  std::vector<fs::path> parts;
+Listing list_parts(const fs::path& path, const FormatOptions& options) {
   try {
-    for (const fs::path& match : fs::exists(path) ? std::vector{path} : matches_of(path)) add_parts(match, parts);
+    return select_parts(find_files(path), options);
   } catch (const fs::filesystem_error& error) {
     throw Error("FAILED_READ_FILE", fmt::format("Cannot read {}: {}.", error.path1().native(), error.code().message()));
   }
-  std::sort(parts.begin(), parts.end());
-  return parts;
-}
-
-Partitions read_partitions(const fs::path& root, const std::vector<fs::path>& parts, const Schema& stated,
-                           const Settings& settings) {
-  if (parts.empty() || !fs::is_directory(root)) return {};
-  std::vector<Keys> rows;
-  for (const fs::path& part : parts) {
-    rows.push_back(keys_of(root, part));
-    if (rows.back().names == rows.front().names) continue;
-    throw Error("CONFLICTING_PARTITION_COLUMN_NAMES",
-                fmt::format("The folders of {} and {} name different columns.", parts.front().native(), part.native()));
-  }
-
-  const CsvValues values({{"nullValue", "__HIVE_DEFAULT_PARTITION__"}}, settings, CsvValues::Rules::folder_names);
-  const auto arena = std::make_shared<Arena>();
-  Partitions partitions{.values = {.rows = static_cast<Index>(rows.size()), .owner = arena}};
-  for (std::size_t i = 0; i < rows.front().names.size(); ++i) {
-    const std::string& name = rows.front().names[i];
-    CsvGuess guess;
-    for (const Keys& row : rows) values.widen(guess, {row.values[i]});
-    const auto known = std::ranges::find_if(stated, [&](const Field& field) { return same_name(field.name, name); });
-    const Type& type = partitions.columns.emplace_back(known != stated.end() ? *known : Field{name, guess.type()}).type;
-    Builder column(*arena, type);
-    for (const Keys& row : rows) {
-      if (values.append(column, {arena->keep(row.values[i])}, type)) continue;
-      throw Error("INVALID_PARTITION_VALUE", fmt::format("The folder for `{}` has the value {}, which is not {}.", name,
-                                                         excerpt(row.values[i]), type.to_sql()));
-    }
-    partitions.values.columns.push_back(column.finish());
-  }
-  return partitions;
 }
 
 }  // namespace iskra::inline io

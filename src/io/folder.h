@@ -2,24 +2,32 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
+#include "formats/options.h"
 #include "types/settings.h"
 #include "vector/batch.h"
 
 namespace iskra::inline io {
 
-/// The data files that a path stands for, in order. It is a file, a folder or a pattern such as `logs/*.csv`.
-std::vector<std::filesystem::path> list_parts(const std::filesystem::path& path);
-
-/// The columns that the names of the folders under `root` give, with a row for each part.
-struct Partitions {
-  Schema columns;
-  Batch values;
+/// The name of a folder `key=value`. Both are still escaped.
+struct PartitionKey {
+  std::string name;
+  std::string value;
 };
 
-/// A column that `stated` lacks gets the type that its values have in common.
-Partitions read_partitions(const std::filesystem::path& root, const std::vector<std::filesystem::path>& parts,
-                           const Schema& stated, const Settings& settings);
+struct Listing {
+  /// The table's data files, in order.
+  std::vector<std::filesystem::path> parts;
+  /// For each part, the keys of its folders, the outermost first.
+  std::vector<std::vector<PartitionKey>> keys;
+  /// The data files that lie under the path but, by Spark's rules, are no part of the table.
+  std::vector<std::filesystem::path> left_out;
+};
+
+/// Lists a file, a folder or a pattern such as `logs/*.csv`. Takes the options recursiveFileLookup and basePath.
+/// Throws for a table whose own log says which files count, such as Delta's.
+Listing list_parts(const std::filesystem::path& path, const FormatOptions& options);
 
 }  // namespace iskra::inline io

@@ -170,6 +170,7 @@ Schema infer_columns(const PartRequest& request) {
 }  // namespace
 
 std::unique_ptr<PartFormat> open_json(const PartRequest& request) {
+  check_json_options(request.options);
   auto format = std::make_unique<JsonFormat>(request);
   format->columns = request.columns ? *request.columns : infer_columns(request);
   return format;

@@ -46,47 +46,59 @@ void write_fully(int descriptor, std::string_view bytes, std::string_view name) 
   }
 }
 
-OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)), target_(path_) {
   struct stat old {};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   } else if (!exists || ::access(path_.c_str(), W_OK) == 0) {
-    if (exists) path_ = std::filesystem::canonical(path_);
-    draft_ = path_.parent_path() / fmt::format(".iskra-{:08x}.tmp", std::random_device()());
+    if (exists) target_ = std::filesystem::canonical(path_);
+    draft_ = target_.parent_path() / fmt::format(".iskra-{:08x}.tmp", std::random_device()());
     descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? old.st_mode & 0777 : 0666);
   }
   if (descriptor_ < 0) refuse_write(path_.native());
-  if (exists && !draft_.empty()) ::fchmod(descriptor_, old.st_mode & 0777);
+  if (!exists || draft_.empty()) return;
+  if (::fchown(descriptor_, old.st_uid, old.st_gid) != 0) {
+    discard();
+    throw Error("FAILED_WRITE_FILE", fmt::format("Cannot replace {} and keep its owner and group. Remove it first, or "
+                                                 "write to another path.",
+                                                 path_.native()));
+  }
+  ::fchmod(descriptor_, old.st_mode & 0777);
 }
 
-OutputFile::~OutputFile() {
+OutputFile::~OutputFile() { discard(); }
+
+void OutputFile::discard() {
   if (descriptor_ >= 0) ::close(descriptor_);
   if (!draft_.empty()) ::unlink(draft_.c_str());
 }
 
 void OutputFile::commit() {
+  // Otherwise a crash could leave the new name on a file whose bytes never reached the disk.
+  if (!draft_.empty() && ::fsync(descriptor_) != 0) refuse_write(path_.native());
   if (::close(std::exchange(descriptor_, -1)) != 0) refuse_write(path_.native());
-  if (!draft_.empty() && ::rename(draft_.c_str(), path_.c_str()) != 0) refuse_write(path_.native());
+  if (!draft_.empty() && ::rename(draft_.c_str(), target_.c_str()) != 0) refuse_write(path_.native());
   draft_.clear();
 }
 
 bool can_write(const std::filesystem::path& path) { return !format_of_extension(path).empty(); }
 
-void write_file(const std::filesystem::path& path, BatchStream& rows, const Settings& settings) {
+void write_file(OutputFile& file, BatchStream& rows, const Settings& settings, bool escapes_formulas) {
+  const std::filesystem::path& path = file.path();
   const std::string_view format = format_of_extension(path);
   if (format.empty()) {
     throw Error("DATA_SOURCE_NOT_FOUND", fmt::format("{} does not end in {}.", path.native(), writable_extensions));
   }
   expect_distinct_names(rows.schema());
-  OutputFile file(path);
   const TextSink sink = [&file](std::string_view bytes) { file.write(bytes); };
   if (format == "parquet") {
     write_parquet(rows, sink);
   } else if (format == "json") {
     print_rows(rows, PrintFormat::jsonl, settings, sink);
   } else {
-    print_separated(rows, same_name(path.extension().native(), ".tsv") ? '\t' : ',', settings, sink);
+    print_separated(rows, {same_name(path.extension().native(), ".tsv") ? '\t' : ',', escapes_formulas}, settings,
+                    sink);
   }
   file.commit();
 }

@@ -5,11 +5,16 @@
 #include <iskra/error.h>
 
 #include <algorithm>
+#include <array>
 #include <exception>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "base/error.h"
 #include "base/names.h"
 #include "formats/type_json.h"
+#include "io/julian.h"
 #include "io/parquet_module.h"
 #include "io/part_format.h"
 #include "vector/arrow/export.h"
@@ -57,14 +62,62 @@ Type as_stored(const Type& type) {
 
 Schema fields_of(const Type& record) { return {record.fields().begin(), record.fields().end()}; }
 
-Schema columns_in(const fs::path& path) {
+/// A part's columns, and how their values are to be understood.
+struct Contents {
+  Schema columns;
+  /// Why the column at a position cannot be read. It stands as a STRING, and does no harm until it is read.
+  std::map<std::size_t, std::string> refusals;
+  OldCalendar calendar;
+};
+
+/// Parquet's own types do not show an interval or a collation, nor a VARIANT of Spark 4.0.
+bool tells_more(std::string_view spark_json) {
+  constexpr auto marks = std::to_array<std::string_view>({R"(:"interval )", R"(:"variant")", R"("__COLLATIONS")"});
+  return std::ranges::any_of(marks, [=](auto mark) { return spark_json.find(mark) != std::string_view::npos; });
+}
+
+/// Throws for a type that iskra lacks.
+Field column_of(const ArrowSchema& schema, std::string_view foreign_type, std::string_view spark_json) {
+  if (!foreign_type.empty()) throw not_implemented(fmt::format("Parquet's type {}", foreign_type));
+  const auto described = tells_more(spark_json) ? type_from_json(spark_json) : std::nullopt;
+  const Field stored = import_field(schema);
+  return described && as_stored(*described) == Type::structure({stored}) ? described->fields().front() : stored;
+}
+
+/// Spark left the old calendar in 3.0, but for INT96 timestamps only in 3.1.
+OldCalendar calendar_of(const ParquetFooter& footer, const Settings& settings) {
+  const std::string_view version = footer.spark_version;
+  const bool is_spark_2 = version.starts_with("2.");
+  OldCalendar calendar{.has_dates = is_spark_2 || footer.has_legacy_dates};
+  if (is_spark_2 || footer.has_legacy_timestamps || (footer.has_int96 && version.starts_with("3.0."))) {
+    calendar.zone = *footer.spark_zone == '\0' ? settings.zone : TimeZone::named(footer.spark_zone);
+  }
+  return calendar;
+}
+
+Contents contents_of(const fs::path& path, const Settings& settings) {
   ArrowOwner<ArrowSchema> schema;
-  const char* spark_schema = "";
-  check_read(module().describe(path.c_str(), schema.get(), &spark_schema), path);
-  Schema columns = import_schema(*schema);
-  const bool may_have_intervals = std::string_view(spark_schema).find("\"interval ") != std::string_view::npos;
-  const auto described = may_have_intervals ? type_from_json(spark_schema) : std::nullopt;
-  return described && as_stored(*described) == Type::structure(columns) ? fields_of(*described) : columns;
+  ParquetFooter footer{};
+  check_read(module().describe(path.c_str(), schema.get(), &footer), path);
+  Contents contents{.calendar = calendar_of(footer, settings)};
+  std::vector<std::string> described;
+  if (tells_more(footer.spark_schema)) described = split_struct_json(footer.spark_schema);
+  described.resize(schema->n_children);
+  std::set<std::string_view> names;
+  for (std::size_t i = 0; i < described.size(); ++i) {
+    const ArrowSchema& column = *schema->children[i];
+    if (!names.insert(column.name).second) {
+      throw Error("COLUMN_ALREADY_EXISTS", fmt::format("{} has two columns named `{}`.", path.native(), column.name));
+    }
+    try {
+      contents.columns.push_back(column_of(column, footer.foreign_types[i], described[i]));
+    } catch (const Error& error) {
+      if (stops_the_query(error)) throw;
+      contents.columns.push_back({column.name, Kind::string});
+      contents.refusals[i] = fmt::format("`{}` cannot be read. {}", column.name, error.message());
+    }
+  }
+  return contents;
 }
 
 Schema::const_iterator find_column(const Schema& columns, std::string_view name) {
@@ -76,13 +129,18 @@ Schema::const_iterator find_column(const Schema& columns, std::string_view name)
 /// Finds the wanted columns by name. One that the part lacks is NULL.
 class ParquetReader final : public PartReader {
  public:
-  ParquetReader(fs::path path, Schema wanted) : path_(std::move(path)), wanted_(std::move(wanted)) {
-    const Schema stored = columns_in(path_);
+  ParquetReader(fs::path path, Schema wanted, const Settings& settings)
+      : path_(std::move(path)), wanted_(std::move(wanted)) {
+    const auto [stored, refusals, calendar] = contents_of(path_, settings);
+    calendar_ = calendar;
     std::vector<std::int32_t> positions;
     for (const Field& column : wanted_) {
       const auto found = find_column(stored, column.name);
       is_stored_.push_back(found != stored.end() && !found->type.is(Kind::null));
       if (!is_stored_.back()) continue;
+      if (const auto refusal = refusals.find(found - stored.begin()); refusal != refusals.end()) {
+        throw Error(not_implemented_condition, fmt::format("In {}, {}", path_.native(), refusal->second));
+      }
       if (as_stored(found->type) != as_stored(column.type)) {
         throw Error("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
                     fmt::format("The column `{}` is {} in the table, but {} in {}.", column.name, column.type.to_sql(),
@@ -106,8 +164,12 @@ class ParquetReader final : public PartReader {
     if (!batch) return batch;
     done_ += batch->rows;
     for (Index i = 0; i < std::ssize(wanted_); ++i) {
-      if (is_stored_[i]) continue;
-      batch->columns.insert(batch->columns.begin() + i, null_vector(arena, wanted_[i].type, batch->rows));
+      const Type& type = wanted_[i].type;
+      if (!is_stored_[i]) {
+        batch->columns.insert(batch->columns.begin() + i, null_vector(arena, type, batch->rows));
+      } else if (calendar_.has_dates || calendar_.zone) {
+        batch->columns[i] = to_gregorian(arena, batch->columns[i], type, calendar_);
+      }
     }
     return batch;
   }
@@ -120,6 +182,7 @@ class ParquetReader final : public PartReader {
   fs::path path_;
   Schema wanted_;
   std::vector<bool> is_stored_;
+  OldCalendar calendar_;
   std::unique_ptr<BatchStream> batches_;
   std::int64_t rows_ = 0;
   std::int64_t done_ = 0;
@@ -127,10 +190,15 @@ class ParquetReader final : public PartReader {
 
 class ParquetFormat final : public PartFormat {
  public:
+  explicit ParquetFormat(Settings settings) : settings_(std::move(settings)) {}
+
   [[nodiscard]] std::unique_ptr<PartReader> read(const fs::path& part, std::span<const Index> positions,
                                                  QueryContext& /*run*/) const override {
-    return std::make_unique<ParquetReader>(part, columns_at(positions));
+    return std::make_unique<ParquetReader>(part, columns_at(positions), settings_);
   }
+
+ private:
+  Settings settings_;
 };
 
 /// Carries an exception past the module, which sees only that something failed.
@@ -174,13 +242,18 @@ bool take_bytes(void* context, const char* bytes, std::size_t size) {
 
 std::unique_ptr<PartFormat> open_parquet(const PartRequest& request) {
   for (const auto* key : {"datetimeRebaseMode", "int96RebaseMode"}) request.options.allow_only(key, {"CORRECTED"});
-  auto format = std::make_unique<ParquetFormat>();
-  format->columns = request.columns ? *request.columns : columns_in(request.parts.front());
-  if (request.columns || !request.options.flag("mergeSchema", request.friendly)) return format;
-  for (const fs::path& part : std::span(request.parts).subspan(1)) {
+  auto format = std::make_unique<ParquetFormat>(request.settings);
+  format->columns = request.columns.value_or(Schema());
+  if (request.columns) return format;
+  const bool merges = request.options.flag("mergeSchema", request.friendly);
+  for (const fs::path& part : std::span(request.parts).first(merges ? request.parts.size() : 1)) {
     check_interrupt();
-    for (const Field& column : columns_in(part)) {
-      if (find_column(format->columns, column.name) == format->columns.end()) format->columns.push_back(column);
+    const Contents contents = contents_of(part, request.settings);
+    const bool is_first = format->columns.empty();
+    for (std::size_t i = 0; i < contents.columns.size(); ++i) {
+      if (!is_first && find_column(format->columns, contents.columns[i].name) != format->columns.end()) continue;
+      format->columns.push_back(contents.columns[i]);
+      if (contents.refusals.contains(i)) format->notes.push_back(contents.refusals.at(i));
     }
   }
   return format;

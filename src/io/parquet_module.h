@@ -8,11 +8,24 @@
 
 namespace iskra {
 
+/// What a file says about itself, beyond its Arrow schema. The texts last as a message does, and may be empty.
+struct ParquetFooter {
+  /// What Spark notes: its description of the columns, its version and its time zone.
+  const char* spark_schema;
+  const char* spark_version;
+  const char* spark_zone;
+  /// Whether Spark was told to write its old calendar, in the dates and in the timestamps.
+  bool has_legacy_dates;
+  bool has_legacy_timestamps;
+  bool has_int96;
+  /// For each column, the name of a Parquet type in it that Arrow would pass off as a struct or as bytes.
+  const char* const* foreign_types;
+};
+
 /// Each function returns null, or a message that lasts until the thread's next call.
 struct ParquetModule {
-  /// The file's columns as a struct, and Spark's description of them, which is empty where Spark did not write it.
-  /// That text lasts as a message does.
-  const char* (*describe)(const char* path, ArrowSchema* columns, const char** spark_schema);
+  /// The file's columns as a struct.
+  const char* (*describe)(const char* path, ArrowSchema* columns, ParquetFooter* footer);
   /// Streams the columns at these positions, in this order.
   const char* (*read)(const char* path, const std::int32_t* positions, std::size_t count, ArrowArrayStream* batches,
                       std::int64_t* rows);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/csv/formula.h"
 #include "formats/json/writer.h"
+#include "io/csv_records.h"
 #include "vector/value_text.h"
 
 namespace iskra::inline io {
@@ -58,11 +60,17 @@ void print_json_lines(BatchStream& rows, const Settings& settings, const TextSin
 
 }  // namespace
 
-void print_separated(BatchStream& rows, char separator, const Settings& settings, const TextSink& sink) {
+void print_separated(BatchStream& rows, CsvStyle style, const Settings& settings, const TextSink& sink) {
   const Schema& schema = rows.schema();
+  const char separator = style.separator;
+  std::string escaped;
+  const auto as_text = [&](std::string_view field) -> std::string_view {
+    if (!style.escapes_formulas || !looks_like_formula(field)) return field;
+    return escaped.assign(1, '\'').append(field);
+  };
   std::string text;
   for (const Field& column : schema) {
-    append_telling_field(text, column.name, separator);
+    append_telling_field(text, as_text(column.name), separator);
     text += &column == &schema.back() ? '\n' : separator;
   }
   sink(text);
@@ -81,6 +89,7 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
       if (value.is_null()) {
         const auto is_null = [row](const Vector& column) { return column.is_null(row); };
         if (std::cmp_equal(i, quotable - schema.begin()) && std::ranges::all_of(batch.columns, is_null)) out += R"("")";
+        if (schema.size() == 1 && quotable == schema.end()) out += lone_null;
         continue;
       }
       if (type.is(Kind::binary)) {
@@ -90,7 +99,8 @@ void print_separated(BatchStream& rows, char separator, const Settings& settings
         json.append(text, value, type);
         append_field(out, text, separator);
       } else if (type.is(Kind::string)) {
-        (schema.size() > 1 ? append_field : append_telling_field)(out, value.as<std::string_view>(), separator);
+        (schema.size() > 1 ? append_field : append_telling_field)(out, as_text(value.as<std::string_view>()),
+                                                                  separator);
       } else if (type.is_datetime()) {
         times.append(out, value, type.kind());
       } else {
@@ -108,7 +118,7 @@ void append_golden_row(std::string& out, const Batch& batch, Index row, const Sc
 }
 
 void print_rows(BatchStream& rows, PrintFormat format, const Settings& settings, const TextSink& sink,
-                const TableStyle& style) {
+                const TableStyle& style, CsvStyle csv) {
   switch (format) {
     case PrintFormat::table:
       return print_table(rows, *settings.zone, sink, style);
@@ -117,7 +127,7 @@ void print_rows(BatchStream& rows, PrintFormat format, const Settings& settings,
         append_golden_row(out, batch, row, rows.schema(), *settings.zone);
       });
     case PrintFormat::csv:
-      return print_separated(rows, ',', settings, sink);
+      return print_separated(rows, csv, settings, sink);
     case PrintFormat::jsonl:
       return print_json_lines(rows, settings, sink);
     case PrintFormat::none:

@@ -28,14 +28,20 @@ struct TableStyle {
   bool colours = false;
 };
 
+struct CsvStyle {
+  char separator = ',';
+  /// Puts a `'` before each text that a spreadsheet would run as a formula.
+  bool escapes_formulas = false;
+};
+
 /// Takes the text, piece by piece.
 using TextSink = std::function<void(std::string_view)>;
 
 /// Every format but `table` holds one batch at a time.
 void print_rows(BatchStream& rows, PrintFormat format, const Settings& settings, const TextSink& sink,
-                const TableStyle& style = {});
+                const TableStyle& style = {}, CsvStyle csv = {});
 void print_table(BatchStream& rows, const TimeZone& zone, const TextSink& sink, const TableStyle& style = {});
-void print_separated(BatchStream& rows, char separator, const Settings& settings, const TextSink& sink);
+void print_separated(BatchStream& rows, CsvStyle style, const Settings& settings, const TextSink& sink);
 
 /// Appends one row as a test file has it, without a line break.
 void append_golden_row(std::string& out, const Batch& batch, Index row, const Schema& schema, const TimeZone& zone);

@@ -41,6 +41,13 @@ class CommandLineTest(ProgramTest):
         self.assertEqual(shown, "1\n")
         self.assertRegex(complaint, r"^\[UNRESOLVED_COLUMN.*\] x.sql:4: .*\nline 4:   nope;\n {10}\^{4}\n$")
 
+    def test_a_script_must_be_utf8(self) -> None:
+        for encoding, line in ("cp1252", 2), ("utf-16", 1), ("utf-16-le", 1):
+            self.write("x.sql", ("1;\n'caf\u00e9'" if line == 2 else "1").encode(encoding))
+            shown, complaint = self.start("-f", "x.sql", status=1)
+            self.assertEqual(shown, "")
+            self.assertIn(f"x.sql is not UTF-8, in line {line}", complaint)
+
     def test_wrong_usage(self) -> None:
         for arguments in [
             "--nope",
@@ -51,6 +58,7 @@ class CommandLineTest(ProgramTest):
             "--timeout -1",
             "--table t",
             "--option sep=;",
+            "--option escapeFormulas=maybe",
             "-f missing.sql",
             "-e 1 -o x.xlsx",
             "test",

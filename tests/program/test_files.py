@@ -1,11 +1,18 @@
 """Reading and writing CSV, JSON and Parquet."""
 
+import bz2
 import gzip
+import importlib
 import json
 import os
+import signal
+import subprocess
+import time
+import unittest
+import zlib
 from typing import Any
 
-from program import ROOT, ProgramTest, needs_parquet
+from program import ISKRA, ROOT, ProgramTest, needs_parquet
 
 SPARK = ROOT / "tests/program/data/spark"
 FLAT = r"""SELECT * FROM VALUES
@@ -81,6 +88,159 @@ class SparkFilesTest(FileTest):
         self.assertEqual(
             self.rows(view + "\n.tables\nSELECT * FROM t"),
             ["t(a0 INT, A1 DOUBLE, _c2 STRING, d DATE)", "7\t1.5\tNULL\t2024-01-02"],
+        )
+
+
+class FolderTest(FileTest):
+    def fill(self, *names: str) -> None:
+        for name in names:
+            self.write(name, '{"a": 1}')
+
+    def test_which_files_count(self) -> None:
+        self.fill("d/1.json", "d/backup/1.json", "d/2.json._COPYING_", "d/_temporary/3.json", "d/.4.json")
+        self.write("d/0.csv", "")
+        count = "SELECT count(*) FROM t"
+        shown, notes = self.start(*self.table("d"), "--format", "tsv", "-e", count, status=0)
+        self.assertEqual(shown, "1\n")
+        self.assertRegex(notes, "d/backup/1.json .*recursiveFileLookup")
+        self.assertEqual(self.rows(count, *self.table("d", "recursiveFileLookup=true")), ["2"])
+        self.assertEqual(self.rows(count, *self.table("d/{1,?}.json")), ["1"])
+        self.fill("e/inner/1.json")
+        self.assertIn("recursiveFileLookup", self.error(*self.table("e"), "-e", count))
+
+    def test_partition_columns_lie_below_what_a_pattern_matches(self) -> None:
+        self.fill("d/y=2023/m=1/x.json", "d/y=2024/m=2/x.json")
+        self.assertEqual(self.rows("SELECT * FROM json.`d/y=2024*`"), ["1\t2"])
+        self.assertIn("CONFLICTING_DIRECTORY_STRUCTURES", self.error("-e", "SELECT * FROM json.`d/y=*`"))
+        self.assertEqual(self.rows("TABLE t", *self.table("d/y=*", "basePath=d/")), ["1\t2023\t1", "1\t2024\t2"])
+        self.assertIn("basePath", self.error(*self.table("d", "basePath=elsewhere"), "-e", "1"))
+
+    def test_a_folder_overrides_a_column_of_the_files(self) -> None:
+        self.write("d/k=1/x.json", '{"a": 5, "k": "old", "z": 6}')
+        self.assertEqual(self.described("SELECT * FROM json.`d`"), ["struct<a:bigint,k:int,z:bigint>\t5\t1\t6"])
+        self.assertEqual(self.rows("SELECT z, k FROM json.`d`"), ["6\t1"])
+
+    def test_types_of_partition_values(self) -> None:
+        cases = [
+            (["7", "-1"], "int", "int"),
+            (["7", "007"], "int", "string"),
+            (["+47"], "int", "string"),
+            (["%2B47"], "string", "string"),
+            (["1", "2.5"], "double", "double"),
+            (["1d"], "double", "string"),
+            (["1", "Inf"], "string", "string"),
+            (["1.5", "9007199254740993"], "string", "string"),
+            (["1e5"], "decimal(6,0)", "string"),
+            (["5000000000", "9300000000000000000"], "decimal(20,0)", "decimal(20,0)"),
+            (["true"], "string", "string"),
+            (["2024-1-2"], "string", "string"),
+            (["2024-01-02", "2024-01-02 03%3A04%3A05.5"], "timestamp", "timestamp"),
+            (["2024-01-02 03%3A04%3A05.25"], "string", "string"),
+            (["2024-01-01T10%3A00%3A00"], "string", "string"),
+            (["__HIVE_DEFAULT_PARTITION__"], "void", "void"),
+        ]
+        for number, (values, in_spark, lossless) in enumerate(cases):
+            with self.subTest(values):
+                self.fill(*(f"d{number}/k={value}/x.json" for value in values))
+                query = f"SELECT DISTINCT typeof(k) FROM json.`d{number}`; SELECT DISTINCT typeof(k) FROM t"
+                self.assertEqual(self.rows(query, *self.table(f"d{number}")), [in_spark, lossless])
+
+    def test_a_table_with_a_log_is_refused_by_name(self) -> None:
+        for name, log, data in [
+            ("Delta", "_delta_log/0.json", "k=1"),
+            ("Hudi", ".hoodie/hoodie.properties", "k=1"),
+            ("streaming", "_spark_metadata/0", "k=1"),
+            ("Iceberg", "metadata/v1.metadata.json", "data/k=1"),
+        ]:
+            self.fill(f"{name}/t/{log}", f"{name}/t/{data}/x.json")
+            for path in name, f"{name}/t", f"{name}/t/{data}", f"{name}/t/{data}/*.json":
+                with self.subTest(path):
+                    self.assertRegex(self.error(*self.table(path), "-e", "1"), f"NOT_IMPLEMENTED.* {name} ")
+            self.assertEqual(self.rows("TABLE t", *self.table(f"{name}/t/{data}/x.json")), ["1"])
+
+    def test_compressions(self) -> None:
+        top, rest = b"n\n1\n", "".join(f"{n}\n" for n in range(100_000)).encode()
+        for extension, pack in ("gz", gzip.compress), ("bz2", bz2.compress), ("deflate", zlib.compress):
+            with self.subTest(extension):
+                name, packed = f"x.csv.{extension}", pack(top) + pack(rest)
+                self.write(name, packed + bytes(9))
+                self.assertEqual(self.rows("SELECT count(n), max(n) FROM t", *self.table(name)), ["100001\t99999"])
+                for damaged in packed[:-1], packed + b"2\n", packed + b"\x1f", pack(top) + b"\0" + top:
+                    self.assertIn("damaged, cut short or followed", self.refusal(name, damaged))
+        for extension, name in ("lz4", "LZ4"), ("snappy", "Snappy"), ("zst", "Zstandard"):
+            self.assertRegex(self.refusal(f"x.json.{extension}", "{}"), f"NOT_IMPLEMENTED.*{name}")
+
+
+@needs_parquet
+class ParquetTest(FileTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.arrow = importlib.import_module("pyarrow")
+        self.parquet = importlib.import_module("pyarrow.parquet")
+
+    def store(self, names: list[str], *columns: Any) -> list[str]:
+        self.parquet.write_table(self.arrow.table(list(columns), names=names), self.folder / "x.parquet")
+        return self.table("x.parquet")
+
+    def test_the_old_calendar_is_rebased(self) -> None:
+        days = "0001-01-01", "1000-03-01", "1582-10-04", "1582-10-15", "1899-12-30", "2024-02-29"
+        expected = [f'{day}\t{day} 01:02:03\t{day} 01:02:03\t[{{"d":{day}}}]' for day in days]
+        self.assertEqual(self.rows("TABLE t", *self.table(SPARK / "julian_parquet"))[:-1], expected)
+        paris = self.table(SPARK / "julian_paris_parquet")
+        self.assertEqual(self.rows("SELECT new FROM t", *paris), ["2023-12-31 23:00:00"])
+        self.assertIn("old calendar", self.error(*paris, "-e", "SELECT old FROM t"))
+
+    def test_spark_2_wrote_the_old_calendar(self) -> None:
+        days = self.arrow.table({"d": self.arrow.array([-719164, -171596, -171595], self.arrow.date32())})
+        for version, expected in [
+            ("2.4.8", ["0001-01-01", "1500-03-01", "1500-03-01"]),
+            ("3.0.0", ["0000-12-30", "1500-03-10", "1500-03-11"]),
+        ]:
+            marked = days.replace_schema_metadata({"org.apache.spark.version": version})
+            self.parquet.write_table(marked, self.folder / "x.parquet")
+            self.assertEqual(self.rows("SELECT * FROM parquet.`x.parquet`"), expected)
+
+    def test_a_column_of_another_type_is_refused_only_where_it_is_read(self) -> None:
+        table = self.table(SPARK / "later_types_parquet")
+        self.assertEqual(self.rows("SELECT id, typeof(i) FROM t", *table), ["1\tinterval day"])
+        for column, name in ("v", "VARIANT"), ("c", "collations"):
+            self.assertRegex(
+                self.error(*table, "-e", f"SELECT {column} FROM t"), f"NOT_IMPLEMENTED.*`{column}`.*{name}"
+            )
+        wide = self.arrow.array([1], self.arrow.decimal256(50, 0))
+        table = self.store(["wide", "n"], wide, [7])
+        self.assertEqual(self.rows("SELECT n FROM t", *table), ["7"])
+        self.assertRegex(self.error(*table, "-e", "TABLE t"), "NOT_IMPLEMENTED.*`wide`")
+
+    def test_nanoseconds_are_not_dropped(self) -> None:
+        times = self.arrow.timestamp("ns")
+        whole, split = self.arrow.array([1000], times), self.arrow.array([[1001]], self.arrow.list_(times))
+        table = self.store(["whole", "split"], whole, split)
+        self.assertEqual(self.rows("SELECT whole FROM t", *table), ["1970-01-01 00:00:00.000001"])
+        self.assertIn("has nanoseconds", self.error(*table, "-e", "SELECT split FROM t"))
+
+    def test_two_columns_of_one_name(self) -> None:
+        self.assertIn("two columns named `a`", self.error(*self.store(["a", "a"], [1], [2]), "-e", "TABLE t"))
+
+    def test_a_changed_byte_is_noticed(self) -> None:
+        self.output("-o", "x.parquet", "-e", "SELECT hash(id) AS v FROM range(20000)")
+        data = bytearray((self.folder / "x.parquet").read_bytes())
+        data[5001] ^= 0x55
+        self.assertIn("CRC", self.refusal("x.parquet", bytes(data)))
+
+    def test_no_maximum_hides_a_nan(self) -> None:
+        query = "SELECT 1 AS n, d, array(float(d)) AS f FROM VALUES 1D, double('NaN') AS t(d)"
+        self.output("-o", "x.parquet", "-e", query)
+        group = self.parquet.read_metadata(self.folder / "x.parquet").row_group(0)
+        self.assertEqual([group.column(i).is_stats_set for i in range(3)], [True, False, False])
+
+    def test_strings_are_valid_utf8(self) -> None:
+        # The last two are valid only side by side.
+        query = "SELECT string(b) AS s, b FROM VALUES x'61ff62', x'c3', x'a9' AS t(b)"
+        self.output("-o", "x.parquet", "-e", query)
+        self.assertEqual(
+            self.parquet.read_table(self.folder / "x.parquet").to_pydict(),
+            {"s": ["a\ufffdb", "\ufffd", "\ufffd"], "b": [b"a\xffb", b"\xc3", b"\xa9"]},
         )
 
 
@@ -179,6 +339,33 @@ class CsvTest(FileTest):
         self.assertEqual(self.rows("SELECT sum(b) FROM t", *self.table("parts/*.csv")), ["6"])
         self.write("parts/3.csv", "b,a\n5,6\n")
         self.assertIn("3.csv, line 1", self.error(*self.table("parts"), "-e", "1"))
+        total = "SELECT sum(b) FROM t"
+        self.assertIn("3.csv, line 1", self.error(*self.table("parts", "schema=a INT, b INT"), "-e", total))
+        view = "CREATE TEMP VIEW t USING csv OPTIONS (path 'parts', header true{}); " + total
+        self.assertIn("has `b` where the table has `a`", self.error("-e", view.format("")))
+        self.assertEqual(self.rows(view.format(", enforceSchema true")), ["12.0"])
+
+    def test_a_stated_schema_may_rename_columns_but_not_move_them(self) -> None:
+        self.assertEqual(self.load("x.csv", "a,b\n1,2\n", "schema=x INT, B INT")[1:], ["1\t2"])
+        self.assertIn("has `a` where", self.refusal("x.csv", "a,b\n1,2\n", "schema=b INT, a INT"))
+        self.assertIn("not name", self.refusal("x.csv", "a,b\n1,2\n", "schema=x INT, b INT", "enforceSchema=false"))
+
+    def test_a_header_is_checked_at_each_scan(self) -> None:
+        self.write("x.csv", "a,b\n1,2\n")
+        os.mkfifo(self.folder / "later.sql")
+        command = [str(ISKRA), *self.table("x.csv"), "-f", "later.sql"]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True) as program:
+            # The program opens its script once it has loaded the table.
+            with (self.folder / "later.sql").open("w") as script:
+                self.write("x.csv", "b,a\n2,1\n")
+                script.write("TABLE t")
+            self.assertIn("The header differs", program.communicate()[1])
+
+    def test_a_late_number_keeps_its_digits(self) -> None:
+        doubles = [repr(n / 7) for n in range(1, 3000)]
+        self.assertEqual(self.load("x.csv", "\n".join(["a", *doubles]))[0], "t(a DOUBLE)")
+        late = self.load("x.csv", "\n".join(["a", *doubles, "9007199254740993.0"]))[-1]
+        self.assertRegex(late, r"^9007199254740993\.0+$")
 
 
 class JsonTest(FileTest):
@@ -250,6 +437,47 @@ class OutputTest(FileTest):
         self.assertEqual(self.rows("SELECT count(b) FROM t", *self.table("parts")), ["2"])
         self.assertIn("`a` is INT in the table", self.error(*self.table("parts"), "-e", "SELECT a FROM t"))
         self.assertIn("Cannot read x.parquet as Parquet", self.refusal("x.parquet", "a,b\n" * 9))
+
+    def test_a_null_alone_on_its_line_is_not_a_blank_line(self) -> None:
+        self.output("-o", "x.csv", "-e", "SELECT explode(array('a', NULL, '')) AS s")
+        self.assertEqual((self.folder / "x.csv").read_text(), 's\na\n"" \n""\n')
+        self.assertEqual(self.rows("SELECT * FROM csv.`x.csv`"), ["s", "a", "NULL", "NULL"])
+        self.assertEqual(self.load("x.csv", 's\na\n\n""\n')[1:], ["a", "NULL", ""])
+
+    def test_formulas_are_escaped_on_request(self) -> None:
+        query = "SELECT -1 AS `=n`, explode(array('=1+1', '@a', ' -b', '\\t+', 'c=d')) AS s"
+        self.assertEqual(self.output("--format", "csv", "-e", query).split("\n")[:2], ["=n,s", "-1,=1+1"])
+        escaped = "'=n,s\n-1,'=1+1\n-1,'@a\n-1,' -b\n-1,\"'\t+\"\n-1,c=d\n"
+        self.assertEqual(self.output("--format", "csv", "--option", "escapeFormulas=true", "-e", query), escaped)
+        self.output("-o", "x.csv", "--option", "escapeFormulas=true", "-e", query)
+        self.assertEqual((self.folder / "x.csv").read_text(), escaped)
+        self.assertEqual(self.rows("to_csv(struct(-1, '-1'), map('escapeFormulas', 'true'))"), ["-1,'-1"])
+
+    def test_json_is_valid_utf8(self) -> None:
+        query = "SELECT map(string(x'ff'), string(x'61c322')) AS m"
+        self.assertEqual(json.loads(self.output("--format", "jsonl", "-e", query)), {"m": {"\ufffd": 'a\ufffd"'}})
+
+    def test_an_output_file_changes_no_other_result(self) -> None:
+        first = "SELECT timestamp(0) AS t; SET TIME ZONE 'Asia/Tokyo';\n.format csv\n"
+        self.assertEqual(self.output("-o", "x.csv", "-e", first + "1"), self.output("-e", first))
+        for script in "1;\nnope;", "SELECT 1 / id FROM range(1);\n2;", "SELECT 1 / id FROM range(1);\nnope;":
+            self.write("x.sql", script)
+            self.assertEqual(self.start("-f", "x.sql", "-o", "x.csv", status=1), self.start("-f", "x.sql", status=1))
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
+    def test_a_file_keeps_its_owner(self) -> None:
+        path = self.write("x.csv", "old")
+        os.chown(path, 1234, 5678)
+        self.output("-o", "x.csv", "-e", "SELECT 1 AS n")
+        self.assertEqual((path.read_text(), path.stat().st_uid, path.stat().st_gid), ("n\n1\n", 1234, 5678))
+
+    def test_termination_leaves_no_draft(self) -> None:
+        endless = "SELECT id FROM range(9000000000000000000) WHERE id - 1 < 0"
+        with subprocess.Popen([ISKRA, "-o", "x.csv", "-e", endless], cwd=self.folder) as program:
+            while program.poll() is None and not any(path.stat().st_size for path in self.folder.iterdir()):
+                time.sleep(0.01)
+            program.terminate()
+        self.assertEqual((program.returncode, os.listdir(self.folder)), (-signal.SIGTERM, []))
 
     def test_only_the_last_result_is_written(self) -> None:
         self.assertEqual(self.rows("1; SELECT 2 AS n; CREATE TABLE t(a INT)", "-o", "x.csv"), ["1"])

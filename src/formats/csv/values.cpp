@@ -164,7 +164,7 @@ Kind CsvValues::other_kind(std::string_view text) const {
   const bool may_be_time =
       rules_ == Rules::spark || (is_iso && !has_nanoseconds(text)) || times_.has_timestamp_format();
   if (may_be_time && times_.timestamp(text, false)) return Kind::timestamp;
-  return rules_ != Rules::folder_names && read_boolean(text) ? Kind::boolean : Kind::string;
+  return read_boolean(text) ? Kind::boolean : Kind::string;
 }
 
 }  // namespace iskra::inline formats

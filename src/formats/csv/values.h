@@ -37,8 +37,7 @@ class CsvValues {
  public:
   enum class Rules : std::uint8_t {
     spark,
-    folder_names,  // Spark's for partitions, which are never BOOLEAN
-    lossless,      // `007` is text, digits are kept, and "" is not NULL. The option decimalMark applies
+    lossless,  // `007` is text, digits are kept, and "" is not NULL. The option decimalMark applies
   };
 
   CsvValues(const FormatOptions& options, const Settings& settings, Rules rules = Rules::spark);
