@@ -84,6 +84,7 @@ class CsvPartReader final : public RecordReader {
   bool read_record(Builder& out) override {
     if (!records_.next(out.arena())) return false;
     if (friendly_) records_.drop_empty_fields(reader_.width());
+    if (!friendly_) records_.normalise_breaks(out.arena());
     const auto fault = reader_.read(out, records_.fields, records_.text);
     if (friendly_ && records_.stray_quote != nullptr) {
       treat_malformed(out, records_.stray_quote, stray_quote_fault);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <string>
 
 #include "formats/append.h"
 #include "types/number_text.h"
@@ -18,6 +19,9 @@ CsvRecords::CsvRecords(TextInput& input, const FormatOptions& options)
       keeps_empty_rows_(options.flag("keepEmptyRows", true)),
       lines_to_skip_(parse_bare_integer(options.text("skipRows", "0")).value_or(-1)) {
   if (lines_to_skip_ < 0) throw Error("INVALID_OPTIONS.VALUE", "The option `skipRows` is a number of lines.");
+  const std::string_view from_break =
+      input.window().substr(std::min(input.window().find_first_of("\r\n"), input.window().size()));
+  line_break_ = from_break.starts_with("\r\n") ? "\r\n" : from_break.starts_with('\r') ? "\r" : "\n";
 }
 
 bool CsvRecords::next(Arena& arena) {
@@ -56,6 +60,20 @@ bool CsvRecords::first(Arena& arena) {
 
 void CsvRecords::drop_empty_fields(std::size_t width) {
   while (fields.size() > width && trim_blanks(fields.back().text).empty()) fields.pop_back();
+}
+
+void CsvRecords::normalise_breaks(Arena& arena) {
+  if (line_break_ == "\n") return;
+  for (CsvField& field : fields) {
+    if (!field.is_quoted || field.text.find(line_break_) == std::string_view::npos) continue;
+    std::string lines;
+    for (std::string_view rest = field.text; !rest.empty();) {
+      const bool breaks = rest.starts_with(line_break_);
+      lines += breaks ? '\n' : rest.front();
+      rest.remove_prefix(breaks ? line_break_.size() : 1);
+    }
+    field.text = arena.keep(lines);
+  }
 }
 
 const char* CsvRecords::place_of(std::size_t field) const {

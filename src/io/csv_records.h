@@ -25,6 +25,8 @@ class CsvRecords {
 
   /// Drops the empty fields past `width`, which a separator at the end of each line leaves.
   void drop_empty_fields(std::size_t width);
+  /// Turns the file's kind of line break into a line feed inside the fields, as Spark does.
+  void normalise_breaks(Arena& arena);
   /// Where a field starts, as near as that is known.
   [[nodiscard]] const char* place_of(std::size_t field) const;
 
@@ -38,6 +40,7 @@ class CsvRecords {
 
  private:
   TextInput& input_;
+  std::string_view line_break_;  // the file's first
   CsvSplitter splitter_;
   char comment_;
   bool keeps_empty_rows_;

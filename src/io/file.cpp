@@ -145,7 +145,7 @@ const Format& format_for(const FileSpec& spec, const std::vector<std::filesystem
 FormatOptions options_of(const FileSpec& spec) {
   FormatOptions options{{"mode", "FAILFAST"}};
   for (const auto& [key, value] : spec.options) options.set(key, value);
-  for (const auto* key : {"pathGlobFilter", "modifiedAfter", "modifiedBefore"}) options.allow_only(key, {});
+  for (const auto* key : {"modifiedAfter", "modifiedBefore"}) options.allow_only(key, {});
   for (const auto* key : {"ignoreCorruptFiles", "ignoreMissingFiles"}) options.allow_only(key, {"false"});
   return options;
 }

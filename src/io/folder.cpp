@@ -1,6 +1,7 @@
 #include "io/folder.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <iskra/error.h>
 
@@ -44,6 +45,28 @@ std::vector<fs::path> matches_of(const fs::path& pattern) {
   std::vector<fs::path> matches(distinct.begin(), distinct.end());
   std::erase_if(matches, is_hidden);
   return matches;
+}
+
+/// Hadoop's `{a,b}` is `@(a|b)` to fnmatch, for which a plain parenthesis must then be escaped.
+bool name_matches(const fs::path& file, std::string_view pattern) {
+  std::string extended;
+  int depth = 0;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const char c = pattern[at];
+    if (c == '\\') {
+      extended += pattern.substr(at++, 2);
+    } else if (c == '{') {
+      extended += "@(";
+      ++depth;
+    } else if (depth > 0 && (c == '}' || c == ',')) {
+      extended += c == ',' ? '|' : ')';
+      if (c == '}') --depth;
+    } else {
+      if (c == '(' || c == ')' || c == '|') extended += '\\';
+      extended += c;
+    }
+  }
+  return fnmatch(extended.c_str(), file.filename().c_str(), FNM_EXTMATCH) == 0;
 }
 
 bool is_iceberg_table(const fs::path& folder) {
@@ -158,7 +181,11 @@ Listing select_parts(const std::vector<Found>& found, const FormatOptions& optio
 
 Listing list_parts(const fs::path& path, const FormatOptions& options) {
   try {
-    return select_parts(find_files(path), options);
+    std::vector<Found> found = find_files(path);
+    if (const auto filter = options.find("pathGlobFilter")) {
+      std::erase_if(found, [&](const Found& one) { return !name_matches(one.file, *filter); });
+    }
+    return select_parts(found, options);
   } catch (const fs::filesystem_error& error) {
     throw Error("FAILED_READ_FILE", fmt::format("Cannot read {}: {}.", error.path1().native(), error.code().message()));
   }

@@ -26,8 +26,8 @@ struct Listing {
   std::vector<std::filesystem::path> left_out;
 };
 
-/// Lists a file, a folder or a pattern such as `logs/*.csv`. Takes the options recursiveFileLookup and basePath.
-/// Throws for a table whose own log says which files count, such as Delta's.
+/// Lists a file, a folder or a pattern such as `logs/*.csv`. Takes the options recursiveFileLookup, basePath and
+/// pathGlobFilter. Throws for a table whose own log says which files count, such as Delta's.
 Listing list_parts(const std::filesystem::path& path, const FormatOptions& options);
 
 }  // namespace iskra::inline io

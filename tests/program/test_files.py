@@ -108,6 +108,13 @@ class FolderTest(FileTest):
         self.fill("e/inner/1.json")
         self.assertIn("recursiveFileLookup", self.error(*self.table("e"), "-e", count))
 
+    def test_a_filter_on_names(self) -> None:
+        self.fill("d/a.json", "d/b (1).json", "d/c.json", "d/notes.txt")
+        for pattern, count in ("*.json", "3"), ("{a,c}.*", "2"), ("*(1).json", "1"):
+            self.assertEqual(
+                self.rows("SELECT count(*) FROM t", *self.table("d", f"pathGlobFilter={pattern}")), [count]
+            )
+
     def test_partition_columns_lie_below_what_a_pattern_matches(self) -> None:
         self.fill("d/y=2023/m=1/x.json", "d/y=2024/m=2/x.json")
         self.assertEqual(self.rows("SELECT * FROM json.`d/y=2024*`"), ["1\t2"])
@@ -344,6 +351,12 @@ class CsvTest(FileTest):
         view = "CREATE TEMP VIEW t USING csv OPTIONS (path 'parts', header true{}); " + total
         self.assertIn("has `b` where the table has `a`", self.error("-e", view.format("")))
         self.assertEqual(self.rows(view.format(", enforceSchema true")), ["12.0"])
+
+    def test_sparks_spelling_turns_the_files_line_breaks_into_line_feeds(self) -> None:
+        query = "CREATE TEMP VIEW t USING csv OPTIONS (path 'x.csv', multiLine true); SELECT max(hex(_c0)) FROM t"
+        for end, expected in ("\r\n", "780A79"), ("\n", "780D0A79"):
+            self.write("x.csv", f'a{end}"x\r\ny"{end}')
+            self.assertEqual(self.rows(query), [expected])
 
     def test_a_stated_schema_may_rename_columns_but_not_move_them(self) -> None:
         self.assertEqual(self.load("x.csv", "a,b\n1,2\n", "schema=x INT, B INT")[1:], ["1\t2"])
