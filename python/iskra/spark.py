@@ -126,8 +126,8 @@ def _check_tokens(spark: SparkSession, tokens: list[str], columns: list[str]) ->
         raise _refusal(f"{min(found)}(), which follows Spark's partitions. Add it with withColumn")
     if found := called & (OF_SESSION | OF_USER) or words & OF_USER - set(map(str.lower, columns)):
         raise _refusal(f"{min(found)}(), which follows Spark's session")
-    # Spark lists these two keywords as functions of no class, as it does the user's.
-    for name in sorted(filter(str.isidentifier, called - {"between", "case"})):
+    # Spark lists the keyword CASE as a function of no class, as it does those of the user.
+    for name in sorted(filter(str.isidentifier, called - {"case"})):
         if spark.catalog.functionExists(_quoted(name)) and _is_users(
             spark.catalog.getFunction(_quoted(name)).className
         ):
