@@ -10,28 +10,28 @@
 
 namespace iskra {
 
-/// The families of SQL types. The numeric kinds up to `float64` are in widening order.
+/// The families of SQL types. A kind keeps its number in every release, and the order of the numbers means nothing.
 enum class Kind : std::uint8_t {
-  null,
-  boolean,
-  int8,
-  int16,
-  int32,
-  int64,
-  float32,
-  float64,
-  decimal,
-  string,
-  binary,
-  date,
-  timestamp,
-  timestamp_ntz,
-  year_month,
-  day_time,
-  interval,
-  array,
-  map,
-  structure,
+  null = 0,
+  boolean = 1,
+  int8 = 2,
+  int16 = 3,
+  int32 = 4,
+  int64 = 5,
+  float32 = 6,
+  float64 = 7,
+  decimal = 8,
+  string = 9,
+  binary = 10,
+  date = 11,
+  timestamp = 12,
+  timestamp_ntz = 13,
+  year_month = 14,
+  day_time = 15,
+  interval = 16,
+  array = 17,
+  map = 18,
+  structure = 19,
 };
 
 /// The units that bound a year-month or day-time interval type.
@@ -55,15 +55,15 @@ class ISKRA_API Type {
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
-  [[nodiscard]] bool is_integral() const { return kind_ >= Kind::int8 && kind_ <= Kind::int64; }
-  [[nodiscard]] bool is_floating() const { return kind_ == Kind::float32 || kind_ == Kind::float64; }
-  [[nodiscard]] bool is_numeric() const { return kind_ >= Kind::int8 && kind_ <= Kind::decimal; }
-  [[nodiscard]] bool is_datetime() const { return kind_ >= Kind::date && kind_ <= Kind::timestamp_ntz; }
-  [[nodiscard]] bool is_ansi_interval() const { return kind_ == Kind::year_month || kind_ == Kind::day_time; }
-  [[nodiscard]] bool is_nested() const { return kind_ >= Kind::array; }
+  [[nodiscard]] bool is_integral() const;
+  [[nodiscard]] bool is_floating() const;
+  [[nodiscard]] bool is_numeric() const;
+  [[nodiscard]] bool is_datetime() const;
+  [[nodiscard]] bool is_ansi_interval() const;
+  [[nodiscard]] bool is_nested() const;
   /// Whether `kind` occurs in this type at any depth.
   [[nodiscard]] bool contains(Kind kind) const;
-  [[nodiscard]] bool is_orderable() const { return !contains(Kind::map) && !contains(Kind::interval); }
+  [[nodiscard]] bool is_orderable() const;
 
   [[nodiscard]] int precision() const { return first_; }
   [[nodiscard]] int scale() const { return second_; }

@@ -128,14 +128,14 @@ Value Value::structure(const NamedValues& fields) {
 }
 
 Type Value::type() const {
-  if (kind() >= Kind::array) return ValueAccess::nested_type(*this);
+  if (is_in(kind(), KindGroup::nested)) return ValueAccess::nested_type(*this);
   if (kind() == Kind::decimal) return Type::decimal(tag_.first, tag_.second);
-  if (kind() != Kind::year_month && kind() != Kind::day_time) return kind();
+  if (!is_in(kind(), KindGroup::ansi_interval)) return kind();
   return Type::interval(static_cast<IntervalUnit>(tag_.first), static_cast<IntervalUnit>(tag_.second));
 }
 
 std::size_t Value::size() const {
-  if (kind() < Kind::array) refuse("ARRAY, MAP or STRUCT");
+  if (!is_in(kind(), KindGroup::nested)) refuse("ARRAY, MAP or STRUCT");
   const Cell cell = ValueAccess::nested_cell(*this);
   return kind() == Kind::structure ? cell.vector->child_count : cell.length();
 }
@@ -184,7 +184,7 @@ std::int64_t Value::to_integer(std::int64_t least, std::int64_t most) const {
                               : kind() == Kind::int16 ? bits<std::int16_t>()
                               : kind() == Kind::int32 ? bits<std::int32_t>()
                                                       : bits<std::int64_t>();
-  if (kind() < Kind::int8 || kind() > Kind::int64) refuse("an integer");
+  if (!is_in(kind(), KindGroup::integral)) refuse("an integer");
   if (number >= least && number <= most) return number;
   throw Error("CAST_OVERFLOW", fmt::format("{} is not within {} and {}.", number, least, most));
 }
@@ -193,7 +193,7 @@ double Value::to_double() const {
   if (kind() == Kind::float64) return bits<double>();
   if (kind() == Kind::float32) return bits<float>();
   if (kind() == Kind::decimal) return iskra::to_double(Decimal{bits<Int128>(), tag_.second});
-  if (kind() < Kind::int8 || kind() > Kind::int64) refuse("a number");
+  if (!is_in(kind(), KindGroup::integral)) refuse("a number");
   return static_cast<double>(as<std::int64_t>());
 }
 

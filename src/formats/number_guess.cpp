@@ -9,6 +9,7 @@
 #include "formats/append.h"
 #include "formats/scan.h"
 #include "types/decimal.h"
+#include "types/kinds.h"
 #include "types/number_text.h"
 
 namespace iskra::inline formats {
@@ -39,7 +40,8 @@ bool is_shortest_form(std::string_view text) {
 }  // namespace
 
 void NumberGuess::widen(Kind kind, std::int64_t whole, std::int64_t scale) {
-  kind_ = kind == Kind::float64 || kind_ == Kind::float64 ? Kind::float64 : std::max(kind, kind_);
+  if (kind == Kind::float64 || (kind_ != Kind::float64 && properties_of(kind).rank > properties_of(kind_).rank))
+    kind_ = kind;
   whole_ = std::max(whole_, whole);
   scale_ = std::max(scale_, scale);
 }

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "formats/json/writer.h"
 #include "syntax/parse.h"
+#include "types/kinds.h"
 
 namespace iskra::inline formats {
 namespace {
@@ -28,24 +29,16 @@ Type read_type(simdjson::dom::element json) {
 }  // namespace
 
 std::string type_to_json(const Type& type) {
-  switch (type.kind()) {
-    case Kind::int8:
-      return R"("byte")";
-    case Kind::int16:
-      return R"("short")";
-    case Kind::int32:
-      return R"("integer")";
-    case Kind::int64:
-      return R"("long")";
-    case Kind::array:
-      return fmt::format(R"({{"type":"array","elementType":{},"containsNull":true}})", type_to_json(type.element()));
-    case Kind::map:
-      return fmt::format(R"({{"type":"map","keyType":{},"valueType":{},"valueContainsNull":true}})",
-                         type_to_json(type.key()), type_to_json(type.value()));
-    case Kind::structure:
-      break;
-    default:
-      return fmt::format(R"("{}")", type.to_string());
+  if (!type.is_nested()) {
+    const std::string_view name = properties_of(type.kind()).json_name;
+    return fmt::format(R"("{}")", name.empty() ? type.to_string() : name);
+  }
+  if (type.is(Kind::array)) {
+    return fmt::format(R"({{"type":"array","elementType":{},"containsNull":true}})", type_to_json(type.element()));
+  }
+  if (type.is(Kind::map)) {
+    return fmt::format(R"({{"type":"map","keyType":{},"valueType":{},"valueContainsNull":true}})",
+                       type_to_json(type.key()), type_to_json(type.value()));
   }
   std::string fields;
   for (const Field& field : type.fields()) {

@@ -7,41 +7,58 @@
 
 #include "base/names.h"
 #include "types/decimal.h"
+#include "types/kinds.h"
 
 namespace iskra::inline types {
 namespace {
 
-// For each kind of source, a letter for each kind of target:
-//   i  implicit in both modes      a  implicit under ANSI, explicit in the legacy mode
-//   x  explicit in both modes      l  explicit in the legacy mode only
-// The columns: NULL, BOOLEAN | the integers | FLOAT, DOUBLE, DECIMAL | STRING, BINARY | DATE, TIMESTAMP, TIMESTAMP_NTZ
-// | year-month, day-time and calendar intervals.
-constexpr std::array<std::string_view, 17> casts = {
-    "ii iiii iii ii iii iii",  // NULL
-    ".i xxxx xxx i. .l. ...",  // BOOLEAN
-    ".x iiii iii il .x. xx.",  // TINYINT
-    ".x iiii iii il .x. xx.",  // SMALLINT
-    ".x iiii iii il .x. xx.",  // INT
-    ".x iiii iii il .x. xx.",  // BIGINT
-    ".x iiii iii i. .x. ...",  // FLOAT
-    ".x iiii iii i. .x. ...",  // DOUBLE
-    ".x iiii iii i. .x. xx.",  // DECIMAL
-    ".a iiii iii ii iii aax",  // STRING
-    ".. .... ... ii ... ...",  // BINARY
-    ".l llll lll i. iii ...",  // DATE
-    ".l xxxx xxx i. iii ...",  // TIMESTAMP
-    ".. .... ... i. iii ...",  // TIMESTAMP_NTZ
-    ".. xxxx ..x i. ... i..",  // year-month
-    ".. xxxx ..x i. ... .i.",  // day-time
-    ".. .... ... a. ... ..i",  // calendar interval
+enum class CastRule : std::uint8_t {
+  never,
+  legacy_only,  // explicit, and in the legacy mode only
+  explicitly,
+  implicitly_under_ansi,  // explicit in the legacy mode
+  implicitly,
 };
 
-char flat_cast(const Type& from, const Type& to) {
-  constexpr std::array<std::size_t, 17> columns = {0, 1, 3, 4, 5, 6, 8, 9, 10, 12, 13, 15, 16, 17, 19, 20, 21};
-  return casts[static_cast<std::size_t>(from.kind())][columns[static_cast<std::size_t>(to.kind())]];
+struct Casts {
+  KindSet from;
+  KindSet to;
+  CastRule rule;
+};
+
+constexpr KindSet integers(KindGroup::integral);
+constexpr KindSet exact_numbers = integers | KindSet{Kind::decimal};
+constexpr KindSet numbers = exact_numbers | KindSet(KindGroup::floating);
+constexpr KindSet datetimes(KindGroup::datetime);
+constexpr KindSet ansi_intervals(KindGroup::ansi_interval);
+
+/// The casts between two kinds that are not nested. Besides, NULL casts to any kind, and any kind to itself and to
+/// STRING.
+constexpr auto casts = std::to_array<Casts>({
+    {numbers, numbers, CastRule::implicitly},
+    {datetimes, datetimes, CastRule::implicitly},
+    {{Kind::string}, numbers | datetimes | KindSet{Kind::binary}, CastRule::implicitly},
+    {{Kind::string}, ansi_intervals | KindSet{Kind::boolean}, CastRule::implicitly_under_ansi},
+    {{Kind::interval}, {Kind::string}, CastRule::implicitly_under_ansi},
+    {{Kind::string}, {Kind::interval}, CastRule::explicitly},
+    {numbers, {Kind::boolean, Kind::timestamp}, CastRule::explicitly},
+    {{Kind::boolean, Kind::timestamp}, numbers, CastRule::explicitly},
+    {exact_numbers, ansi_intervals, CastRule::explicitly},
+    {ansi_intervals, exact_numbers, CastRule::explicitly},
+    {integers, {Kind::binary}, CastRule::legacy_only},
+    {{Kind::boolean}, {Kind::timestamp}, CastRule::legacy_only},
+    {{Kind::date, Kind::timestamp}, {Kind::boolean}, CastRule::legacy_only},
+    {{Kind::date}, numbers, CastRule::legacy_only},
+});
+
+CastRule flat_cast(const Type& from, const Type& to) {
+  for (const Casts& row : casts) {
+    if (row.from.contains(from.kind()) && row.to.contains(to.kind())) return row.rule;
+  }
+  return from.is(to.kind()) || to.is(Kind::string) ? CastRule::implicitly : CastRule::never;
 }
 
-bool is_atomic(const Type& type) { return type.kind() > Kind::null && type.kind() < Kind::interval; }
+bool is_atomic(const Type& type) { return properties_of(type.kind()).atomic; }
 
 int whole_digits(const Type& decimal) { return decimal.precision() - decimal.scale(); }
 
@@ -133,7 +150,8 @@ bool cast_may_give_null(const Type& from, const Type& to) {
 bool can_cast(const Type& from, const Type& to, Mode mode) {
   if (from.is(Kind::null) || to.is(Kind::string)) return true;
   if (!from.is_nested() && !to.is_nested()) {
-    return flat_cast(from, to) != '.' && (flat_cast(from, to) != 'l' || mode == Mode::legacy);
+    const CastRule rule = flat_cast(from, to);
+    return rule == CastRule::legacy_only ? mode == Mode::legacy : rule != CastRule::never;
   }
   if (mode == Mode::legacy && from.is(Kind::map) && to.is(Kind::map) && cast_may_give_null(from.key(), to.key())) {
     return false;
@@ -144,7 +162,8 @@ bool can_cast(const Type& from, const Type& to, Mode mode) {
 bool can_cast_implicitly(const Type& from, const Type& to, Mode mode) {
   if (from.is(Kind::null)) return true;
   if (!from.is_nested() && !to.is_nested()) {
-    return flat_cast(from, to) == 'i' || (flat_cast(from, to) == 'a' && mode != Mode::legacy);
+    const CastRule rule = flat_cast(from, to);
+    return rule == CastRule::implicitly_under_ansi ? mode != Mode::legacy : rule == CastRule::implicitly;
   }
   return fields_agree(from, to,
                       [mode](const Type& one, const Type& other) { return can_cast_implicitly(one, other, mode); });
@@ -153,13 +172,14 @@ bool can_cast_implicitly(const Type& from, const Type& to, Mode mode) {
 std::optional<Type> tightest_common_type(const Type& left, const Type& right, Mode mode) {
   if (left == right || right.is(Kind::null)) return left;
   if (left.is(Kind::null)) return right;
-  const Type& lower = left.kind() < right.kind() ? left : right;
-  const Type& upper = left.kind() < right.kind() ? right : left;
+  const bool right_is_wider = properties_of(left.kind()).rank < properties_of(right.kind()).rank;
+  const Type& lower = right_is_wider ? left : right;
+  const Type& upper = right_is_wider ? right : left;
   if (upper.is(Kind::decimal)) return lower.is_integral() && holds(upper, lower) ? std::optional(upper) : std::nullopt;
   if (lower.is_numeric() && upper.is_numeric()) {
     return upper.is(Kind::float32) && mode != Mode::legacy ? Kind::float64 : upper;
   }
-  if (lower.is_datetime() && upper.is_datetime()) return lower.is(Kind::timestamp) ? lower : upper;
+  if (lower.is_datetime() && upper.is_datetime()) return upper;
   if (!left.is(right.kind())) return std::nullopt;
   if (left.is(Kind::string)) return Kind::string;
   if (left.is_ansi_interval()) {
@@ -194,19 +214,8 @@ std::optional<Type> comparison_type(const Type& left, const Type& right, Mode mo
 }
 
 Type decimal_type_for(const Type& numeric) {
-  // clang-format off
-  switch (numeric.kind()) {
-    case Kind::boolean: return Type::decimal(1, 0);
-    case Kind::int8: return Type::decimal(3, 0);
-    case Kind::int16: return Type::decimal(5, 0);
-    case Kind::int32: return Type::decimal(10, 0);
-    case Kind::int64: return Type::decimal(20, 0);
-    case Kind::float32: return Type::decimal(14, 7);
-    case Kind::float64: return Type::decimal(30, 15);
-    case Kind::decimal: return numeric;
-    default: return Type::decimal(max_decimal_precision, 18);
-  }
-  // clang-format on
+  const KindProperties& properties = properties_of(numeric.kind());
+  return numeric.is(Kind::decimal) ? numeric : Type::decimal(properties.precision, properties.scale);
 }
 
 }  // namespace iskra::inline types

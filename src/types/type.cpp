@@ -8,16 +8,12 @@
 #include <utility>
 
 #include "base/names.h"
+#include "types/kinds.h"
 
 namespace iskra {
 namespace {
 
 constexpr int max_precision = 38;
-
-constexpr std::array<std::string_view, 20> kind_names = {
-    "void",     "boolean",  "tinyint",  "smallint", "int",  "bigint",    "float",
-    "double",   "decimal",  "string",   "binary",   "date", "timestamp", "timestamp_ntz",
-    "interval", "interval", "interval", "array",    "map",  "struct"};
 
 constexpr std::array<std::string_view, 6> unit_names = {"year", "month", "day", "hour", "minute", "second"};
 
@@ -26,7 +22,7 @@ std::string flat_name(const Type& type) {
   if (type.is(Kind::string) && type.length() >= 0) {
     return fmt::format("{}({})", type.is_padded() ? "char" : "varchar", type.length());
   }
-  std::string name(kind_names[static_cast<std::size_t>(type.kind())]);
+  std::string name(properties_of(type.kind()).name);
   if (type.is_ansi_interval()) {
     name.append(" ").append(unit_names[static_cast<std::size_t>(type.first_unit())]);
     if (type.last_unit() != type.first_unit()) {
@@ -142,6 +138,17 @@ Type Type::structure(std::vector<Field> fields) {
   return type;
 }
 
+bool Type::is_integral() const { return is_in(kind_, KindGroup::integral); }
+bool Type::is_floating() const { return is_in(kind_, KindGroup::floating); }
+bool Type::is_numeric() const { return is_integral() || is_floating() || is(Kind::decimal); }
+bool Type::is_datetime() const { return is_in(kind_, KindGroup::datetime); }
+bool Type::is_ansi_interval() const { return is_in(kind_, KindGroup::ansi_interval); }
+bool Type::is_nested() const { return is_in(kind_, KindGroup::nested); }
+
+bool Type::is_orderable() const {
+  return properties_of(kind_).orderable && std::ranges::all_of(fields(), &Type::is_orderable, &Field::type);
+}
+
 bool Type::contains(Kind kind) const {
   return kind_ == kind ||
          std::ranges::any_of(fields(), [kind](const Field& field) { return field.type.contains(kind); });
@@ -168,5 +175,7 @@ bool Type::same_shape(const Type& other) const {
   return kind_ == other.kind_ && first_ == other.first_ && second_ == other.second_ &&
          std::ranges::equal(fields(), other.fields(), &Type::same_shape, &Field::type, &Field::type);
 }
+
+Storage types::storage_of(const Type& type) { return properties_of(type.kind()).storage; }
 
 }  // namespace iskra

@@ -8,43 +8,6 @@
 
 namespace iskra::inline vector {
 
-Storage storage_of(const Type& type) {
-  switch (type.kind()) {
-    case Kind::null:
-    case Kind::boolean:
-    case Kind::int8:
-      return Storage::int8;
-    case Kind::int16:
-      return Storage::int16;
-    case Kind::int32:
-    case Kind::date:
-    case Kind::year_month:
-      return Storage::int32;
-    case Kind::int64:
-    case Kind::timestamp:
-    case Kind::timestamp_ntz:
-    case Kind::day_time:
-      return Storage::int64;
-    case Kind::float32:
-      return Storage::float32;
-    case Kind::float64:
-      return Storage::float64;
-    case Kind::decimal:
-      return Storage::int128;
-    case Kind::string:
-    case Kind::binary:
-      return Storage::text;
-    case Kind::interval:
-      return Storage::interval;
-    case Kind::array:
-    case Kind::map:
-      return Storage::list;
-    case Kind::structure:
-      break;
-  }
-  return Storage::record;
-}
-
 Vector null_vector(Arena& arena, const Type& type, Index size) {
   const Mask none = arena.allocate_zeroed<std::uint8_t>(size);
   const Storage storage = storage_of(type);

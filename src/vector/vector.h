@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "base/arena.h"
+#include "types/kinds.h"
 #include "types/scalars.h"
 
 namespace iskra::inline vector {
@@ -19,11 +20,6 @@ using Index = std::int32_t;
 using Mask = const std::uint8_t*;
 
 inline bool is_set(Mask mask, Index row) { return mask == nullptr || mask[row] != 0; }
-
-/// How values lie in memory. BOOLEAN (0 or 1) and the NULL type are `int8`; a map is a list of records (key, value).
-enum class Storage : std::uint8_t { int8, int16, int32, int64, int128, float32, float64, text, interval, list, record };
-
-Storage storage_of(const Type& type);
 
 /// The type in which a vector holds the values of a C++ type from scalars.h.
 template <class T>
@@ -138,7 +134,7 @@ decltype(auto) with_flat_type(Storage storage, Work&& work) {
   // clang-format on
 }
 
-inline bool is_flat(Storage storage) { return storage < Storage::list; }
+inline bool is_flat(Storage storage) { return storage != Storage::list && storage != Storage::record; }
 
 /// The bytes in one slot of a flat storage.
 inline std::size_t width_of(Storage storage) {

@@ -6,7 +6,8 @@ add_custom_command(
   DEPENDS extract_examples.py ${pages}
   VERBATIM)
 
-add_executable(iskra_api_tests context_test.cpp expression_test.cpp table_test.cpp value_test.cpp docs_test.cpp)
+add_executable(iskra_api_tests context_test.cpp expression_test.cpp table_test.cpp type_test.cpp value_test.cpp
+                               docs_test.cpp)
 target_link_libraries(iskra_api_tests PRIVATE iskra::iskra GTest::gtest_main)
 find_package(Arrow QUIET)
 if(Arrow_FOUND)

@@ -1,5 +1,6 @@
 #include "functions/array/arguments.h"
 #include "functions/array/time_sequence.h"
+#include "functions/cast/caster.h"
 #include "vector/segments.h"
 
 namespace iskra::inline functions {
@@ -47,9 +48,8 @@ NodePtr bind_sequence(Binding& binding) {
     binding.refuse("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES",
                    fmt::format("`sequence` counts integers, dates or timestamps, not {}.", type.to_sql()));
   }
-  const Kernel kernels[] = {count_by_steps<std::int8_t>, count_by_steps<std::int16_t>, count_by_steps<std::int32_t>,
-                            count_by_steps<std::int64_t>};
-  return binding.make(Type::array(type), kernels[static_cast<int>(type.kind()) - static_cast<int>(Kind::int8)]);
+  return binding.make(Type::array(type),
+                      with_integer_type(type.kind(), []<class T>(T) -> Kernel { return count_by_steps<T>; }));
 }
 
 }  // namespace

@@ -78,14 +78,14 @@ NodePtr Caster::from_integer(const NodePtr& value, const Type& type) const {
   const Kind from = value->type.kind();
   if (type.is(Kind::binary)) return step(cast(value, Kind::int64), type, integer_bytes(width_of(storage_of(from))));
   if (type.is(Kind::decimal)) {
-    constexpr std::array<int, 4> digits = {3, 5, 10, 19};
+    const int digits = with_integer_type(from, []<class T>(T) { return std::numeric_limits<T>::digits10 + 1; });
     const NodePtr wide = cast(value, Kind::int64);
-    if (type.precision() - type.scale() >= digits[static_cast<int>(from) - static_cast<int>(Kind::int8)]) {
+    if (type.precision() - type.scale() >= digits) {
       return step(wide, type, scale_up<std::int64_t>(type.scale()));
     }
     return step(wide, type, scalar([](Call& call, std::int64_t number) { return fit(call, {number, 0}); }));
   }
-  if (from < Kind::int32) {
+  if (from == Kind::int8 || from == Kind::int16) {
     if (!type.is(Kind::int32)) return through(Kind::int32, value, type);
     return step(value, type,
                 from == Kind::int8 ? convert<std::int8_t, std::int32_t>() : convert<std::int16_t, std::int32_t>());

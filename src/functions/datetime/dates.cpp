@@ -27,7 +27,7 @@ void expect_days(Binding& binding) {
       binding.refuse("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER",
                      fmt::format("{} is not a number of days.", excerpt(*text)));
     }
-  } else if (kind == Kind::boolean || (kind > Kind::int32 && kind != Kind::string)) {
+  } else if (!KindSet{Kind::null, Kind::int8, Kind::int16, Kind::int32, Kind::string}.contains(kind)) {
     binding.refuse_type(1, "INT, SMALLINT or TINYINT");
   }
 }

@@ -11,8 +11,7 @@ namespace {
 /// The DECIMAL for an integer beside one. A literal takes only the digits that it has.
 Type decimal_operand(const Bound& operand) {
   const Node& node = *operand.node;
-  if (!operand.is_literal || node.type.kind() <= Kind::int8 || node.type.is(Kind::decimal))
-    return decimal_type_for(node.type);
+  if (!operand.is_literal || !node.type.is_integral() || node.type.is(Kind::int8)) return decimal_type_for(node.type);
   const std::int64_t value = node.type.is(Kind::int16)   ? node.constant().as<std::int16_t>()
                              : node.type.is(Kind::int32) ? node.constant().as<std::int32_t>()
                                                          : node.constant().as<std::int64_t>();

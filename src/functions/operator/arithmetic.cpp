@@ -18,7 +18,8 @@ std::string_view overflow_condition(const Binding& binding, std::string_view con
 
 NodePtr bind_numbers(Binding& binding, Operator operation) {
   const auto is_plain = [&](std::size_t side) {
-    return binding.type(side).kind() <= Kind::float64 && !binding.type(side).is(Kind::boolean);
+    const Type& type = binding.type(side);
+    return type.is(Kind::null) || type.is_integral() || type.is_floating();
   };
   promote_strings(binding);
   const bool is_null_by_number = binding.type(0).is(Kind::null) && binding.type(1).is_numeric();
@@ -36,8 +37,8 @@ NodePtr bind_numbers(Binding& binding, Operator operation) {
   if (type.is_floating() && operation == Operator::quotient)
     refuse_operands(binding, "integers, decimals or intervals");
 
-  const auto condition =
-      overflow_condition(binding, type.kind() < Kind::int32 ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW");
+  const auto condition = overflow_condition(
+      binding, type.is(Kind::int8) || type.is(Kind::int16) ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW");
   binding.traits.lenient = binding.traits.lenient || binding.settings().is_legacy();
   if (type.is(Kind::decimal)) return bind_decimal_arithmetic(binding, operation);
   Overload overload = type.is_integral() ? integer_arithmetic(operation, type.kind(), condition)

@@ -54,12 +54,8 @@ Struct owning(Struct result, std::unique_ptr<Parts> parts) {
 }
 
 std::string format_of(const Type& type) {
-  // In the order of Kind.
-  static constexpr auto formats =
-      std::to_array<std::string_view>({"n", "b",   "c",       "s",    "i",   "l",   "f",   "g",  "d:", "u",
-                                       "z", "tdD", "tsu:UTC", "tsu:", "tiM", "tDu", "tin", "+l", "+m", "+s"});
   if (type.is(Kind::decimal)) return fmt::format("d:{},{}", type.precision(), type.scale());
-  return std::string(formats[static_cast<std::size_t>(type.kind())]);
+  return std::string(properties_of(type.kind()).arrow_format);
 }
 
 struct SchemaParts {
