@@ -139,7 +139,14 @@ value
   | base=primary suffixes+=suffix*
   ;
 
-suffix : '[' index=expression ']' | '.' member=word | '.' all=star | '::' target=dataType;
+// After a colon, members and subscripts are the steps of a path into a VARIANT.
+suffix
+  : colon=':'? '[' index=expression ']'
+  | (colon=':' | '.') member=word
+  | '.' all=star
+  | '::' target=dataType
+  | COLLATE collation=qualifiedName
+  ;
 
 primary
   : constant=literal
@@ -197,6 +204,7 @@ dataType
   | STRUCT ('<' members=fieldList? '>' | '<>')
   | INTERVAL unit=INTERVAL_UNIT (TO lastUnit=INTERVAL_UNIT)?
   | plainName ('(' sizes+=NUMBER (',' sizes+=NUMBER)* ')' | zone=(WITH | WITHOUT) WORD? TIME ZONE)?
+    (COLLATE collation=qualifiedName)?
   ;
 
 fieldList : members+=field (',' members+=field)*;
@@ -222,7 +230,7 @@ plainName
 
 // These go on from an operand, so they are names where an operand starts.
 joiningKeyword
-  : AND | ARRAY | AS | DEFAULT | DIV | ESCAPE | EXCEPT | FILTER | FOR | GROUP | HAVING | IGNORE | ILIKE | IN | BARE_IN
+  : AND | ARRAY | AS | COLLATE | DEFAULT | DIV | ESCAPE | EXCEPT | FILTER | FOR | GROUP | HAVING | IGNORE | ILIKE | IN | BARE_IN
   | INTERSECT | IS | LIKE | LIMIT | MAP | MINUS | OFFSET | OR | ORDER | OUTER | OVER | PLACING | REGEXP | RESPECT
   | RLIKE | STRUCT | UNION | VALUES | WHERE | WINDOW | WITHIN
   ;

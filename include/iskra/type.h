@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace iskra {
@@ -32,6 +33,8 @@ enum class Kind : std::uint8_t {
   array = 17,
   map = 18,
   structure = 19,
+  variant = 20,
+  time = 21,
 };
 
 /// The units that bound a year-month or day-time interval type.
@@ -42,13 +45,18 @@ struct Field;
 /// A SQL type: an immutable value that is cheap to copy.
 class ISKRA_API Type {
  public:
-  /// A type without parameters, or Spark's default for its kind: DECIMAL(10,0), YEAR TO MONTH, DAY TO SECOND.
+  /// A type without parameters, or Spark's default for its kind: DECIMAL(10,0), TIME(6), YEAR TO MONTH,
+  /// DAY TO SECOND.
   Type(Kind kind = Kind::null);
 
   static Type decimal(int precision, int scale);
   static Type interval(IntervalUnit first, IntervalUnit last);
   /// CHAR(length) if `padded`, otherwise VARCHAR(length). The kind is `string`; only table columns keep the length.
   static Type bounded_string(int length, bool padded);
+  /// STRING COLLATE `collation`, such as "UTF8_LCASE" or "de_CI".
+  static Type collated_string(std::string_view collation);
+  /// TIME with 0 to 6 digits after the second.
+  static Type time(int precision);
   static Type array(Type element);
   static Type map(Type key, Type value);
   static Type structure(std::vector<Field> fields);
@@ -72,6 +80,10 @@ class ISKRA_API Type {
   /// The length of a CHAR or VARCHAR, or -1 for STRING.
   [[nodiscard]] int length() const { return first_ - 1; }
   [[nodiscard]] bool is_padded() const { return second_ != 0; }
+  /// The name of a string's collation.
+  [[nodiscard]] std::string collation() const;
+  /// Whether a string at any depth has a collation other than UTF8_BINARY.
+  [[nodiscard]] bool has_collation() const { return collation_ != 0; }
 
   /// An array's element type, or a map's entry type `struct<key, value>`.
   [[nodiscard]] const Type& element() const;
@@ -93,7 +105,8 @@ class ISKRA_API Type {
  private:
   Kind kind_;
   std::uint8_t second_ = 0;
-  std::int32_t first_ = 0;  // for a nested type, its fields at all depths
+  std::uint16_t collation_ = 0;  // for a nested type, whether a part has one
+  std::int32_t first_ = 0;       // for a nested type, its fields at all depths
   std::shared_ptr<const std::vector<Field>> fields_;
 };
 

@@ -15,6 +15,14 @@ namespace iskra::inline expr {
 
 struct Function;
 
+/// How firmly a string holds to its collation. Where strings meet, the firmest gives its collation to the others.
+enum class CollationStrength : std::uint8_t {
+  unstated,  // `fallback` for a plain constant, and otherwise `implicit`
+  fallback,  // as of a literal
+  implicit,  // as of a column
+  stated,    // by COLLATE
+};
+
 /// An expression as the binder gives it.
 struct Bound {
   NodePtr node;
@@ -25,6 +33,7 @@ struct Bound {
   /// Whether it is written as a literal, which Spark's coercion of decimals and strings tells from other constants.
   bool is_literal = false;
   bool is_session_variable = false;
+  CollationStrength collation_strength = CollationStrength::unstated;
 };
 
 enum class CastStyle : std::uint8_t {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "types/coercion.h"
 
@@ -127,6 +128,14 @@ Function& Function::commutative() {
 
 Function& FunctionRegistry::define(std::string_view name, std::string_view description) {
   return functions_.emplace_back(Function{.name = std::string(name), .description = description, .family = family_});
+}
+
+Function& FunctionRegistry::defined(std::string_view name) {
+  const auto found = std::ranges::find_if(functions_, [name](const Function& function) {
+    return function.name == name || std::ranges::count(function.aliases, name) > 0;
+  });
+  if (found == functions_.end()) throw std::logic_error(fmt::format("`{}` is not defined.", name));
+  return *found;
 }
 
 void FunctionRegistry::seal() {

@@ -82,6 +82,17 @@ struct Function {
   bool is_commutative = false;
   std::vector<Overload> overloads;
   Bind binder;
+
+  /// What the function does where an argument has a collation. functions/collation/rules.cpp sets it.
+  struct Collated {
+    /// Gives the arguments their common collation, before the call is named.
+    std::function<void(Binding&)> unify;
+    /// Takes the place of the usual binding.
+    Bind bind;
+  };
+  Collated collated;
+  /// The strength of its result's collation, where the arguments do not decide that.
+  CollationStrength collation_strength = CollationStrength::unstated;
 };
 
 /// Functions by name.
@@ -91,6 +102,8 @@ class FunctionRegistry {
   void begin_family(std::string_view family) { family_ = family; }
   /// The texts of a declaration must outlive the library.
   Function& define(std::string_view name, std::string_view description);
+  /// The function that has been defined with this name or alias.
+  Function& defined(std::string_view name);
   /// Makes the functions defined so far findable.
   void seal();
 

@@ -8,10 +8,10 @@ namespace iskra::inline functions {
 bool is_unsupported_function(std::string_view name) {
   // clang-format off
   static constexpr auto names = std::to_array<std::string_view>({
-      "approx_top_k", "approx_top_k_accumulate", "approx_top_k_combine", "approx_top_k_estimate", "bitmap_and_agg",
-      "bitmap_construct_agg", "bitmap_count", "bitmap_or_agg", "collate", "collation", "collations",
-      "count_min_sketch", "current_time", "from_avro", "from_protobuf", "from_xml", "grouping", "grouping_id",
-      "histogram_numeric", "hll_sketch_agg", "hll_sketch_estimate", "hll_union", "hll_union_agg",
+      ":", "approx_top_k", "approx_top_k_accumulate", "approx_top_k_combine", "approx_top_k_estimate",
+      "bitmap_and_agg", "bitmap_construct_agg", "bitmap_count", "bitmap_or_agg", "collate", "collation",
+      "collations", "count_min_sketch", "current_time", "from_avro", "from_protobuf", "from_xml", "grouping",
+      "grouping_id", "histogram_numeric", "hll_sketch_agg", "hll_sketch_estimate", "hll_union", "hll_union_agg",
       "input_file_block_length", "input_file_block_start", "input_file_name", "is_variant_null", "java_method",
       "kll_merge_agg_bigint", "kll_merge_agg_double", "kll_merge_agg_float", "kll_sketch_agg_bigint",
       "kll_sketch_agg_double", "kll_sketch_agg_float", "kll_sketch_get_n_bigint", "kll_sketch_get_n_double",

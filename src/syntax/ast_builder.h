@@ -89,6 +89,8 @@ class AstBuilder {
   ast::ExpressionPtr value(SqlParser::ValueContext* value);
   ast::ExpressionPtr signed_value(SqlParser::ValueContext* value);
   ast::ExpressionPtr with_suffixes(ast::ExpressionPtr base, SqlParser::ValueContext* value);
+  /// Takes the steps of a path off the front of `suffixes`.
+  ast::ExpressionPtr variant_path(ast::ExpressionPtr base, std::span<SqlParser::SuffixContext*>& suffixes);
   ast::ExpressionPtr primary(SqlParser::PrimaryContext* primary);
   ast::ExpressionPtr row(SqlParser::PrimaryContext* primary);
   ast::ExpressionPtr case_when(SqlParser::CaseWhenContext* choice);
@@ -107,6 +109,7 @@ class AstBuilder {
   // build_type.cpp
   [[nodiscard]] Type named_type(const SqlParser::DataTypeContext* type) const;
   [[nodiscard]] Type interval_type(const SqlParser::DataTypeContext* type) const;
+  [[nodiscard]] std::string collation_name(const SqlParser::QualifiedNameContext* collation) const;
 
   // build_query.cpp
   ast::QueryPtr query(SqlParser::QueryContext* query);

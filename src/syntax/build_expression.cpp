@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <span>
 
 #include "base/names.h"
 #include "syntax/ast_builder.h"
@@ -130,14 +133,23 @@ ExpressionPtr AstBuilder::signed_value(SqlParser::ValueContext* value) {
 
 ExpressionPtr AstBuilder::with_suffixes(ExpressionPtr base, SqlParser::ValueContext* value) {
   const Level level(depth_);
-  for (SqlParser::SuffixContext* suffix : value->suffixes) {
+  for (std::span rest(value->suffixes); !rest.empty();) {
+    SqlParser::SuffixContext* suffix = rest.front();
     descend(suffix);
+    if (suffix->colon != nullptr) {
+      base = variant_path(std::move(base), rest);
+      continue;
+    }
+    rest = rest.subspan(1);
     Span whole{source_, base->span.begin, end_of(suffix->stop)};
     const auto* path = base->as<ast::Name>();
     if (suffix->index != nullptr) {
       base = node(ast::Subscript{base, expression(suffix->index)}, std::move(whole));
     } else if (suffix->target != nullptr) {
       base = node(ast::Cast{base, type(suffix->target)}, std::move(whole));
+    } else if (suffix->collation != nullptr) {
+      base = call_of("collate",
+                     {base, node(ast::Literal{LiteralForm::string, collation_name(suffix->collation)}, whole)}, whole);
     } else if (suffix->all != nullptr) {
       if (path == nullptr) refuse("Only a name can stand before .*", whole);
       base = node(star(suffix->all, path->parts), std::move(whole));
@@ -150,6 +162,34 @@ ExpressionPtr AstBuilder::with_suffixes(ExpressionPtr base, SqlParser::ValueCont
     }
   }
   return base;
+}
+
+ExpressionPtr AstBuilder::variant_path(ExpressionPtr base, std::span<SqlParser::SuffixContext*>& suffixes) {
+  Span whole = base->span;
+  std::string path = "$";
+  std::string last_key;
+  for (; !suffixes.empty(); suffixes = suffixes.subspan(1)) {
+    SqlParser::SuffixContext* step = suffixes.front();
+    if ((step->colon != nullptr && path != "$") || (step->member == nullptr && step->index == nullptr)) break;
+    const ExpressionPtr index = step->index == nullptr ? nullptr : expression(step->index);
+    const auto* literal = index ? index->as<ast::Literal>() : nullptr;
+    const bool is_position = literal != nullptr && literal->form == LiteralForm::number &&
+                             literal->text.find_first_not_of("0123456789") == std::string::npos;
+    if (is_position) {
+      path += '[' + literal->text + ']';
+    } else if (!index || (literal != nullptr && literal->form == LiteralForm::string)) {
+      last_key = index ? literal->text : name(step->member);
+      const char quote = last_key.find('\'') == std::string::npos ? '\'' : '"';
+      const bool is_plain = !index && last_key.find_first_of(".[") == std::string::npos;
+      path += is_plain ? '.' + last_key : fmt::format("[{0}{1}{0}]", quote, last_key);
+    } else {
+      break;
+    }
+    whole.end = end_of(step->stop);
+  }
+  if (path == "$") refuse("A path starts with a name, a key in quotes or a position.", span(suffixes.front()));
+  ExpressionPtr part = call_of(":", {std::move(base), node(ast::Literal{LiteralForm::string, path}, whole)}, whole);
+  return last_key.empty() ? part : node(ast::Alias{std::move(part), {last_key}}, whole);
 }
 
 ExpressionPtr AstBuilder::primary(SqlParser::PrimaryContext* primary) {

@@ -75,6 +75,7 @@ Schema AstBuilder::fields(SqlParser::FieldListContext* list) {
 
 Type AstBuilder::named_type(const SqlParser::DataTypeContext* type) const {
   const std::string word = ascii_lower(name(type));
+  if (type->collation != nullptr) throw not_implemented("collations", span(type));
   if (type->zone != nullptr) {
     if (word != "timestamp") refuse("Only TIMESTAMP says whether it has a time zone.", span(type));
     return type->zone->getType() == SqlLexer::WITH ? Kind::timestamp : Kind::timestamp_ntz;
@@ -90,6 +91,13 @@ Type AstBuilder::named_type(const SqlParser::DataTypeContext* type) const {
   } catch (const Error& error) {
     throw error.at(span(type));
   }
+}
+
+std::string AstBuilder::collation_name(const SqlParser::QualifiedNameContext* collation) const {
+  const std::vector<std::string> parts = qualified(collation).parts;
+  const bool is_built_in = parts.size() == 3 && same_name(parts[0], "system") && same_name(parts[1], "builtin");
+  if ((parts.size() == 1 || is_built_in) && !same_name(parts.back(), "null")) return parts.back();
+  throw Error("COLLATION_INVALID_NAME", "There is no such collation.", span(collation));
 }
 
 Type AstBuilder::interval_type(const SqlParser::DataTypeContext* type) const {

@@ -138,6 +138,8 @@ struct NamedArgument {
 ///     CASE WHEN c THEN v ELSE e when(c, v, e)
 ///     CASE x WHEN k THEN v      case(x, k, v)
 ///     (a, b AS c)               struct(a, b AS c)
+///     x COLLATE c               collate(x, 'c')
+///     v:a.b[0]                  :(v, '$.a.b[0]') AS b
 ///     extract(f FROM x)         extract('f', x); timestampadd(unit, ...) and timestampdiff(unit, ...) likewise
 ///     trim(LEADING t FROM x)    ltrim(t, x); rtrim and trim likewise
 struct Call {

@@ -87,6 +87,8 @@ bool acts_as_keyword(std::size_t type, const Neighbours& around) {
     case SqlLexer::CAST:
     case SqlLexer::TRY_CAST:
       return around.has(1, {SqlLexer::OPEN});
+    case SqlLexer::COLLATE:
+      return !around.before_end_of_operand() && !around.has(1, {SqlLexer::OPEN});
     case SqlLexer::ARRAY:
     case SqlLexer::MAP:
     case SqlLexer::STRUCT:

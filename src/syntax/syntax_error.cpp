@@ -34,7 +34,7 @@ constexpr auto statement_signs = std::to_array<Sign>({
 constexpr auto clause_signs = std::to_array<Sign>({
     {"JOIN", "joins"}, {"NATURAL", "joins"}, {"PIVOT"}, {"UNPIVOT"}, {"TABLESAMPLE"},
     {"GROUPING SETS"}, {"WITH ROLLUP"}, {"WITH CUBE"}, {"CLUSTER BY"}, {"DISTRIBUTE BY"}, {"SORT BY"},
-    {"COLLATE", "collations"}, {"DEFAULT COLLATION", "collations"}, {"| >", "pipe syntax"},
+    {"DEFAULT COLLATION"}, {"| >", "pipe syntax"},
     {"( WITH", "subquery expressions"}, {"( TABLE", "subquery expressions"}, {"( FROM", "subquery expressions"},
     {"LATERAL (", "lateral subqueries"}, {"AS OF", "time travel"}, {"GLOBAL TEMP"}, {"GLOBAL TEMPORARY"},
     {"PARTITIONED BY"}, {"CLUSTERED BY"}, {"STORED AS"}, {"ROW FORMAT"}, {"TBLPROPERTIES"}, {"PARTITION ("},
@@ -69,9 +69,6 @@ class Diagnosis {
     const bool after_comma = type(position_ - 1) == SqlLexer::COMMA;
     if (type(position_) == SqlLexer::SELECT && type(position_ - 1) == SqlLexer::OPEN) {
       return not_implemented("subquery expressions", span(position_));
-    }
-    if (type(position_) == SqlLexer::COLON && type(position_ + 1) != Token::EOF) {
-      return not_implemented("VARIANT paths", span(position_));
     }
     if ((type(position_) == SqlLexer::COMMA || after_comma) && type(position_) != Token::EOF && in_from_clause()) {
       return not_implemented("joins", span(position_));

@@ -76,6 +76,8 @@ inline constexpr auto kind_table = std::to_array<KindProperties>({
      .group = KindGroup::nested, .atomic = false, .orderable = false},
     {.kind = Kind::structure, .name = "struct", .storage = Storage::record, .arrow_format = "+s",
      .group = KindGroup::nested, .atomic = false},
+    {.kind = Kind::variant, .name = "variant", .storage = Storage::text, .arrow_format = "+s", .orderable = false},
+    {.kind = Kind::time, .name = "time", .storage = Storage::int64, .arrow_format = "ttu"},
 });
 // clang-format on
 

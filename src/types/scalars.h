@@ -32,6 +32,11 @@ struct TimestampNtz {
   std::int64_t micros;
 };
 
+/// A time of day, counted from midnight.
+struct Time {
+  std::int64_t micros;
+};
+
 struct YearMonth {
   std::int32_t months;
 };
@@ -67,6 +72,7 @@ template <> inline constexpr Kind kind_of<Bytes> = Kind::binary;
 template <> inline constexpr Kind kind_of<Date> = Kind::date;
 template <> inline constexpr Kind kind_of<Timestamp> = Kind::timestamp;
 template <> inline constexpr Kind kind_of<TimestampNtz> = Kind::timestamp_ntz;
+template <> inline constexpr Kind kind_of<Time> = Kind::time;
 template <> inline constexpr Kind kind_of<YearMonth> = Kind::year_month;
 template <> inline constexpr Kind kind_of<DayTime> = Kind::day_time;
 template <> inline constexpr Kind kind_of<Interval> = Kind::interval;

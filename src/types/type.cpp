@@ -8,17 +8,20 @@
 #include <utility>
 
 #include "base/names.h"
+#include "types/collation.h"
 #include "types/kinds.h"
 
 namespace iskra {
 namespace {
 
 constexpr int max_precision = 38;
+constexpr int max_time_precision = 6;
 
 constexpr std::array<std::string_view, 6> unit_names = {"year", "month", "day", "hour", "minute", "second"};
 
 std::string flat_name(const Type& type) {
   if (type.is(Kind::decimal)) return fmt::format("decimal({},{})", type.precision(), type.scale());
+  if (type.is(Kind::time)) return fmt::format("time({})", type.precision());
   if (type.is(Kind::string) && type.length() >= 0) {
     return fmt::format("{}({})", type.is_padded() ? "char" : "varchar", type.length());
   }
@@ -46,6 +49,8 @@ void append_quoted_if_needed(std::string& out, std::string_view name) {
 
 void append_name(std::string& out, const Type& type, bool as_sql) {
   out += as_sql ? ascii_upper(flat_name(type)) : flat_name(type);
+  if (type.is(Kind::string) && type.has_collation())
+    out.append(as_sql ? " COLLATE " : " collate ").append(type.collation());
   if (!type.is_nested()) return;
   out += '<';
   std::string_view separator;
@@ -66,6 +71,7 @@ void append_name(std::string& out, const Type& type, bool as_sql) {
 
 Type::Type(Kind kind) : kind_(kind) {
   if (kind == Kind::decimal) first_ = 10;
+  if (kind == Kind::time) first_ = max_time_precision;
   if (kind == Kind::year_month) second_ = static_cast<std::uint8_t>(IntervalUnit::month);
   if (kind == Kind::day_time) {
     first_ = static_cast<std::int32_t>(IntervalUnit::day);
@@ -104,6 +110,24 @@ Type Type::bounded_string(int length, bool padded) {
   return type;
 }
 
+Type Type::collated_string(std::string_view collation) {
+  Type type(Kind::string);
+  type.collation_ = Collation::named(collation).number();
+  return type;
+}
+
+std::string Type::collation() const { return Collation::numbered(is(Kind::string) ? collation_ : 0).rules().name(); }
+
+Type Type::time(int precision) {
+  if (precision < 0 || precision > max_time_precision) {
+    throw Error("UNSUPPORTED_TIME_PRECISION",
+                fmt::format("A TIME has 0 to {} digits after the second, not {}.", max_time_precision, precision));
+  }
+  Type type(Kind::time);
+  type.first_ = precision;
+  return type;
+}
+
 Type Type::array(Type element) {
   Type type = structure({{"element", std::move(element)}});
   type.kind_ = Kind::array;
@@ -134,6 +158,7 @@ Type Type::structure(std::vector<Field> fields) {
   if (depth > max_depth) throw Error("LIMIT_EXCEEDED.NESTING", fmt::format("A type has at most {} levels.", max_depth));
   Type type(Kind::structure);
   type.first_ = depth << 16 | count;
+  type.collation_ = std::ranges::any_of(fields, &Type::has_collation, &Field::type) ? 1 : 0;
   type.fields_ = std::make_shared<const std::vector<Field>>(std::move(fields));
   return type;
 }
@@ -167,12 +192,12 @@ std::string Type::to_sql() const {
 }
 
 bool Type::operator==(const Type& other) const {
-  return kind_ == other.kind_ && first_ == other.first_ && second_ == other.second_ &&
+  return kind_ == other.kind_ && first_ == other.first_ && second_ == other.second_ && collation_ == other.collation_ &&
          (fields_ == other.fields_ || std::ranges::equal(fields(), other.fields()));
 }
 
 bool Type::same_shape(const Type& other) const {
-  return kind_ == other.kind_ && first_ == other.first_ && second_ == other.second_ &&
+  return kind_ == other.kind_ && first_ == other.first_ && second_ == other.second_ && collation_ == other.collation_ &&
          std::ranges::equal(fields(), other.fields(), &Type::same_shape, &Field::type, &Field::type);
 }
 
