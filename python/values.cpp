@@ -111,7 +111,9 @@ class ObjectReader {
     const nb::object content = described[1];
     if (kind == "plain") return from_object(content, wanted, depth);
     if (kind == "decimal") return Value::decimal(nb::cast<std::string_view>(content));
+    if (kind == "variant") return Value::variant(nb::cast<std::string_view>(content));
     const auto count = nb::cast<std::int64_t>(content);
+    if (kind == "time") return std::chrono::hh_mm_ss(microseconds(count));
     if (kind == "date") return std::chrono::sys_days(std::chrono::days(count));
     if (kind == "instant") return std::chrono::sys_time<microseconds>(microseconds(count));
     if (kind == "wall clock" || kind == "folded wall clock") {
@@ -215,6 +217,10 @@ nb::object to_object(const Value& value) {
       return scalars("to_instant", value.as<std::chrono::sys_time<microseconds>>().time_since_epoch().count());
     case Kind::timestamp_ntz:
       return scalars("to_wall_clock", value.as<std::chrono::local_time<microseconds>>().time_since_epoch().count());
+    case Kind::time:
+      return scalars("to_time", value.as<std::chrono::hh_mm_ss<microseconds>>().to_duration().count());
+    case Kind::variant:
+      return scalars("Variant", to_str(value.to_string()));
     case Kind::day_time:
       return scalars("to_duration", value.as<microseconds>().count());
     case Kind::array:

@@ -11,7 +11,7 @@ pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 include(${PROJECT_SOURCE_DIR}/cmake/Layers.cmake)
 
 # A layer may include those above it. The libraries after its name are its own.
-iskra_layer(base ICU::uc simdjson::simdjson)
+iskra_layer(base ICU::uc OpenSSL::Crypto simdjson::simdjson)
 iskra_layer(types ICU::uc ICU::i18n ICU::data)
 iskra_layer(vector)
 iskra_layer(syntax iskra_grammar ICU::uc)
@@ -26,7 +26,7 @@ iskra_layer(api)
 # Likewise, a family of functions may include those before it.
 iskra_check_includes(
   FAMILIES cast predicate conditional math datetime operator bitwise array map lookup lambda struct string regex url hash
-           misc formats generator aggregate window)
+           misc formats generator aggregate variant window)
 
 # The engine behind the public headers. Everything else in it is hidden.
 add_library(iskra_library SHARED)

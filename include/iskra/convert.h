@@ -121,6 +121,22 @@ struct Convert<std::chrono::time_point<Clock, Duration>> {
   }
 };
 
+/// `hh_mm_ss` is TIME.
+template <>
+struct Convert<std::chrono::hh_mm_ss<std::chrono::microseconds>> {
+  using Time = std::chrono::hh_mm_ss<std::chrono::microseconds>;
+
+  static Type type() { return Kind::time; }
+  static Value to_value(Time time) {
+    if (time.is_negative() || time.hours().count() > 23)
+      throw Error("DATETIME_OVERFLOW", "A TIME lies within one day.");
+    return {{Kind::time, 6}, time.to_duration().count()};
+  }
+  static Time from_value(const Value& value) {
+    return Time(std::chrono::microseconds(value.bits<std::int64_t>(Kind::time)));
+  }
+};
+
 /// `months` and `years` are INTERVAL YEAR TO MONTH, and other durations INTERVAL DAY TO SECOND.
 template <class Count, class Period>
 struct Convert<std::chrono::duration<Count, Period>> {

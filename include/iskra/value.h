@@ -57,6 +57,8 @@ class ISKRA_API Value {
   static Value binary(std::string_view bytes);
   /// A DECIMAL with the precision and the scale of a text such as "-12.50".
   static Value decimal(std::string_view text);
+  /// The VARIANT that `parse_json` makes of a text. `to_string` gives a VARIANT's JSON.
+  static Value variant(std::string_view json);
   /// The elements are converted to their common type, or to the given one.
   static Value array(std::initializer_list<Value> elements) { return array(std::span(elements)); }
   static Value array(std::span<const Value> elements);

@@ -10,8 +10,9 @@ from typing import Any, Literal, Protocol, overload
 from iskra import _native
 from iskra._error import Error
 from iskra._results import Column, Table
+from iskra._scalars import Variant
 
-__all__ = ["Column", "Context", "Error", "Expression", "Table", "compile", "evaluate", "sql"]
+__all__ = ["Column", "Context", "Error", "Expression", "Table", "Variant", "compile", "evaluate", "sql"]
 
 
 class ArrowSchema(Protocol):

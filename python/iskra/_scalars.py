@@ -1,8 +1,10 @@
 """The standard library's scalars to and from the counts that SQL stores. The native module calls these."""
 
+import json
 import sys
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +12,17 @@ from iskra._error import error
 
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A VARIANT, by its JSON text. Dates, times and bytes in it are strings there."""
+
+    json: str
+
+    def to_python(self) -> Any:
+        """The value as dicts, lists and scalars. A number with a fraction is a Decimal."""
+        return json.loads(self.json, parse_float=Decimal)
 
 
 def describe(value: Any) -> tuple[str, object]:
@@ -27,6 +40,10 @@ def describe(value: Any) -> tuple[str, object]:
             return "instant", (value - EPOCH.replace(tzinfo=UTC)) // MICROSECOND
         case date():
             return "date", (value - EPOCH.date()).days
+        case time() if value.tzinfo is None:
+            return "time", (datetime.combine(EPOCH, value) - EPOCH) // MICROSECOND
+        case Variant():
+            return "variant", value.json
         case timedelta() if abs(value // MICROSECOND) < 2**63:
             return "duration", value // MICROSECOND
         case Decimal() | int():
@@ -75,6 +92,10 @@ def to_wall_clock(microseconds: int) -> datetime:
         return EPOCH + to_duration(microseconds)
     except OverflowError:
         raise error("DATETIME_OVERFLOW", "Python's years run from 1 to 9999.") from None
+
+
+def to_time(microseconds: int) -> time:
+    return to_wall_clock(microseconds).time()
 
 
 def to_instant(microseconds: int) -> datetime:

@@ -9,6 +9,8 @@
 #include "api/value_access.h"
 #include "api/workspace.h"
 #include "base/names.h"
+#include "base/utf8.h"
+#include "formats/json/to_variant.h"
 #include "types/coercion.h"
 #include "types/decimal.h"
 #include "types/time_zone.h"
@@ -75,6 +77,19 @@ Value Value::binary(std::string_view bytes) {
   return value;
 }
 
+Value Value::variant(std::string_view json) {
+  const Workspace arena;
+  VariantBuilder builder(*arena);
+  const std::string text = make_valid_utf8(json);
+  if (const std::string_view expected = parse_variant(builder, text); !expected.empty()) {
+    throw Error("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+                fmt::format("The JSON {} is malformed: expected {}.", excerpt(json), expected));
+  }
+  Value value = string(builder.finish());
+  value.tag_.kind = Kind::variant;
+  return value;
+}
+
 Value Value::decimal(std::string_view text) {
   const std::optional<DecimalText> number = parse_decimal(text);
   if (!number) throw Error("CAST_INVALID_INPUT", fmt::format("{} is no decimal number.", excerpt(text)));
@@ -130,6 +145,7 @@ Value Value::structure(const NamedValues& fields) {
 Type Value::type() const {
   if (is_in(kind(), KindGroup::nested)) return ValueAccess::nested_type(*this);
   if (kind() == Kind::decimal) return Type::decimal(tag_.first, tag_.second);
+  if (kind() == Kind::time) return Type::time(tag_.first);
   if (!is_in(kind(), KindGroup::ansi_interval)) return kind();
   return Type::interval(static_cast<IntervalUnit>(tag_.first), static_cast<IntervalUnit>(tag_.second));
 }

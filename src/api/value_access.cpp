@@ -76,6 +76,9 @@ void append_value(Builder& out, const Value& value, const Type& type, const Time
     return instant ? out.append(*instant) : refuse(value, type);
   }
   if (value.kind() != type.kind()) refuse(value, type);
+  if (type.is(Kind::time) && ValueAccess::bits<std::int64_t>(value) % powers_of_ten[6 - type.precision()] != 0) {
+    refuse(value, type);
+  }
   if (!type.is_nested()) return append_flat(out, value, type);
   if (type.is(Kind::structure)) return append_fields(out, value, type, zone);
   for (std::size_t i = 0; i < value.size(); ++i) append_value(out.elements(), value[i], type.element(), zone);

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <limits>
 
-#include "base/error.h"
 #include "base/hex.h"
 #include "base/names.h"
 #include "types/datetime_text.h"
@@ -126,10 +125,13 @@ Bound typed_literal(const ast::Literal& literal, const TimeZone& zone, QueryCont
   } else if (literal.prefix == "interval") {
     if (const auto interval = parse_interval_text(literal.text)) return named(ansi_interval(*interval));
   } else if (literal.prefix == "time") {
-    throw not_implemented("the type TIME");
+    if (const auto time = parse_time(literal.text)) {
+      const Bound value = named(make_literal(*time));
+      return named(value.node, fmt::format("TIME '{}'", value.display));
+    }
   } else {
     throw Error("UNSUPPORTED_TYPED_LITERAL",
-                fmt::format("There are no {} literals. A string can follow DATE, TIMESTAMP, TIMESTAMP_LTZ, "
+                fmt::format("There are no {} literals. A string can follow DATE, TIME, TIMESTAMP, TIMESTAMP_LTZ, "
                             "TIMESTAMP_NTZ, INTERVAL or X.",
                             type));
   }

@@ -1,5 +1,7 @@
 #include "formats/append.h"
 
+#include <iskra/error.h>
+
 #include <charconv>
 #include <utility>
 
@@ -43,6 +45,8 @@ bool append_decimal(Builder& out, std::string_view text, const Type& type) {
 }
 
 bool append_time(Builder& out, std::string_view text, const Type& type, const TimeReader& times) {
+  if (type.is(Kind::time))
+    throw Error("UNSUPPORTED_DATATYPE", "Spark reads no TIME from text. Read a STRING and cast it.");
   if (type.is(Kind::date)) return append_if_any(out, times.date(text));
   if (type.is(Kind::timestamp)) return append_if_any(out, times.timestamp(text));
   if (type.is(Kind::timestamp_ntz)) return append_if_any(out, times.timestamp_ntz(text));

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/scan.h"
 #include "formats/append.h"
-#include "formats/scan.h"
 #include "types/decimal.h"
 #include "types/kinds.h"
 #include "types/number_text.h"

@@ -5,10 +5,12 @@ namespace iskra::inline functions {
 // Each file of a family defines its functions in one of these.
 
 // aggregate
+void define_bitmaps(FunctionRegistry& registry);
 void define_cardinality(FunctionRegistry& registry);
 void define_choices(FunctionRegistry& registry);
 void define_lists(FunctionRegistry& registry);
 void define_percentiles(FunctionRegistry& registry);
+void define_sketches(FunctionRegistry& registry);
 void define_statistics(FunctionRegistry& registry);
 void define_sums(FunctionRegistry& registry);
 
@@ -40,6 +42,7 @@ void define_date_arithmetic(FunctionRegistry& registry);
 void define_datetime_makers(FunctionRegistry& registry);
 void define_instants(FunctionRegistry& registry);
 void define_datetime_formatting(FunctionRegistry& registry);
+void define_times(FunctionRegistry& registry);
 
 // generator
 void define_generators(FunctionRegistry& registry);
@@ -71,7 +74,6 @@ void define_arithmetic(FunctionRegistry& registry);
 
 // misc
 void define_aes(FunctionRegistry& registry);
-void define_bitmap(FunctionRegistry& registry);
 void define_environment(FunctionRegistry& registry);
 void define_identifiers(FunctionRegistry& registry);
 void define_raise(FunctionRegistry& registry);
@@ -94,6 +96,7 @@ void define_pad(FunctionRegistry& registry);
 void define_random_text(FunctionRegistry& registry);
 void define_regexp(FunctionRegistry& registry);
 void define_replace(FunctionRegistry& registry);
+void define_sentences(FunctionRegistry& registry);
 void define_split(FunctionRegistry& registry);
 void define_substring(FunctionRegistry& registry);
 void define_text_search(FunctionRegistry& registry);
@@ -104,6 +107,10 @@ void define_structs(FunctionRegistry& registry);
 
 // url
 void define_url(FunctionRegistry& registry);
+
+// variant
+void define_variants(FunctionRegistry& registry);
+void define_variant_schemas(FunctionRegistry& registry);
 
 // window
 void define_windows(FunctionRegistry& registry);
@@ -117,8 +124,8 @@ FunctionRegistry make_registry() {
     for (const auto define : files) define(registry);
   };
 
-  add("aggregate",
-      {define_cardinality, define_choices, define_lists, define_percentiles, define_statistics, define_sums});
+  add("aggregate", {define_bitmaps, define_cardinality, define_choices, define_lists, define_percentiles,
+                    define_sketches, define_statistics, define_sums});
 
   add("array", {define_array_constructors, define_array_edits, define_array_orders, define_array_searches,
                 define_array_sets, define_concat, define_lookups, define_sequence});
@@ -132,7 +139,7 @@ FunctionRegistry make_registry() {
   add("csv", {define_csv_conversions});
 
   add("datetime", {define_datetime_fields, define_date_arithmetic, define_datetime_makers, define_instants,
-                   define_datetime_formatting});
+                   define_datetime_formatting, define_times});
 
   add("generator", {define_generators});
 
@@ -147,17 +154,19 @@ FunctionRegistry make_registry() {
   add("math",
       {define_arithmetic, define_real_functions, define_rounding, define_digit_functions, define_random_numbers});
 
-  add("misc", {define_aes, define_bitmap, define_environment, define_identifiers, define_raise});
+  add("misc", {define_aes, define_environment, define_identifiers, define_raise});
 
   add("predicate", {define_comparisons, define_in, define_logic, define_like, define_rlike});
 
   add("string", {define_base64, define_case, define_charset, define_combine, define_format_number, define_format_string,
-                 define_pad, define_random_text, define_regexp, define_replace, define_split, define_substring,
-                 define_text_search, define_to_char});
+                 define_pad, define_random_text, define_regexp, define_replace, define_sentences, define_split,
+                 define_substring, define_text_search, define_to_char});
 
   add("struct", {define_structs});
 
   add("url", {define_url});
+
+  add("variant", {define_variants, define_variant_schemas});
 
   add("window", {define_windows});
 

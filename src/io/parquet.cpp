@@ -17,8 +17,11 @@
 #include "io/julian.h"
 #include "io/parquet_module.h"
 #include "io/part_format.h"
+#include "types/transform.h"
 #include "vector/arrow/export.h"
 #include "vector/arrow/import.h"
+#include "vector/transform.h"
+#include "vector/variant_cells.h"
 
 namespace iskra::inline io {
 namespace {
@@ -50,14 +53,23 @@ void check_read(const char* message, const fs::path& path) {
 
 /// Parquet has no type for Spark's intervals, so Spark stores their counts and names them in its own schema.
 Type as_stored(const Type& type) {
-  if (type.is_ansi_interval()) return type.is(Kind::year_month) ? Kind::int32 : Kind::int64;
-  if (type.is(Kind::string)) return Kind::string;
-  if (!type.is_nested()) return type;
-  if (type.is(Kind::array)) return Type::array(as_stored(type.element()));
-  if (type.is(Kind::map)) return Type::map(as_stored(type.key()), as_stored(type.value()));
-  Schema fields;
-  for (const Field& field : type.fields()) fields.push_back({field.name, as_stored(field.type)});
-  return Type::structure(std::move(fields));
+  return transform_type(type, [](const Type& part) -> std::optional<Type> {
+    if (part.is_ansi_interval()) return part.is(Kind::year_month) ? Kind::int32 : Kind::int64;
+    if (part.is(Kind::string) || part.is(Kind::time)) return part.kind();
+    return std::nullopt;
+  });
+}
+
+/// Arrow shows a VARIANT as the struct that stores it.
+Type with_variants(const Type& type) {
+  return transform_type(
+      type, [](const Type& part) { return stores_variant(part) ? std::optional<Type>(Kind::variant) : std::nullopt; });
+}
+
+Vector with_variants(Arena& arena, const Vector& column, const Type& type) {
+  return transform_parts(arena, column, type, [&arena](const Vector& part, const Type& stored) {
+    return stores_variant(stored) ? std::optional(assemble_variants(arena, part, stored)) : std::nullopt;
+  });
 }
 
 Schema fields_of(const Type& record) { return {record.fields().begin(), record.fields().end()}; }
@@ -70,17 +82,20 @@ struct Contents {
   OldCalendar calendar;
 };
 
-/// Parquet's own types do not show an interval or a collation, nor a VARIANT of Spark 4.0.
+/// Parquet's own types do not show an interval, a collation or a TIME's precision, nor a VARIANT of Spark 4.0.
 bool tells_more(std::string_view spark_json) {
-  constexpr auto marks = std::to_array<std::string_view>({R"(:"interval )", R"(:"variant")", R"("__COLLATIONS")"});
+  constexpr auto marks =
+      std::to_array<std::string_view>({R"(:"interval )", R"(:"variant")", R"(:"time()", R"("__COLLATIONS")"});
   return std::ranges::any_of(marks, [=](auto mark) { return spark_json.find(mark) != std::string_view::npos; });
 }
 
 /// Throws for a type that iskra lacks.
 Field column_of(const ArrowSchema& schema, std::string_view foreign_type, std::string_view spark_json) {
-  if (!foreign_type.empty()) throw not_implemented(fmt::format("Parquet's type {}", foreign_type));
+  const bool is_annotated = foreign_type == "VARIANT";
+  if (!foreign_type.empty() && !is_annotated) throw not_implemented(fmt::format("Parquet's type {}", foreign_type));
   const auto described = tells_more(spark_json) ? type_from_json(spark_json) : std::nullopt;
-  const Field stored = import_field(schema);
+  Field stored = import_field(schema);
+  if (is_annotated || (described && described->contains(Kind::variant))) stored.type = with_variants(stored.type);
   return described && as_stored(*described) == Type::structure({stored}) ? described->fields().front() : stored;
 }
 
@@ -163,13 +178,17 @@ class ParquetReader final : public PartReader {
     }
     if (!batch) return batch;
     done_ += batch->rows;
+    auto stored = batches_->schema().begin();
     for (Index i = 0; i < std::ssize(wanted_); ++i) {
       const Type& type = wanted_[i].type;
       if (!is_stored_[i]) {
         batch->columns.insert(batch->columns.begin() + i, null_vector(arena, type, batch->rows));
-      } else if (calendar_.has_dates || calendar_.zone) {
-        batch->columns[i] = to_gregorian(arena, batch->columns[i], type, calendar_);
+        continue;
       }
+      Vector& column = batch->columns[i];
+      if (type.contains(Kind::variant)) column = with_variants(arena, column, stored->type);
+      if (calendar_.has_dates || calendar_.zone) column = to_gregorian(arena, column, type, calendar_);
+      ++stored;
     }
     return batch;
   }
@@ -266,8 +285,8 @@ void write_parquet(BatchStream& rows, const TextSink& sink) {
                 fmt::format("Parquet cannot hold the column `{}` of type {}.", column.name, column.type.to_sql()));
   }
   const Type type = Type::structure(rows.schema());
-  const std::string spark_schema =
-      type.contains(Kind::year_month) || type.contains(Kind::day_time) ? type_to_json(type) : "";
+  std::string spark_schema = type_to_json(type);
+  if (!tells_more(spark_schema)) spark_schema.clear();
   const ParquetModule& parquet = module();
   Writing writing{rows, sink, nullptr};
   ArrowArrayStream stream = export_stream(std::make_unique<StoredRows>(writing));

@@ -94,7 +94,7 @@ void print_separated(BatchStream& rows, CsvStyle style, const Settings& settings
       }
       if (type.is(Kind::binary)) {
         json.append(out, value, type);
-      } else if (type.is_nested()) {
+      } else if (type.is_nested() || type.is(Kind::variant)) {
         text.clear();
         json.append(text, value, type);
         append_field(out, text, separator);

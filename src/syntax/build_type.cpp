@@ -20,7 +20,8 @@ constexpr auto plain_types = std::to_array<std::pair<std::string_view, Kind>>({
     {"decimal", Kind::decimal}, {"dec", Kind::decimal}, {"numeric", Kind::decimal},
     {"string", Kind::string}, {"binary", Kind::binary}, {"boolean", Kind::boolean}, {"void", Kind::null},
     {"date", Kind::date}, {"timestamp", Kind::timestamp}, {"timestamp_ltz", Kind::timestamp},
-    {"timestamp_ntz", Kind::timestamp_ntz}, {"interval", Kind::interval}});
+    {"timestamp_ntz", Kind::timestamp_ntz}, {"interval", Kind::interval}, {"time", Kind::time},
+    {"variant", Kind::variant}});
 // clang-format on
 
 constexpr std::array<std::string_view, 6> unit_names = {"year", "month", "day", "hour", "minute", "second"};
@@ -35,6 +36,7 @@ Type sized_type(const std::string& word, std::span<const int> sizes) {
   if (plain != plain_types.end() && plain->second == Kind::decimal && sizes.size() <= 2) {
     return Type::decimal(sizes[0], sizes.size() == 2 ? sizes[1] : 0);
   }
+  if (word == "time" && sizes.size() == 1) return Type::time(sizes[0]);
   if (is_one_of(word, {"char", "character", "varchar"})) {
     if (sizes.size() == 1) return Type::bounded_string(sizes[0], word != "varchar");
     throw Error("DATATYPE_MISSING_SIZE", fmt::format("{0} needs one length, as in {0}(10).", ascii_upper(word)));
@@ -43,7 +45,7 @@ Type sized_type(const std::string& word, std::span<const int> sizes) {
     throw Error("INCOMPLETE_TYPE_DEFINITION." + ascii_upper(word),
                 "Say what it holds: ARRAY<INT>, MAP<STRING, INT> or STRUCT<a: INT>.");
   }
-  if (is_one_of(word, {"variant", "time", "geometry", "geography"})) {
+  if (is_one_of(word, {"geometry", "geography"})) {
     throw not_implemented("the type " + ascii_upper(word), {});
   }
   if (plain != plain_types.end()) throw Error("UNSUPPORTED_DATATYPE", ascii_upper(word) + " takes no such size.");
@@ -77,6 +79,7 @@ Type AstBuilder::named_type(const SqlParser::DataTypeContext* type) const {
   const std::string word = ascii_lower(name(type));
   if (type->collation != nullptr) throw not_implemented("collations", span(type));
   if (type->zone != nullptr) {
+    if (word == "time" && type->zone->getType() == SqlLexer::WITHOUT) return Kind::time;
     if (word != "timestamp") refuse("Only TIMESTAMP says whether it has a time zone.", span(type));
     return type->zone->getType() == SqlLexer::WITH ? Kind::timestamp : Kind::timestamp_ntz;
   }

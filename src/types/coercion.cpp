@@ -45,6 +45,8 @@ constexpr auto casts = std::to_array<Casts>({
     {{Kind::boolean, Kind::timestamp}, numbers, CastRule::explicitly},
     {exact_numbers, ansi_intervals, CastRule::explicitly},
     {ansi_intervals, exact_numbers, CastRule::explicitly},
+    {{Kind::string}, {Kind::time}, CastRule::implicitly},
+    {{Kind::time}, exact_numbers, CastRule::explicitly},
     {integers, {Kind::binary}, CastRule::legacy_only},
     {{Kind::boolean}, {Kind::timestamp}, CastRule::legacy_only},
     {{Kind::date, Kind::timestamp}, {Kind::boolean}, CastRule::legacy_only},
@@ -129,6 +131,8 @@ std::optional<Type> wider_of_two(const Type& left, const Type& right, Mode mode,
   return common_with_string(left.is(Kind::string) ? right : left, mode);
 }
 
+bool has_objects(const Type& type) { return type.contains(Kind::structure) || type.contains(Kind::map); }
+
 bool has_strings(const Type& type) {
   return type.is(Kind::array) ? has_strings(type.element()) : type.is(Kind::string);
 }
@@ -136,6 +140,7 @@ bool has_strings(const Type& type) {
 }  // namespace
 
 bool cast_may_give_null(const Type& from, const Type& to) {
+  if (from.is(Kind::variant)) return true;
   if (from.is(Kind::null) || from == to || to.is(Kind::string)) return false;
   if (from.is(Kind::string)) return !to.is(Kind::binary);
   if (from.is(Kind::date)) return !to.is(Kind::timestamp);
@@ -147,8 +152,17 @@ bool cast_may_give_null(const Type& from, const Type& to) {
          (from.is_floating() || from.is(Kind::decimal) || (from.is(Kind::timestamp) && !to.is(Kind::int64)));
 }
 
+bool variant_holds(const Type& type) {
+  if (type.is(Kind::map) && !type.key().is(Kind::string)) return false;
+  if (type.is_nested()) return std::ranges::all_of(type.fields(), variant_holds, &Field::type);
+  return is_atomic(type) && !type.is_ansi_interval() && !type.is(Kind::time);
+}
+
 bool can_cast(const Type& from, const Type& to, Mode mode) {
   if (from.is(Kind::null) || to.is(Kind::string)) return true;
+  if (from.is(Kind::variant)) return variant_holds(to) || to.is(Kind::time);
+  // An object has no order, so a cast does not make one. `to_variant_object` does.
+  if (to.is(Kind::variant)) return variant_holds(from) && !has_objects(from);
   if (!from.is_nested() && !to.is_nested()) {
     const CastRule rule = flat_cast(from, to);
     return rule == CastRule::legacy_only ? mode == Mode::legacy : rule != CastRule::never;
@@ -181,7 +195,9 @@ std::optional<Type> tightest_common_type(const Type& left, const Type& right, Mo
   }
   if (lower.is_datetime() && upper.is_datetime()) return upper;
   if (!left.is(right.kind())) return std::nullopt;
-  if (left.is(Kind::string)) return Kind::string;
+  if (left.is(Kind::string)) {
+    return left.has_collation() || right.has_collation() ? std::nullopt : std::optional<Type>(Kind::string);
+  }
   if (left.is_ansi_interval()) {
     return Type::interval(std::min(left.first_unit(), right.first_unit()),
                           std::max(left.last_unit(), right.last_unit()));

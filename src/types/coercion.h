@@ -12,6 +12,9 @@ namespace iskra::inline types {
 /// Whether `CAST(from AS to)` is allowed.
 bool can_cast(const Type& from, const Type& to, Mode mode);
 
+/// Whether a VARIANT can hold the values of a type, with objects for its structs and maps.
+bool variant_holds(const Type& type);
+
 /// Whether Spark expects NULLs from this cast in the legacy mode, and so refuses it for a map's keys.
 bool cast_may_give_null(const Type& from, const Type& to);
 

@@ -42,6 +42,8 @@ class DatetimePattern {
   [[nodiscard]] std::optional<Timestamp> parse_timestamp(std::string_view text, const TimeZone& zone) const;
   [[nodiscard]] std::optional<TimestampNtz> parse_timestamp_ntz(std::string_view text, bool allow_zone = true) const;
   [[nodiscard]] std::optional<Date> parse_date(std::string_view text) const;
+  /// The text must tell the hour.
+  [[nodiscard]] std::optional<Time> parse_time(std::string_view text) const;
 
   /// How much a value tells. Each includes those before it.
   enum class Knows : std::uint8_t { date, time, zone };

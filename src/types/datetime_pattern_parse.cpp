@@ -240,6 +240,17 @@ std::optional<TimestampNtz> DatetimePattern::parse_timestamp_ntz(std::string_vie
   return allow_zone || !(said.zone || said.has(Part::offset)) ? to_timestamp_ntz(wall) : std::nullopt;
 }
 
+std::optional<Time> DatetimePattern::parse_time(std::string_view text) const {
+  const auto has_letter = [this](std::string_view letters) {
+    return std::ranges::any_of(
+        pieces_, [=](const Piece& piece) { return letters.find(piece.letter) != std::string_view::npos; });
+  };
+  Said said;
+  WallClock wall{};
+  const bool tells_hour = has_letter("Hk") || (has_letter("hK") && has_letter("a"));
+  return tells_hour && read_wall_clock(wall, text, pieces_, said) ? std::optional(Time{wall.micros}) : std::nullopt;
+}
+
 std::optional<Date> DatetimePattern::parse_date(std::string_view text) const {
   Said said;
   WallClock wall{};

@@ -6,6 +6,8 @@
 
 #include "types/number_text.h"
 
+#include "base/names.h"
+
 namespace iskra::inline types {
 namespace {
 
@@ -55,11 +57,31 @@ char* write_date(char* out, Date date) {
   return write_two_digits(write_two_digits(out, '-', month), '-', day);
 }
 
-char* write_wall_clock(char* out, WallClock wall) {
-  const auto seconds = static_cast<std::uint32_t>(wall.micros / micros_per_second);
-  out = write_two_digits(write_date(out, wall.date), ' ', seconds / 3600);
+char* write_time(char* out, Time time) {
+  const auto seconds = static_cast<std::uint32_t>(time.micros / micros_per_second);
+  *out++ = static_cast<char>('0' + seconds / 36'000);
+  *out++ = static_cast<char>('0' + seconds / 3600 % 10);
   out = write_two_digits(write_two_digits(out, ':', seconds / 60 % 60), ':', seconds % 60);
-  return write_fraction(out, wall.micros % micros_per_second);
+  return write_fraction(out, time.micros % micros_per_second);
+}
+
+[[gnu::flatten]] char* write_wall_clock(char* out, WallClock wall) {
+  out = write_date(out, wall.date);
+  *out = ' ';
+  return write_time(out + 1, {wall.micros});
+}
+
+std::optional<Time> parse_time(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(' ') + 1);
+  const std::string_view half = text.size() > 2 ? text.substr(text.size() - 2) : "";
+  const bool has_half = same_name(half, "am") || same_name(half, "pm");
+  const auto parsed = parse_timestamp_text(text.substr(0, text.size() - (has_half ? 2 : 0)));
+  if (!parsed || parsed->has_date || parsed->zone) return std::nullopt;
+  const std::int64_t micros = parsed->wall.micros;
+  if (!has_half) return Time{micros};
+  constexpr std::int64_t noon = 12 * micros_per_hour;
+  if (micros < micros_per_hour || micros >= noon + micros_per_hour) return std::nullopt;
+  return Time{micros % noon + (same_name(half, "pm") ? noon : 0)};
 }
 
 [[gnu::flatten]] bool read_date(Date& date, std::string_view text) {

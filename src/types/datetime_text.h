@@ -18,10 +18,14 @@ inline constexpr std::size_t max_datetime_size = 32;
 /// Each writes at `out` and returns the end: `2024-02-29`, and `2024-02-29 13:05:00.25`.
 char* write_date(char* out, Date date);
 char* write_wall_clock(char* out, WallClock wall);
+char* write_time(char* out, Time time);
 
 /// `yyyy[-m[-d[ anything]]]`.
 bool read_date(Date& date, std::string_view text);
 inline std::optional<Date> parse_date(std::string_view text) { return read_optional(read_date, text); }
+
+/// `h:m[:s[.f]][ AM|PM]`, or `Th`.
+std::optional<Time> parse_time(std::string_view text);
 
 /// What `yyyy[-m[-d[ h[:m[:s[.f]]][zone]]]]`, or a time alone, says.
 struct TimestampText {

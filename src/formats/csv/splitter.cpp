@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <utility>
-#include "formats/scan.h"
+#include "base/scan.h"
 
 #include "base/utf8.h"
 #include "types/number_text.h"

@@ -8,6 +8,7 @@
 #include "formats/append.h"
 #include "types/decimal.h"
 #include "types/number_text.h"
+#include "types/variant/builder.h"
 
 namespace iskra::inline formats {
 namespace {
@@ -89,12 +90,29 @@ bool CsvValues::append(Builder& out, CsvField field, const Type& type) const {
     out.append(field.text);
     return true;
   }
+  if (type.is(Kind::variant)) {
+    out.append(to_variant(out.arena(), field.text));
+    return true;
+  }
   if (type.is_numeric()) {
     return decimal_mark_ == '\0' ? append_number(out, field.text, type)
                                  : append_number(out, without_marks(field.text, decimal_mark_), type);
   }
   return type.is(Kind::boolean) ? append_if_any(out, read_boolean(field.text))
                                 : append_time(out, field.text, type, times_);
+}
+
+std::string_view CsvValues::to_variant(Arena& arena, std::string_view text) const {
+  VariantBuilder variant(arena);
+  const auto append = [&variant](const auto& value) {
+    if (value) variant.append(*value);
+    return value.has_value();
+  };
+  const bool is_typed = variant.append_exact_number(text) ||
+                        (other_kind(text) == Kind::date && append(times_.date(text))) ||
+                        append(times_.timestamp(text, false)) || append(read_boolean(text));
+  if (!is_typed) variant.append(text);
+  return variant.finish();
 }
 
 bool CsvValues::append_number(Builder& out, std::string_view text, const Type& type) const {

@@ -53,6 +53,8 @@ class CsvValues {
   }
 
  private:
+  /// The VARIANT of the first type that reads the text.
+  std::string_view to_variant(Arena& arena, std::string_view text) const;
   bool append_number(Builder& out, std::string_view text, const Type& type) const;
   template <class Float>
   [[nodiscard]] std::optional<Float> read_float(std::string_view text) const;

@@ -1,5 +1,5 @@
 #include "formats/json/copy.h"
-#include "formats/scratch_text.h"
+#include "base/scratch_text.h"
 
 #include <algorithm>
 

@@ -11,8 +11,8 @@
 
 #include "base/arena.h"
 #include "base/interrupt.h"
+#include "base/scan.h"
 #include "formats/options.h"
-#include "formats/scan.h"
 
 namespace iskra::inline formats {
 

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "base/pattern_size.h"
+#include "base/scratch_text.h"
 #include "formats/append.h"
 #include "formats/json/copy.h"
-#include "formats/scratch_text.h"
 #include "types/number_text.h"
 
 namespace iskra::inline formats {

@@ -11,6 +11,7 @@
 #include "formats/append.h"
 #include "formats/corrupt.h"
 #include "formats/json/copy.h"
+#include "formats/json/to_variant.h"
 
 namespace iskra::inline formats {
 namespace {
@@ -38,6 +39,9 @@ class JsonReader::Pass {
 
   bool read_root(Builder& out, const Shape& shape) {
     const JsonToken token = json_.value();
+    if (shape.type.is(Kind::variant)) return read_variant(out, token);
+    if (reader_.is_one_variant_ && shape.children.empty()) json_.finish(token);
+    if (reader_.is_one_variant_) return shape.children.empty() || read_variant(out.field(0), token);
     if (shape.type.is(Kind::structure) && token.kind() == JsonKind::object) return read_members(out, token, shape);
     if (shape.type.is(Kind::structure) || token.kind() == JsonKind::null) return mismatch(token, shape);
     const bool stands_for_array =
@@ -53,6 +57,7 @@ class JsonReader::Pass {
  private:
   bool read_value(Builder& out, JsonToken token, const Shape& shape) {
     const Kind kind = shape.type.kind();
+    if (kind == Kind::variant) return read_variant(out, token);
     if (token.kind() == JsonKind::null || kind == Kind::null) {
       json_.finish(token);
       out.append_null();
@@ -70,6 +75,14 @@ class JsonReader::Pass {
     } else {
       out.truncate(out.size());
     }
+    return fits;
+  }
+
+  bool read_variant(Builder& out, JsonToken token) {
+    VariantBuilder variant(out.arena());
+    const bool fits = append_variant(variant, json_, token, scratch_);
+    if (fits) out.append(variant.finish());
+    if (!fits && !fault) fault = JsonFault{token.raw().data(), "an object in a VARIANT has a key twice"};
     return fits;
   }
 
@@ -223,9 +236,8 @@ JsonReader::JsonReader(const Type& type, const FormatOptions& options, const Set
       dialect_(JsonDialect::of(options)),
       times_(options, settings),
       corrupt_(type.is(Kind::structure) ? find_corrupt_field(type.fields(), options) : std::nullopt),
-      keeps_source_(keeps_source) {
-  options.allow_only("singleVariantColumn", {});
-}
+      keeps_source_(keeps_source),
+      is_one_variant_(keeps_source && options.find("singleVariantColumn")) {}
 
 std::optional<JsonFault> JsonReader::read(Builder& out, JsonCursor& json, std::string_view record) const {
   const Index row = out.size();

@@ -52,6 +52,8 @@ class JsonReader {
   TimeReader times_;
   std::optional<std::size_t> corrupt_;
   bool keeps_source_;
+  /// Whether a file's whole record is its one column.
+  bool is_one_variant_;
 };
 
 }  // namespace iskra::inline formats

@@ -1,42 +1,17 @@
 #include "formats/json/writer.h"
 
-#include <fmt/format.h>
-#include <openssl/evp.h>
-#include <unicode/unistr.h>
-
 #include <cmath>
 #include <utility>
 
 #include "base/interrupt.h"
-#include "base/text_bytes.h"
-#include "base/utf8.h"
-#include "formats/scan.h"
-#include "formats/scratch_text.h"
+#include "base/scratch_text.h"
 #include "types/decimal.h"
 #include "types/number_text.h"
 #include "vector/value_text.h"
+#include "vector/variant_cells.h"
 
 namespace iskra::inline formats {
 namespace {
-
-[[gnu::noinline]] void append_escape(std::string& out, char16_t unit) {
-  constexpr std::u16string_view special = u"\"\\\b\f\n\r\t";
-  constexpr std::string_view letters = "\"\\bfnrt";
-  const std::size_t found = special.find(unit);
-  if (found != std::u16string_view::npos) {
-    out.append({'\\', letters[found]});
-  } else {
-    fmt::format_to(std::back_inserter(out), "\\u{:04X}", static_cast<unsigned>(unit));
-  }
-}
-
-void append_base64(std::string& out, std::string_view bytes) {
-  const std::size_t start = out.size();
-  out.resize(start + (bytes.size() + 2) / 3 * 4 + 1);
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(&out[start]), reinterpret_cast<const unsigned char*>(bytes.data()),
-                  checked_count(std::ssize(bytes)));
-  out.pop_back();
-}
 
 /// JSON has no number for NaN and the infinities, so they are strings.
 template <class Float>
@@ -49,28 +24,6 @@ void append_float(std::string& out, Float value) {
 }  // namespace
 
 void append_json_number(std::string& out, double value) { append_float(out, value); }
-
-[[gnu::flatten, gnu::noinline]] void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes) {
-  std::string repaired;
-  if (!is_ascii(text) && !is_valid_utf8(text)) text = repaired = make_valid_utf8(text);
-  // The first byte of a character tells its range.
-  const unsigned char last_plain = escapes == JsonEscapes::none           ? 0xFF
-                                   : escapes == JsonEscapes::beyond_ascii ? 0x7F
-                                                                          : 0xEF;
-  const auto is_escaped = [last_plain](auto c) { return (c < ' ') | (c == '"') | (c == '\\') | (c > last_plain); };
-  const char* const end = text.data() + text.size();
-  out += '"';
-  for (const char* at = text.data();;) {
-    const char* stop = find_byte(text.data(), at, end, is_escaped);
-    out.append(at, static_cast<std::size_t>(stop - at));
-    if (stop == end) break;
-    const std::string_view character = std::string_view(stop, end).substr(0, character_size(*stop));
-    const auto units = icu::UnicodeString::fromUTF8(character);
-    for (std::int32_t i = 0; i < units.length(); ++i) append_escape(out, units[i]);
-    at = stop + character.size();
-  }
-  out += '"';
-}
 
 JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, bool exact)
     : times_(options, settings, exact),
@@ -102,6 +55,8 @@ JsonWriter::JsonWriter(const FormatOptions& options, const Settings& settings, b
       append_base64(out += '"', value.as<std::string_view>());
       out += '"';
       return;
+    case Kind::variant:
+      return append_json(out, variant_in(value), times_.zone());
     case Kind::array:
       return append_array(out, value, type.element(), depth);
     case Kind::map:

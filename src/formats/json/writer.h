@@ -4,15 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "base/json_text.h"
 #include "formats/time_formats.h"
 
 namespace iskra::inline formats {
 
-/// Which characters are escaped besides those that must be.
-enum class JsonEscapes : std::uint8_t { none, beyond_16_bits, beyond_ascii };
-
-/// Appends the text in double quotes.
-void append_json_string(std::string& out, std::string_view text, JsonEscapes escapes = JsonEscapes::none);
 void append_json_number(std::string& out, double value);
 
 class JsonWriter {

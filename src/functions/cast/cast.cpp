@@ -3,23 +3,14 @@
 #include <array>
 
 #include "functions/cast/caster.h"
+#include "functions/cast/variants.h"
 #include "types/coercion.h"
 #include "types/time_zone.h"
+#include "types/transform.h"
 #include "vector/value_text.h"
 
 namespace iskra::inline functions {
 namespace {
-
-/// Only a table's columns keep the length of a CHAR or VARCHAR.
-Type without_lengths(const Type& type) {
-  if (type.is(Kind::string)) return Kind::string;
-  if (!type.contains(Kind::string)) return type;
-  if (type.is(Kind::array)) return Type::array(without_lengths(type.element()));
-  if (type.is(Kind::map)) return Type::map(without_lengths(type.key()), without_lengths(type.value()));
-  std::vector<Field> fields;
-  for (const Field& field : type.fields()) fields.push_back({field.name, without_lengths(field.type)});
-  return Type::structure(std::move(fields));
-}
 
 [[noreturn]] void refuse_cast(const Type& from, const Type& to, const Span& span) {
   const std::string fact = fmt::format("{} cannot be cast to {}", from.to_sql(), to.to_sql());
@@ -41,7 +32,7 @@ struct Shorthand {
   Function::Example example;
 };
 
-constexpr std::array<Shorthand, 12> shorthands = {{
+constexpr std::array<Shorthand, 13> shorthands = {{
     {"boolean", Kind::boolean, "The value cast to BOOLEAN.", {"boolean('yes')", "true"}},
     {"tinyint", Kind::int8, "The value cast to TINYINT.", {"tinyint('12')", "12"}},
     {"smallint", Kind::int16, "The value cast to SMALLINT.", {"smallint(true)", "1"}},
@@ -53,6 +44,7 @@ constexpr std::array<Shorthand, 12> shorthands = {{
     {"string", Kind::string, "The value cast to STRING.", {"string(array(1, NULL))", "[1, null]"}},
     {"binary", Kind::binary, "The value cast to BINARY.", {"binary('ok')", "[6F 6B]"}},
     {"date", Kind::date, "The value cast to DATE.", {"date('2024-2-9')", "2024-02-09"}},
+    {"time", Kind::time, "The value cast to TIME.", {"time('7:30 pm')", "19:30:00"}},
     {"timestamp",
      Kind::timestamp,
      "The value cast to TIMESTAMP.",
@@ -88,13 +80,18 @@ NodePtr Caster::cast(const NodePtr& value, const Type& type) const {
   const Type& from = value->type;
   if (from == type) return value;
   if (value->is_null()) return make_null(type);
+  if (from.is(Kind::variant)) return from_variant(value, type);
+  if (type.is(Kind::variant)) return step(value, type, variant_maker());
   if (from.is(Kind::null) || (from.is(Kind::date) && !type.is_datetime() && !type.is(Kind::string))) {
     const auto nulls = [](Call& call) { return null_vector(call.arena(), call.type(), call.size()); };
     return step(value, type, {.kernel = nulls, .cheap = true});
   }
-  if (type.is(Kind::string)) return to_string(value);
+  if (type.is(Kind::string)) {
+    return type.has_collation() ? retype(cast(value, Kind::string), type) : to_string(value);
+  }
   if (type.is_nested()) return cast_nested(value, type);
   if (from.is(Kind::string)) return from_string(value, type);
+  if (from.is(Kind::time)) return from_time(value, type);
   if (type.is_datetime()) return to_datetime(value, type);
   if (type.is_ansi_interval()) return never_legacy().to_interval(value, type);
   if (from.is_ansi_interval()) return never_legacy().from_interval(value, type);

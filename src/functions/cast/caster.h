@@ -45,6 +45,9 @@ class Caster {
   [[nodiscard]] NodePtr from_timestamp(const NodePtr& value, const Type& type) const;
   [[nodiscard]] NodePtr to_interval(const NodePtr& value, const Type& type) const;
   [[nodiscard]] NodePtr from_interval(const NodePtr& value, const Type& type) const;
+  [[nodiscard]] NodePtr from_time(const NodePtr& value, const Type& type) const;
+  // variants.cpp
+  [[nodiscard]] NodePtr from_variant(const NodePtr& value, const Type& type) const;
   // nested.cpp
   [[nodiscard]] NodePtr cast_nested(const NodePtr& value, const Type& type) const;
 

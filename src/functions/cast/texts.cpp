@@ -161,6 +161,8 @@ NodePtr Caster::from_string(const NodePtr& value, const Type& type) const {
       return step(value, type, parser([](Call&, std::string_view text) { return parse_double(text); }));
     case Kind::decimal:
       return step(value, type, decimal_parser());
+    case Kind::time:
+      return cast(step(value, Kind::time, parser([](Call&, std::string_view text) { return parse_time(text); })), type);
     case Kind::year_month:
       return never_legacy().step(value, type, interval_parser<std::int32_t>());
     case Kind::day_time:

@@ -97,6 +97,15 @@ NodePtr Caster::from_timestamp(const NodePtr& value, const Type& type) const {
   return cast(step(value, Kind::float64, dense(seconds)), type);
 }
 
+NodePtr Caster::from_time(const NodePtr& value, const Type& type) const {
+  if (type.is(Kind::time)) {
+    const auto step_size = static_cast<std::int64_t>(powers_of_ten[Type(Kind::time).precision() - type.precision()]);
+    return step(value, type, truncate_interval<std::int64_t>(step_size));
+  }
+  // A number counts the seconds since midnight.
+  return type.is_integral() ? from_timestamp(value, type) : from_interval(retype(value, Kind::day_time), type);
+}
+
 NodePtr Caster::to_interval(const NodePtr& value, const Type& type) const {
   const Type& from = value->type;
   const bool months = type.is(Kind::year_month);

@@ -24,6 +24,12 @@ inline Type expect_timestamp(Binding& binding, std::size_t argument) {
   return binding.expect_one_of(argument, {Kind::timestamp, Kind::timestamp_ntz});
 }
 
+/// Takes a TIME of any precision, and no string.
+inline Type expect_time(Binding& binding, std::size_t argument) {
+  if (binding.type(argument).is(Kind::null)) binding.cast_argument(argument, Kind::time);
+  return binding.expect_kind(argument, Kind::time);
+}
+
 [[gnu::noinline]] inline std::nullopt_t fail_overflow(Call& call, std::string_view condition = "ARITHMETIC_OVERFLOW") {
   return call.fail_always(condition, "The result does not fit in {}.", call.type().to_sql());
 }

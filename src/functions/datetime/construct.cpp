@@ -27,19 +27,30 @@ std::optional<std::int64_t> make_time(Call& call, std::int32_t hour, std::int32_
   return hour * micros_per_hour + minute * micros_per_minute + static_cast<std::int64_t>(micros);
 }
 
-/// The form with a date. Without a TIME type, the time that may follow it can only be NULL.
-NodePtr bind_midnight(Binding& binding, Kind kind) {
-  binding.expect(0, Kind::date);
+/// The form with a date, a TIME and a zone.
+NodePtr bind_date_and_time(Binding& binding, Kind kind) {
+  const std::string_view name = binding.name();
+  const std::string shown = binding.displayed_arguments();
+  if (name.ends_with("_ltz")) binding.display = fmt::format("make_timestamp({})", shown);
+  if (name == "try_make_timestamp_ntz") binding.display = fmt::format("{}(make_timestamp_ntz({}))", name, shown);
+  if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::date);
   if (binding.count() == 1) return binding.cast(binding[0], kind);
-  if (!binding.type(1).is(Kind::null)) binding.refuse_type(1, "TIME");
-  return make_null(kind);
+  expect_time(binding, 1);
+  if (binding.count() == 2)
+    binding.arguments.push_back({make_literal<std::string_view>(zone_for(binding, kind)->name())});
+  return apply(
+      binding, scalar([read = ZoneArgument(binding, 2)](Call& call, Date date, Time time, std::string_view zone_name) {
+        return read(call, zone_name,
+                    [&](const TimeZone& zone) { return or_overflow(call, zone.to_instant({date, time.micros})); });
+      }),
+      kind);
 }
 
 NodePtr bind_make_timestamp(Binding& binding, Kind kind) {
   const bool is_local = kind == Kind::timestamp_ntz;
   const bool takes_date_alone = binding.name().ends_with("timestamp");
   if (binding.count() >= (takes_date_alone ? 1 : 2) && binding.count() <= (is_local ? 2 : 3))
-    return bind_midnight(binding, kind);
+    return bind_date_and_time(binding, kind);
   binding.expect_count(6, is_local ? 6 : 7);
   binding.expect(5, Type::decimal(16, 6));
   if (binding.count() == 6)
@@ -103,7 +114,7 @@ void define_timestamp_makers(FunctionRegistry& registry) {
   constexpr std::string_view without_zone = "years, months, days?, hours?, mins?, secs?";
   const auto instant = [](Binding& binding) { return bind_make_timestamp(binding, Kind::timestamp); };
   const auto local = [](Binding& binding) { return bind_make_timestamp(binding, Kind::timestamp_ntz); };
-  registry.define("make_timestamp", "The instant with these six parts in a zone, or a date's midnight.")
+  registry.define("make_timestamp", "The instant with these six parts in a zone, or with a date, a TIME and a zone.")
       .alias("make_timestamp_ltz")
       .parameters(with_zone)
       .example("make_timestamp(2024, 7, 1, 12, 0, 1.5, 'Europe/Paris')", "2024-07-01 10:00:01.5")
@@ -115,7 +126,7 @@ void define_timestamp_makers(FunctionRegistry& registry) {
       .example("try_make_timestamp(2023, 2, 29, 0, 0, 0)", "NULL")
       .lenient()
       .bind(instant);
-  registry.define("make_timestamp_ntz", "The wall-clock time with these six parts.")
+  registry.define("make_timestamp_ntz", "The wall-clock time with these six parts, or with a date and a TIME.")
       .parameters(without_zone)
       .example("make_timestamp_ntz(2024, 7, 1, 12, 30, 0)", "2024-07-01 12:30:00")
       .lenient_in_legacy()

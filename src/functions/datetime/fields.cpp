@@ -33,7 +33,9 @@ NodePtr bind_date_part(Binding& binding) {
 /// The `unit`s since the last whole `cycle`.
 template <class Result, std::int64_t unit, std::int64_t cycle>
 NodePtr bind_time_part(Binding& binding) {
-  const ZonePtr zone = zone_for(binding, expect_timestamp(binding, 0));
+  // A TIME has the bits of that time on the first day of 1970.
+  const ZonePtr zone =
+      binding.type(0).is(Kind::time) ? TimeZone::utc() : zone_for(binding, expect_timestamp(binding, 0));
   return apply_to_bits(binding, scalar([zone](Timestamp time) {
                          return static_cast<Result>(zone->to_wall_clock(time).micros % cycle / unit);
                        }),
@@ -99,7 +101,7 @@ NodePtr bind_extract(Binding& binding) {
   const Type source = binding.type(0);
   const auto* field =
       std::ranges::find_if(extractables, [&](const Extractable& known) { return lists(known.names, name); });
-  if (field != extractables.end()) {
+  if (field != extractables.end() && (!source.is(Kind::time) || field->unit >= IntervalUnit::hour)) {
     if (!source.is_ansi_interval() && !source.is(Kind::interval)) return field->bind(binding);
     if (field->unit &&
         (source.is(Kind::interval) || (field->unit >= source.first_unit() && field->unit <= source.last_unit()))) {

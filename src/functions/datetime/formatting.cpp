@@ -4,6 +4,7 @@
 #include "functions/cast/cast.h"
 #include "functions/datetime/arguments.h"
 #include "types/datetime_pattern.h"
+#include "types/datetime_text.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -112,6 +113,27 @@ NodePtr bind_parse(Binding& binding, Kind kind) {
       kind);
 }
 
+NodePtr bind_to_time(Binding& binding) {
+  if (binding.name().starts_with("try_")) {
+    binding.display = fmt::format("try_to_time(to_time({}))", binding.displayed_arguments());
+  }
+  if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::string);
+  const auto or_fail = [](Call& call, std::string_view text, std::optional<Time> time) {
+    if (!time) call.fail("CANNOT_PARSE_TIME", "{} is no time of day. `try_to_time` gives NULL instead.", excerpt(text));
+    return time.value_or(Time{});
+  };
+  if (binding.count() == 1) {
+    return apply(binding,
+                 scalar([=](Call& call, std::string_view text) { return or_fail(call, text, parse_time(text)); }));
+  }
+  return apply(binding, scalar([or_fail, read = PatternArgument(binding, DatetimePattern::Use::parsing)](
+                                   Call& call, std::string_view text, std::string_view letters) {
+                 return read(call, letters, [&](const DatetimePattern& pattern) {
+                   return or_fail(call, text, pattern.parse_time(text));
+                 });
+               }));
+}
+
 NodePtr bind_unix_timestamp(Binding& binding) {
   binding.expect(1, Kind::string);
   const NodePtr time = binding.type(0).is(Kind::timestamp_ntz) ? retype(binding[0], Kind::timestamp)
@@ -145,6 +167,15 @@ void define_datetime_formatting(FunctionRegistry& registry) {
       .example("try_to_date('2023-02-29')", "NULL")
       .lenient()
       .bind(bind_to<Kind::date>);
+  registry.define("to_time", "The time of day in a text, by a pattern or as a cast reads it.")
+      .parameters("str, format?")
+      .example("to_time('7.05 PM', 'h.mm a')", "19:05:00")
+      .bind(bind_to_time);
+  registry.define("try_to_time", "As `to_time`, but NULL for a text that is no time of day.")
+      .parameters("str, format?")
+      .example("try_to_time('24:00')", "NULL")
+      .lenient()
+      .bind(bind_to_time);
   registry.define("to_timestamp", "The instant in a text, by a pattern or as a cast reads it.")
       .alias("to_timestamp_ltz")
       .parameters("text, format?")

@@ -133,6 +133,11 @@ NodePtr bind_difference(Binding& binding) {
 }  // namespace
 
 NodePtr bind_datetime_operator(Binding& binding, Operator operation) {
+  const bool has_time = binding.type(0).is(Kind::time) || binding.type(1).is(Kind::time);
+  const bool has_date = binding.type(0).is_datetime() || binding.type(1).is_datetime();
+  if (has_time && !has_date && (operation == Operator::add || operation == Operator::subtract)) {
+    return bind_time_operator(binding, operation == Operator::subtract);
+  }
   if (operation == Operator::add) return bind_sum(binding);
   if (operation == Operator::subtract) return bind_difference(binding);
   if (operation == Operator::multiply && !is_interval(binding.type(0)) && is_interval(binding.type(1))) {

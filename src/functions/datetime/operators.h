@@ -14,4 +14,7 @@ NodePtr bind_interval_negation(Binding& binding, bool absolute);
 /// For an interval and a number.
 NodePtr bind_interval_scaling(Binding& binding, Operator operation);
 
+/// The sum or the difference where an operand is a TIME, or null where there is none for the types.
+NodePtr bind_time_operator(Binding& binding, bool subtracts);
+
 }  // namespace iskra::inline functions

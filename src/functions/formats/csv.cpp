@@ -5,11 +5,11 @@
 #include <numeric>
 
 #include "base/names.h"
+#include "base/scratch_text.h"
 #include "expr/scalar.h"
 #include "formats/csv/formula.h"
 #include "formats/csv/reader.h"
 #include "formats/csv/splitter.h"
-#include "formats/scratch_text.h"
 #include "functions/formats/arguments.h"
 #include "functions/string/text.h"
 #include "types/decimal.h"
@@ -147,6 +147,9 @@ class LineWriter {
 };
 
 NodePtr bind_to_csv(Binding& binding) {
+  if (binding.type(0).contains(Kind::variant)) {
+    binding.refuse("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "`to_csv` takes no VARIANT. Cast it to STRING first.");
+  }
   const auto writer =
       std::make_shared<const LineWriter>(take_options(binding, 1, check_csv_options), binding.settings());
   if (!binding.type(0).is(Kind::null)) binding.expect_kind(0, Kind::structure);

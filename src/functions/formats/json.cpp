@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include "base/names.h"
+#include "base/scratch_text.h"
 #include "expr/scalar.h"
 #include "formats/json/inference.h"
 #include "formats/json/reader.h"
 #include "formats/json/writer.h"
-#include "formats/scratch_text.h"
 #include "functions/formats/arguments.h"
 #include "functions/string/text.h"
 
@@ -14,9 +14,10 @@ namespace iskra::inline functions {
 namespace {
 
 void expect_nested(const Binding& binding, const Type& type) {
-  if (type.is_nested()) return;
-  binding.refuse("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA",
-                 fmt::format("`{}` works on a STRUCT, an ARRAY or a MAP, not on {}.", binding.name(), type.to_sql()));
+  if (type.is_nested() || type.is(Kind::variant)) return;
+  binding.refuse(
+      "DATATYPE_MISMATCH.INVALID_JSON_SCHEMA",
+      fmt::format("`{}` works on a STRUCT, an ARRAY, a MAP or a VARIANT, not on {}.", binding.name(), type.to_sql()));
 }
 
 NodePtr bind_from_json(Binding& binding) {
@@ -42,6 +43,7 @@ NodePtr bind_to_json(Binding& binding) {
   const auto writer =
       std::make_shared<const JsonWriter>(take_options(binding, 1, check_json_options), binding.settings());
   if (!binding.type(0).is(Kind::null)) expect_nested(binding, binding.type(0));
+  if (binding.type(0).contains(Kind::time)) binding.refuse("UNSUPPORTED_DATATYPE", "Spark writes no TIME as JSON.");
   return apply_writer(binding, scalar([writer](Call& call, Cell value) {
                         const ScratchText text;
                         writer->append(*text, value, call.type(0));

@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "expr/call.h"
 #include "expr/function.h"
+#include "functions/hash/murmur.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
 
@@ -17,33 +18,6 @@ namespace {
 
 using std::int32_t;
 using std::int64_t;
-using std::uint32_t;
-
-struct Murmur3 {
-  using Hash = uint32_t;
-  using Result = int32_t;
-
-  static Hash of(std::string_view bytes, Hash hash) {
-    std::size_t at = 0;
-    for (; at + 4 <= bytes.size(); at += 4) hash = mix(hash, load_word<uint32_t>(bytes.data() + at));
-    // Unlike the published algorithm, Spark mixes each remaining byte as a signed word.
-    for (; at < bytes.size(); ++at) hash = mix(hash, static_cast<uint32_t>(static_cast<std::int8_t>(bytes[at])));
-    return finish(hash, bytes.size());
-  }
-  static Hash of(int32_t word, Hash hash) { return finish(mix(hash, word), 4); }
-  static Hash of(int64_t word, Hash hash) { return finish(mix(mix(hash, word), word >> 32), 8); }
-
- private:
-  static Hash mix(Hash hash, uint32_t word) {
-    return std::rotl(hash ^ std::rotl(word * 0xCC9E2D51, 15) * 0x1B873593, 13) * 5 + 0xE6546B64;
-  }
-  static Hash finish(Hash hash, uint32_t size) {
-    hash ^= size;
-    hash = (hash ^ hash >> 16) * 0x85EBCA6B;
-    hash = (hash ^ hash >> 13) * 0xC2B2AE35;
-    return hash ^ hash >> 16;
-  }
-};
 
 struct XxHash64 {
   using Hash = std::uint64_t;
@@ -71,6 +45,9 @@ auto hash_flat(T value, const Type& type, typename Hasher::Hash hash) {
     while ((value >>= 8) != (static_cast<std::int8_t>(bytes[first]) < 0 ? -1 : 0));
     return Hasher::of(std::string_view(bytes.data() + first, bytes.size() - first), hash);
   } else {
+    if constexpr (std::is_same_v<T, int64_t>) {
+      if (type.is(Kind::time)) value *= 1000;  // Spark counts nanoseconds
+    }
     return Hasher::of(value, hash);
   }
 }
@@ -119,6 +96,10 @@ Vector hash_arguments(Call& call) {
 template <class Hasher>
 NodePtr bind_hash(Binding& binding) {
   for (std::size_t i = 0; i < binding.count(); ++i) {
+    if (binding.type(i).contains(Kind::variant)) {
+      binding.refuse("DATATYPE_MISMATCH.HASH_VARIANT_TYPE",
+                     "Equal VARIANT values may differ in their bytes, so they have no hash.");
+    }
     if (!binding.type(i).contains(Kind::map)) continue;
     binding.refuse("DATATYPE_MISMATCH.HASH_MAP_TYPE", "Equal maps may differ in order, so they have no hash.");
   }

@@ -35,8 +35,9 @@ void report_bad_keys(Call& call, Segments segments, const Vector& keys, Mask sou
 }  // namespace
 
 Type checked_map_type(const Binding& binding, const Type& key, const Type& value) {
-  if (key.contains(Kind::map))
-    binding.refuse("DATATYPE_MISMATCH.INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map.");
+  if (key.contains(Kind::map) || key.contains(Kind::variant)) {
+    binding.refuse("DATATYPE_MISMATCH.INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map or a VARIANT.");
+  }
   return Type::map(key, value);
 }
 

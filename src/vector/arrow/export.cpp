@@ -13,8 +13,10 @@
 
 #include "base/simd.h"
 #include "base/utf8.h"
+#include "vector/arrow/layout.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
+#include "vector/variant_cells.h"
 
 namespace iskra::inline vector {
 namespace {
@@ -56,6 +58,22 @@ Struct owning(Struct result, std::unique_ptr<Parts> parts) {
 std::string format_of(const Type& type) {
   if (type.is(Kind::decimal)) return fmt::format("d:{},{}", type.precision(), type.scale());
   return std::string(properties_of(type.kind()).arrow_format);
+}
+
+/// A count of pairs, and then keys and values, each after its length.
+std::string extension_metadata(std::string_view name) {
+  std::string bytes;
+  const auto add_size = [&bytes](std::size_t size) {
+    const auto number = static_cast<std::int32_t>(size);
+    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+  };
+  add_size(2);
+  for (const std::string_view text :
+       std::to_array<std::string_view>({"ARROW:extension:name", name, "ARROW:extension:metadata", ""})) {
+    add_size(text.size());
+    bytes += text;
+  }
+  return bytes;
 }
 
 struct SchemaParts {
@@ -163,6 +181,7 @@ const void* flat_values(Memory& memory, const Vector& vector, const Type& type) 
 
 ArrowArray make_array(const std::shared_ptr<Memory>& memory, const Vector& vector, const Type& type) {
   Arena& arena = memory->arena;
+  if (type.is(Kind::variant)) return make_array(memory, split_variants(arena, vector), variant_storage_type());
   auto parts = std::make_unique<ArrayParts>(memory, type.fields().size());
   ArrowArray array{.length = vector.size,
                    .null_count = vector.size - count(vector.valid, vector.size),
@@ -187,7 +206,9 @@ ArrowArray make_array(const std::shared_ptr<Memory>& memory, const Vector& vecto
   } else if (vector.storage == Storage::record) {
     array.n_buffers = 1;
     for (std::size_t i = 0; i < vector.child_count; ++i) {
-      parts->children[i] = make_array(memory, field_of(arena, vector, i), type.fields()[i].type);
+      // The fields that store a VARIANT are never NULL.
+      const Vector field = &type == &variant_storage_type() ? vector.field(i) : field_of(arena, vector, i);
+      parts->children[i] = make_array(memory, field, type.fields()[i].type);
     }
   } else {
     parts->buffers[1] = flat_values(*memory, vector, type);
@@ -216,6 +237,13 @@ int guarded(ArrowArrayStream* self, Work work) noexcept {
 }  // namespace
 
 ArrowSchema export_field(const Field& field) {
+  if (field.type.is(Kind::variant)) {
+    static const std::string metadata = extension_metadata(variant_extension);
+    ArrowSchema schema = export_field({field.name, variant_storage_type()});
+    schema.metadata = metadata.data();
+    schema.children[0]->flags = schema.children[1]->flags = 0;
+    return schema;
+  }
   auto parts = std::make_unique<SchemaParts>(field);
   for (std::size_t i = 0; i < field.type.fields().size(); ++i)
     parts->children[i] = export_field(field.type.fields()[i]);

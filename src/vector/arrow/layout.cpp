@@ -9,8 +9,10 @@
 #include <charconv>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "base/names.h"
+#include "vector/variant_cells.h"
 
 namespace iskra::inline vector {
 namespace {
@@ -56,6 +58,10 @@ constexpr auto formats = std::to_array<Format>({
     {"tsm:", Kind::timestamp, Form::scaled, 8, 1'000},
     {"tsu:", Kind::timestamp, Form::plain, 8},
     {"tsn:", Kind::timestamp, Form::scaled, 8, -1'000},
+    {"tts", Kind::time, Form::scaled, 4, 1'000'000},
+    {"ttm", Kind::time, Form::scaled, 4, 1'000},
+    {"ttu", Kind::time, Form::scaled, 8},
+    {"ttn", Kind::time, Form::scaled, 8, -1'000},
     {"tDs", Kind::day_time, Form::scaled, 8, 1'000'000},
     {"tDm", Kind::day_time, Form::scaled, 8, 1'000},
     {"tDu", Kind::day_time, Form::plain, 8},
@@ -102,7 +108,7 @@ std::string_view extension_name(const char* metadata) {
 
 /// An extension type gives its storage another meaning: a pandas period is stored as a count of months or days.
 void refuse_extension(const ArrowLayout& layout, const char* metadata) {
-  constexpr auto same_as_storage = std::to_array<std::string_view>({"", "arrow.json", "arrow.uuid"});
+  constexpr auto same_as_storage = std::to_array<std::string_view>({"", "arrow.json", "arrow.uuid", variant_extension});
   const std::string_view name = extension_name(metadata);
   if (std::ranges::count(same_as_storage, name) > 0) return;
   throw Error(unsupported_type, fmt::format("`{}` has the Arrow extension type {}, for which iskra has no SQL type.",
@@ -202,6 +208,11 @@ ArrowLayout read_layout(const ArrowSchema* schema, int depth, ColumnFaults* faul
     layout.form = Form::dictionary;
   }
   layout.field.type = type_with_children(layout);
+  if (extension_name(schema->metadata) == variant_extension) {
+    if (layout.form != Form::record || !stores_variant(layout.field.type)) refuse_format(layout, format);
+    layout.form = Form::variant;
+    layout.storage = std::exchange(layout.field.type, Kind::variant);
+  }
   return layout;
 }
 

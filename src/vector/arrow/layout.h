@@ -12,6 +12,8 @@
 
 namespace iskra::inline vector {
 
+inline constexpr std::string_view variant_extension = "arrow.parquet.variant";
+
 struct ArrowLayout {
   enum class Form : std::uint8_t {
     null,
@@ -29,6 +31,7 @@ struct ArrowLayout {
     list_view,
     fixed_list,
     record,
+    variant,     // a record that stores a VARIANT
     dictionary,  // the children are the indices and the values
     run_ends,    // the children are the ends and the values
   };
@@ -40,6 +43,8 @@ struct ArrowLayout {
   /// A scaled value is multiplied by a positive factor, or divided by a negative one's magnitude.
   std::int64_t factor = 1;
   std::vector<ArrowLayout> children;
+  /// The struct that stores a VARIANT.
+  Type storage;
   /// Where this is set, an error in the array is stored in it instead of being thrown, and the values are NULL.
   std::optional<Error>* fault = nullptr;
 };

@@ -14,6 +14,7 @@
 #include "types/decimal.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
+#include "vector/variant_cells.h"
 
 namespace iskra::inline vector {
 namespace {
@@ -77,7 +78,7 @@ class Window {
     expect(array_.n_buffers > 0 && array_.buffers != nullptr, "lacks a buffer");
     if (may_have_nulls(array_)) valid_ = unpack_bits(arena_, buffer(0), first_, size_);
     Vector vector = values();
-    vector.valid = valid_;
+    if (layout_.form != Form::variant) vector.valid = valid_;
     return vector;
   }
 
@@ -141,6 +142,7 @@ class Window {
       case Form::list_view: return narrow ? viewed_lists<std::int32_t>() : viewed_lists<std::int64_t>();
       case Form::fixed_list: return fixed_lists();
       case Form::record: return records();
+      case Form::variant: return variants();
       default:
         return with_flat_type(storage_of(layout_.field.type),
                               [this]<class T>(T) { return flat_vector(aligned<T>(1), size_); });
@@ -179,12 +181,19 @@ class Window {
   [[nodiscard]] Vector scaled() const {
     constexpr std::string_view fault = "has a time outside SQL's range";
     const auto scale = [&](const char* at) {
-      auto value = load<std::int64_t>(at);
+      std::int64_t value = layout_.width == 4 ? load<std::int32_t>(at) : load<std::int64_t>(at);
       if (layout_.field.type.is(Kind::date)) return floor_div(value, -layout_.factor);
       if (layout_.factor < 0) return whole_micros(value);
       expect(!__builtin_mul_overflow(value, layout_.factor, &value), fault);
       return value;
     };
+    if (layout_.field.type.is(Kind::time)) {
+      return converted<std::int64_t>([&](const char* at) {
+        const std::int64_t micros = scale(at);
+        expect(micros >= 0 && micros < micros_per_day, fault);
+        return micros;
+      });
+    }
     if (!layout_.field.type.is(Kind::date)) return converted<std::int64_t>(scale);
     return converted<std::int32_t>([&](const char* at) {
       expect(std::in_range<std::int32_t>(scale(at)), fault);
@@ -293,6 +302,12 @@ class Window {
     auto* fields = arena_.allocate<Vector>(count);
     for (std::size_t i = 0; i < count; ++i) fields[i] = read_child(i, first_, size_);
     return record_vector(fields, count, size_);
+  }
+
+  [[nodiscard]] Vector variants() const {
+    Vector stored = records();
+    stored.valid = valid_;
+    return assemble_variants(arena_, stored, layout_.storage);
   }
 
   static Int128 integer_at(const Vector& vector, Index row) {

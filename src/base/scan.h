@@ -8,7 +8,7 @@
 #include <emmintrin.h>
 #endif
 
-namespace iskra::inline formats {
+namespace iskra::inline base {
 
 /// The first byte in [at, end) that passes the test, or `end`. Nothing is read outside [start, end).
 ///
@@ -38,4 +38,4 @@ inline const char* skip_digits(const char* start, const char* at, const char* en
   return find_byte(start, at, end, [](auto c) { return (c < '0') | (c > '9'); });
 }
 
-}  // namespace iskra::inline formats
+}  // namespace iskra::inline base

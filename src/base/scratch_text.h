@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/query_context.h"
 
-namespace iskra::inline formats {
+namespace iskra::inline base {
 
 /// A text up to this size needs no check, and its memory is kept for the next one.
 inline constexpr std::size_t modest_text = std::size_t{4} << 20;
@@ -41,4 +41,4 @@ class ScratchText {
   std::string& text_ = thread_text();
 };
 
-}  // namespace iskra::inline formats
+}  // namespace iskra::inline base
