@@ -15,6 +15,7 @@ dependencies:
   - fast_float
   - libboost-headers
   - pcre2
+  - pugixml
   - simdjson
   - icu
   - openssl

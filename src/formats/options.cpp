@@ -25,27 +25,6 @@ void check_flags(const FormatOptions& options, std::initializer_list<std::string
   for (const std::string_view key : keys) static_cast<void>(options.flag(key, false));
 }
 
-void check_shared_options(const FormatOptions& options) {
-  check_flags(options, {"multiLine", "enableDateTimeParsingFallback"});
-  if (const auto ratio = options.find("samplingRatio"); ratio && !parse_double(*ratio)) {
-    refuse_value("samplingRatio", "a number", *ratio);
-  }
-  if (const auto zone = options.find("timeZone")) TimeZone::named(*zone);
-  const std::string encoding = options.text("encoding", options.text("charset", "UTF-8"));
-  UErrorCode status = U_ZERO_ERROR;
-  ucnv_close(ucnv_open(encoding.c_str(), &status));
-  if (U_FAILURE(status) != 0) {
-    throw Error("INVALID_PARAMETER_VALUE.CHARSET", fmt::format("There is no encoding {}.", excerpt(encoding)));
-  }
-  constexpr auto codecs =
-      std::to_array<std::string_view>({"none", "uncompressed", "bzip2", "deflate", "gzip", "lz4", "snappy"});
-  const std::string codec = options.text("compression", "none");
-  if (std::ranges::count(codecs, ascii_lower(codec)) == 0 && !codec.starts_with("org.apache.hadoop.io.compress.")) {
-    throw Error("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION",
-                fmt::format("There is no compression {}.", excerpt(codec)));
-  }
-}
-
 }  // namespace
 
 FormatOptions::FormatOptions(std::initializer_list<std::pair<std::string_view, std::string_view>> options) {
@@ -92,6 +71,27 @@ void FormatOptions::allow_only(std::string_view key, std::initializer_list<std::
   const auto value = find(key);
   if (!value || std::ranges::any_of(values, [&](auto allowed) { return same_name(*value, allowed); })) return;
   throw not_implemented(fmt::format("the option `{}` with the value {}", key, excerpt(*value)));
+}
+
+void check_shared_options(const FormatOptions& options) {
+  check_flags(options, {"multiLine", "enableDateTimeParsingFallback"});
+  if (const auto ratio = options.find("samplingRatio"); ratio && !parse_double(*ratio)) {
+    refuse_value("samplingRatio", "a number", *ratio);
+  }
+  if (const auto zone = options.find("timeZone")) TimeZone::named(*zone);
+  const std::string encoding = options.text("encoding", options.text("charset", "UTF-8"));
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_close(ucnv_open(encoding.c_str(), &status));
+  if (U_FAILURE(status) != 0) {
+    throw Error("INVALID_PARAMETER_VALUE.CHARSET", fmt::format("There is no encoding {}.", excerpt(encoding)));
+  }
+  constexpr auto codecs =
+      std::to_array<std::string_view>({"none", "uncompressed", "bzip2", "deflate", "gzip", "lz4", "snappy"});
+  const std::string codec = options.text("compression", "none");
+  if (std::ranges::count(codecs, ascii_lower(codec)) == 0 && !codec.starts_with("org.apache.hadoop.io.compress.")) {
+    throw Error("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION",
+                fmt::format("There is no compression {}.", excerpt(codec)));
+  }
 }
 
 void check_csv_options(const FormatOptions& options) {

@@ -1,4 +1,4 @@
-// The options that Spark's CSV and JSON functions share with its file readers.
+// The options that Spark's CSV, JSON and XML functions share with its file readers.
 #pragma once
 
 #include <cstdint>
@@ -37,6 +37,7 @@ class FormatOptions {
 };
 
 /// Spark checks all of a format's options, also those that a function or a reader does not use.
+void check_shared_options(const FormatOptions& options);
 void check_csv_options(const FormatOptions& options);
 void check_json_options(const FormatOptions& options);
 

@@ -115,6 +115,10 @@ void define_variant_schemas(FunctionRegistry& registry);
 // window
 void define_windows(FunctionRegistry& registry);
 
+// xml
+void define_xml_conversions(FunctionRegistry& registry);
+void define_xpath(FunctionRegistry& registry);
+
 namespace {
 
 FunctionRegistry make_registry() {
@@ -169,6 +173,8 @@ FunctionRegistry make_registry() {
   add("variant", {define_variants, define_variant_schemas});
 
   add("window", {define_windows});
+
+  add("xml", {define_xml_conversions, define_xpath});
 
   registry.seal();
   return registry;

@@ -27,6 +27,7 @@ constexpr auto formats = std::to_array<Format>({
     {"csv", {".csv", ".tsv"}, open_csv},
     {"json", {".json", ".jsonl", ".ndjson"}, open_json},
     {"parquet", {".parquet"}, open_parquet},
+    {"xml", {".xml"}, open_xml},
 });
 
 const Format* find_format(std::string_view name) {
@@ -138,7 +139,7 @@ const Format& format_for(const FileSpec& spec, const std::vector<std::filesystem
   if (compression_named(name) != nullptr) name.replace_extension();
   if (const Format* format = find_format(format_of_extension(name))) return *format;
   throw Error("DATA_SOURCE_NOT_FOUND",
-              fmt::format("The name of {} does not tell its format. Add the option format=csv, json or parquet.",
+              fmt::format("The name of {} does not tell its format. Add the option format=csv, json, parquet or xml.",
                           name.native()));
 }
 
@@ -207,6 +208,14 @@ Schema PartFormat::columns_at(std::span<const Index> positions) const {
   Schema chosen;
   for (const Index position : positions) chosen.push_back(columns[position]);
   return chosen;
+}
+
+std::optional<Schema> stated_columns(const PartRequest& request) {
+  const std::optional<std::string> name = request.options.find("singleVariantColumn");
+  if (!name) return request.columns;
+  Schema columns = {{*name, Kind::variant}};
+  if (!request.columns || request.columns == columns) return columns;
+  throw Error("INVALID_SINGLE_VARIANT_COLUMN", fmt::format("The only column is `{}`, a VARIANT.", *name));
 }
 
 void report_progress(QueryContext& context, const std::filesystem::path& file, double share) {

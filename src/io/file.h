@@ -20,7 +20,7 @@ namespace iskra::inline io {
 struct FileSpec {
   /// A file, or a folder of part files.
   std::filesystem::path path;
-  /// "csv", "json" or "parquet".
+  /// "csv", "json", "parquet" or "xml".
   std::string format;
   /// Spark's reader options, with keys in lower case.
   std::map<std::string, std::string> options;

@@ -172,12 +172,8 @@ Schema infer_columns(const PartRequest& request) {
 std::unique_ptr<PartFormat> open_json(const PartRequest& request) {
   check_json_options(request.options);
   auto format = std::make_unique<JsonFormat>(request);
-  if (const auto name = request.options.find("singleVariantColumn")) {
-    format->columns = {{*name, Kind::variant}};
-    if (!request.columns || request.columns == format->columns) return format;
-    throw Error("INVALID_SINGLE_VARIANT_COLUMN", fmt::format("The only column is `{}`, a VARIANT.", *name));
-  }
-  format->columns = request.columns ? *request.columns : infer_columns(request);
+  const std::optional<Schema> stated = stated_columns(request);
+  format->columns = stated ? *stated : infer_columns(request);
   return format;
 }
 

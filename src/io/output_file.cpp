@@ -82,7 +82,9 @@ void OutputFile::commit() {
   draft_.clear();
 }
 
-bool can_write(const std::filesystem::path& path) { return !format_of_extension(path).empty(); }
+bool can_write(const std::filesystem::path& path) {
+  return !format_of_extension(path).empty() && format_of_extension(path) != "xml";
+}
 
 void write_file(OutputFile& file, BatchStream& rows, const Settings& settings, bool escapes_formulas) {
   const std::filesystem::path& path = file.path();

@@ -59,6 +59,10 @@ struct PartRequest {
 std::unique_ptr<PartFormat> open_csv(const PartRequest& request);
 std::unique_ptr<PartFormat> open_json(const PartRequest& request);
 std::unique_ptr<PartFormat> open_parquet(const PartRequest& request);
+std::unique_ptr<PartFormat> open_xml(const PartRequest& request);
+
+/// The columns that the user lists, or the one that the option `singleVariantColumn` names.
+std::optional<Schema> stated_columns(const PartRequest& request);
 
 /// Stops a cancelled run, and tells the host how far a file has been read.
 void report_progress(QueryContext& context, const std::filesystem::path& file, double share);

@@ -229,6 +229,17 @@ std::optional<Type> comparison_type(const Type& left, const Type& right, Mode mo
   return is_atomic(other) && !other.is_ansi_interval() ? std::optional(other) : std::nullopt;
 }
 
+std::optional<Type> common_inferred_type(const Type& left, const Type& right) {
+  if (auto common = tightest_common_type(left, right, Mode::legacy)) return common;
+  if (!left.is_numeric() || !right.is_numeric()) return std::nullopt;
+  if (left.is_floating() || right.is_floating()) return Kind::float64;
+  const Type one = decimal_type_for(left);
+  const Type other = decimal_type_for(right);
+  const int scale = std::max(one.scale(), other.scale());
+  const int precision = std::max(one.precision() - one.scale(), other.precision() - other.scale()) + scale;
+  return precision > max_decimal_precision ? Kind::float64 : Type::decimal(precision, scale);
+}
+
 Type decimal_type_for(const Type& numeric) {
   const KindProperties& properties = properties_of(numeric.kind());
   return numeric.is(Kind::decimal) ? numeric : Type::decimal(properties.precision, properties.scale);

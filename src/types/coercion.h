@@ -31,6 +31,9 @@ std::optional<Type> wider_type(std::span<const Type> types, Mode mode, bool prom
 /// The type to which both sides of a comparison are cast.
 std::optional<Type> comparison_type(const Type& left, const Type& right, Mode mode);
 
+/// The type that a guessed schema has for scalars of two types.
+std::optional<Type> common_inferred_type(const Type& left, const Type& right);
+
 /// The DECIMAL that Spark takes for a number of this type: DECIMAL(10,0) for INT.
 Type decimal_type_for(const Type& numeric);
 

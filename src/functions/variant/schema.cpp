@@ -34,14 +34,7 @@ Type merged(const Type& left, const Type& right) {
     return left.is(Kind::array) ? Type::array(merged(left.element(), right.element()))
                                 : merged_objects(left.fields(), right.fields());
   }
-  if (auto common = tightest_common_type(left, right, Mode::legacy)) return *common;
-  if (!left.is_numeric() || !right.is_numeric()) return Kind::variant;
-  if (left.is_floating() || right.is_floating()) return Kind::float64;
-  const Type one = decimal_type_for(left);
-  const Type other = decimal_type_for(right);
-  const int scale = std::max(one.scale(), other.scale());
-  const int precision = std::max(one.precision() - one.scale(), other.precision() - other.scale()) + scale;
-  return precision > max_decimal_precision ? Kind::float64 : Type::decimal(precision, scale);
+  return common_inferred_type(left, right).value_or(Kind::variant);
 }
 
 Type type_of(Variant value) {
