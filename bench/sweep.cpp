@@ -43,9 +43,10 @@ ast::ExpressionPtr* first_operand(ast::Expression& expression) {
 std::optional<Case> prepare(std::string_view example, bool is_long) try {
   const Options options;
   const Settings settings{Mode::ansi, TimeZone::utc()};
-  const Lookup nothing;
+  Catalog catalog;
+  catalog.settings = settings;
   QueryContext context(options);
-  Binder binder(settings, context, nothing);
+  Binder binder(catalog, context);
   ast::Expression expression = *parse_expression(example);
   NodePtr input = make_null();
   if (ast::ExpressionPtr* operand = first_operand(expression)) {

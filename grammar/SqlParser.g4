@@ -35,8 +35,8 @@ property : (key=qualifiedName | quotedKey=STRING) '='? content=(STRING | NUMBER 
 
 createFunction
   : CREATE (OR replace=REPLACE)? (TEMP | TEMPORARY)? FUNCTION (IF NOT keep=EXISTS)? target=qualifiedName
-    '(' (parameters+=parameter (',' parameters+=parameter)*)? ')' (RETURNS result=dataType)?
-    (LANGUAGE SQL | NOT? DETERMINISTIC | COMMENT STRING)* RETURN body=expression
+    '(' (parameters+=parameter (',' parameters+=parameter)*)? ')' (RETURNS (givesRows=TABLE ('(' columns=fieldList ')')? | result=dataType))?
+    (LANGUAGE SQL | NOT? DETERMINISTIC | COMMENT STRING)* RETURN (rows=query | body=expression)
   ;
 
 parameter : label=word declared=dataType (DEFAULT fallback=expression)? (COMMENT STRING)?;
@@ -53,6 +53,7 @@ declare
 set
   : SET TIME ZONE zone=expression
   | SET (VAR | VARIABLE) targets+=qualifiedName '=' contents+=expression (',' targets+=qualifiedName '=' contents+=expression)*
+  | SET (VAR | VARIABLE) '(' targets+=qualifiedName (',' targets+=qualifiedName)* ')' '=' QUERY_OPEN rows=query ')'
   | (SET | RESET) (first=~(TIME | VAR | VARIABLE | ';') ~';'*)?
   ;
 
@@ -61,45 +62,110 @@ inspect
   | (DESC | DESCRIBE) QUERY? rows=query
   | (DESC | DESCRIBE) table=qualifiedName
   | SHOW scope=WORD? objects=(FUNCTIONS | TABLES) (LIKE? pattern=(STRING | WORD))?
-  | EXPLAIN (EXTENDED | FORMATTED)? rows=query
+  | EXPLAIN detail=(ANALYZE | EXTENDED | FORMATTED)? rows=query
   ;
 
 // Queries
 
-query
-  : (WITH named+=namedQuery (',' named+=namedQuery)*)? body=queryBody
-    (ORDER BY order=sortKeys)? (WINDOW windows=namedWindows)? (LIMIT limit=expression)? (OFFSET offset=expression)?
+query : (WITH recursive=RECURSIVE? named+=namedQuery (',' named+=namedQuery)*)? body=queryBody clauses=organization;
+
+organization
+  : (ORDER BY order=sortKeys)? (CLUSTER BY cluster=expressionList)? (DISTRIBUTE BY distribution=expressionList)?
+    (SORT BY sort=sortKeys)? (WINDOW windows=namedWindows)? (LIMIT limit=expression)? (OFFSET offset=expression)?
   ;
 
-namedQuery : label=name columnNames=nameList? AS? '(' rows=query ')';
+// The words are MAX RECURSION LEVEL.
+namedQuery
+  : label=name columnNames=nameList? (words+=WORD words+=WORD words+=WORD levels=NUMBER)? AS?
+    ('(' | QUERY_OPEN) rows=query ')'
+  ;
 
 queryBody
   : left=queryBody op=INTERSECT quantifier=(ALL | DISTINCT)? right=queryBody
   | left=queryBody op=(UNION | EXCEPT | MINUS) quantifier=(ALL | DISTINCT)? right=queryBody
-  | selection=select
+  | left=queryBody '|>' step=pipeStep
+  | primaryQuery=queryPrimary
+  ;
+
+queryPrimary
+  : selection=select
+  | FROM source=from selection=select?
   | TABLE table=qualifiedName
   | rows=inlineRows as=tableAlias?
-  | '(' inner=query ')'
+  | ('(' | QUERY_OPEN) inner=query ')'
+  ;
+
+pipeStep
+  : selection=select
+  | EXTEND items+=item (',' items+=item)*
+  | SET targets+=qualifiedName '=' contents+=expression (',' targets+=qualifiedName '=' contents+=expression)*
+  | DROP targets+=qualifiedName (',' targets+=qualifiedName)*
+  | AS label=word
+  | WHERE condition=expression
+  | AGGREGATE (items+=item (',' items+=item)*)??
+    (GROUP BY keys+=item (',' keys+=item)* (WITH with=(ROLLUP | CUBE) | sets=groupingSets)?)?
+  | link=extension
+  | sampling=sample
+  | op=(UNION | INTERSECT | EXCEPT | MINUS) quantifier=(ALL | DISTINCT)? right=queryPrimary
+  | clauses=organization
   ;
 
 select
-  : SELECT quantifier=(ALL | DISTINCT)? items+=item (',' items+=item)*
-    (FROM source=relation views+=lateralView*)?
-    (WHERE where=expression)? (GROUP BY groups=expressionList)? (HAVING having=expression)?
-    (WINDOW windows=namedWindows)?
+  : SELECT quantifier=(ALL | DISTINCT)? items+=item (',' items+=item)* (FROM source=from)?
+    (WHERE where=expression)? (GROUP BY groups=groupBy)? (HAVING having=expression)? (WINDOW windows=namedWindows)?
   ;
 
-relation : (rows=inlineRows | function=tableFunction | table=qualifiedName | '(' inner=query ')') as=tableAlias?;
+// ROLLUP (...) and CUBE (...) are read as calls.
+groupBy : members+=groupingElement (',' members+=groupingElement)* (WITH with=(ROLLUP | CUBE) | sets=groupingSets)?;
+
+groupingElement : sets=groupingSets | '(' ')' | content=expression;
+groupingSets    : GROUPING SETS '(' members+=groupingElement (',' members+=groupingElement)* ')';
+
+from     : LATERAL? first=relation steps+=fromStep*;
+fromStep : ',' lateral=LATERAL? right=relation | link=extension | view=lateralView;
+
+extension
+  : natural=NATURAL? side=(INNER | CROSS | LEFT | RIGHT | FULL)? (OUTER | filter=(SEMI | ANTI))? JOIN
+    lateral=LATERAL? right=relation (ON condition=expression | JOIN_USING keys=nameList)?
+  | turn=pivot
+  | unturn=unpivot
+  ;
+
+relation
+  : ( rows=inlineRows
+    | function=tableFunction
+    | (table=qualifiedName | QUERY_OPEN inner=query ')' | '(' joined=from ')') sampling=sample?
+    ) as=tableAlias?
+  ;
 
 inlineRows    : VALUES rows=expressionList;
 tableFunction : function=plainName '(' (arguments+=argument (',' arguments+=argument)*)? ')';
 tableAlias    : (AS label=word | bareLabel=plainName) columnNames=nameList?;
 
+// The words are PERCENT, or BUCKET and OUT OF.
+sample
+  : TABLESAMPLE '('
+    (part=NUMBER words+=WORD | words+=WORD part=NUMBER words+=WORD words+=WORD whole=NUMBER | rows=expression ROWS) ')'
+    (REPEATABLE '(' sign='-'? seed=NUMBER ')')?
+  ;
+
 lateralView
   : LATERAL VIEW outer=OUTER? function=tableFunction label=plainName?
     ((AS first=word | bareFirst=plainName) (',' rest+=word)*)?
-  | ',' LATERAL function=tableFunction as=tableAlias?
   ;
+
+pivot
+  : PIVOT '(' aggregates+=item (',' aggregates+=item)* FOR (key=word | keys=nameList)
+    IN '(' members+=item (',' members+=item)* ')' ')'
+  ;
+
+unpivot
+  : UNPIVOT (nulls=(INCLUDE | EXCLUDE) NULLS)?
+    '(' (content=word | contents=nameList) FOR label=word IN '(' sets+=unpivotSet (',' sets+=unpivotSet)* ')' ')'
+    as=tableAlias?
+  ;
+
+unpivotSet : (columns+=qualifiedName | '(' columns+=qualifiedName (',' columns+=qualifiedName)* ')') (AS? label=word)?;
 
 namedWindows : labels+=name AS definitions+=window (',' labels+=name AS definitions+=window)*;
 
@@ -119,7 +185,7 @@ expression
 
 predicate
   : negation=NOT? kind=BETWEEN operand=value AND upper=value
-  | negation=NOT? kind=IN '(' list=expressionList ')'
+  | negation=NOT? kind=IN ('(' list=expressionList | QUERY_OPEN rows=query) ')'
   | negation=NOT? kind=(LIKE | ILIKE) quantifier=(ANY | SOME | ALL) '(' list=expressionList ')'
   | negation=NOT? kind=(LIKE | ILIKE) operand=value (ESCAPE escape=STRING)?
   | negation=NOT? kind=(RLIKE | REGEXP) operand=value
@@ -156,6 +222,7 @@ primary
   | choice=caseWhen
   | (CAST | TRY_CAST) '(' operand=expression AS target=dataType ')'
   | '(' items+=item (',' items+=item)* ')'
+  | exists=EXISTS? QUERY_OPEN rows=query ')'
   | ':' marker=word
   ;
 
@@ -221,10 +288,10 @@ name : plainName | joiningKeyword;
 // What may be an alias without AS.
 plainName
   : WORD | QUOTED_WORD
-  | ASC | BY | COMMENT | CREATE | CURRENT | DECLARE | DESC | DESCRIBE | DETERMINISTIC | DISTRIBUTE | DROP | ELSE | END
+  | ASC | BY | COMMENT | CREATE | CURRENT | DECLARE | DESC | DESCRIBE | DETERMINISTIC | DROP | ELSE | END
   | EXISTS | EXPLAIN | EXTENDED | FIRST | FOLLOWING | FORMATTED | FUNCTION | FUNCTIONS | IF | INSERT | INTERVAL | INTO
   | LANGUAGE | LAST | LOCATION | NULLS | OPTIONS | OVERWRITE | PARTITION | PRECEDING | PURGE | QUERY | RANGE | REPLACE
-  | RESET | RETURN | RETURNS | ROW | ROWS | SET | SHOW | SORT | SQL | TABLE | TABLES | TEMP | TEMPORARY | THEN | TIME
+  | RESET | RETURN | RETURNS | ROW | ROWS | SET | SHOW | SQL | TABLE | TABLES | TEMP | TEMPORARY | THEN | TIME
   | TO | UNKNOWN | USING | VAR | VARIABLE | VIEW | WITH | WITHOUT | ZONE
   ;
 
@@ -232,7 +299,7 @@ plainName
 joiningKeyword
   : AND | ARRAY | AS | COLLATE | DEFAULT | DIV | ESCAPE | EXCEPT | FILTER | FOR | GROUP | HAVING | IGNORE | ILIKE | IN | BARE_IN
   | INTERSECT | IS | LIKE | LIMIT | MAP | MINUS | OFFSET | OR | ORDER | OUTER | OVER | PLACING | REGEXP | RESPECT
-  | RLIKE | STRUCT | UNION | VALUES | WHERE | WINDOW | WITHIN
+  | RLIKE | STRUCT | UNION | VALUES | WHERE | WINDOW | WITHIN | JOIN | JOIN_USING | ON | PIVOT | TABLESAMPLE | UNPIVOT
   ;
 
 // These mean something where an operand starts.

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "query/session.h"
+#include "session/session.h"
 
 namespace iskra {
 

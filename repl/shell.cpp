@@ -98,6 +98,7 @@ void Shell::load(const TableArgument& table) {
   }
   const std::jthread shown = progress_.show();
   QueryContext context(session.options());
+  const InterruptScope interrupts(context);
   const auto file = open_file(spec, session.settings(), context);
   session.add_table(table.name, file);
   const auto hidden = progress_.hide();

@@ -12,7 +12,7 @@
 
 #include "arguments.h"
 #include "progress.h"
-#include "query/session.h"
+#include "session/session.h"
 
 namespace iskra {
 

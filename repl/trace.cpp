@@ -170,7 +170,8 @@ std::unique_ptr<BatchStream> trace(Session& session, std::string_view expression
   if (!row) throw Error("INVALID_COMMAND", fmt::format("`{}` has no row to trace.", table));
 
   QueryContext context(session.options());
-  Binder binder(session.settings(), context, session.lookup());
+  const InterruptScope interrupts(context);
+  Binder binder(session.catalog(), context);
   binder.folds = false;
   const NodePtr bound = binder.bind(*parse_expression(expression, session.options().limits),
                                     scope_of(table.empty() ? Schema() : first_row->schema(), table));

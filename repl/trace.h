@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "query/session.h"
+#include "session/session.h"
 
 namespace iskra {
 

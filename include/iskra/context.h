@@ -16,7 +16,7 @@
 
 namespace iskra {
 
-inline namespace query {
+inline namespace session {
 class Session;
 }
 

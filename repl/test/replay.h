@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "query/session.h"
+#include "session/session.h"
 
 namespace iskra {
 
@@ -21,7 +21,7 @@ inline constexpr auto replays = std::to_array<Replay>({
     {.name = "batch-1", .tuning = {.batch_rows = 1}, .threads = 1},
     {.name = "batch-3", .tuning = {.batch_rows = 3}, .threads = 1},
     {.name = "no-rewrites", .tuning = {.rewrites = false}},
-    {.name = "two-threads", .tuning = {.batch_rows = 2}, .threads = 2},
+    {.name = "two-threads", .tuning = {.batch_rows = 2, .eager_threads = true}, .threads = 2},
     {.name = "no-simd", .simd = false},
 });
 

@@ -5,17 +5,17 @@
 
 #include "api/compiled_expression.h"
 #include "api/host_function.h"
-#include "api/imported_table.h"
 #include "api/stored_rows.h"
 #include "api/value_access.h"
 #include "api/workspace.h"
 #include "base/names.h"
 #include "bind/binder.h"
-#include "query/session.h"
+#include "session/session.h"
 #include "syntax/parse.h"
 #include "syntax/script.h"
 #include "types/time_zone.h"
 #include "vector/arrow/export.h"
+#include "vector/arrow/import.h"
 
 namespace iskra {
 namespace {
@@ -32,28 +32,6 @@ Parameters constants_of(const NamedValues& parameters) {
   }
   return constants;
 }
-
-class WithParameters final : public Lookup {
- public:
-  WithParameters(const Lookup& catalog, Parameters parameters)
-      : catalog_(catalog), parameters_(std::move(parameters)) {}
-
-  [[nodiscard]] const Function* find_function(std::string_view name) const override {
-    return catalog_.find_function(name);
-  }
-  [[nodiscard]] const ast::CreateFunction* find_sql_function(std::string_view name) const override {
-    return catalog_.find_sql_function(name);
-  }
-  [[nodiscard]] NodePtr find_variable(std::string_view name) const override { return catalog_.find_variable(name); }
-  [[nodiscard]] NodePtr find_parameter(std::string_view name) const override {
-    const auto found = parameters_.find(std::string(name));
-    return found == parameters_.end() ? nullptr : found->second;
-  }
-
- private:
-  const Lookup& catalog_;
-  Parameters parameters_;
-};
 
 /// Runs all but the last statement to their ends.
 std::unique_ptr<Result> last_result(Session& session, std::string_view script, const NamedValues& parameters) {
@@ -87,10 +65,10 @@ Expression Context::compile(std::string_view expression, Schema schema, const Na
   const Options& options = session().options();
   QueryContext context(options);
   const InterruptScope interrupts(context);
-  const WithParameters lookup(session_->lookup(), constants_of(parameters));
+  const Parameters constants = constants_of(parameters);
   ast::ExpressionPtr syntax = parse_expression(expression, options.limits);
   if (const auto* alias = syntax->as<ast::Alias>()) syntax = ast::ExpressionPtr(alias->value);
-  const NodePtr root = Binder(session_->settings(), context, lookup).bind(*syntax, scope_of(schema));
+  const NodePtr root = Binder(session_->catalog(), context, &constants).bind(*syntax, scope_of(schema));
   if (root->relational) {
     throw Error("UNSUPPORTED_GENERATOR", "A generator gives rows, so it needs a query: use Context::sql.",
                 syntax->span);
@@ -115,7 +93,8 @@ void Context::add_table(std::string_view name, const Table& table) {
 }
 
 void Context::add_table(std::string_view name, ArrowArrayStream& stream) {
-  add_imported_table(session(), name, import_table(stream));
+  ImportedTable table = import_table(stream);
+  session().add_table(name, std::move(table.schema), std::move(table.batches), std::move(table.faults));
 }
 
 void Context::define(std::string_view name, HostFunction function) {

@@ -60,21 +60,19 @@ class TableEvaluator {
   [[nodiscard]] std::shared_ptr<const StoredRows> result() const { return result_.rows; }
 
  private:
-  /// Gives the number of rows that it added. Where they pass the memory budget, fewer are tried next.
+  /// Gives the number of rows that it added.
   Index add_some(const Batch& batch, Index first) {
-    const Index size = std::min(step_, batch.rows - first);
     check_interrupt();
     const Workspace arena(&context_.tracker());
-    EvalContext eval{context_, *arena, size, nullptr};
+    EvalContext eval{context_, *arena, 0, nullptr};
     Vector values;
-    try {
-      eval.variables = inputs(*arena, batch, first, size);
+    const Index size = fit_in_memory(step_, batch.rows - first, [&](Index count) {
+      arena->reset();
+      eval.size = count;
+      eval.failures = nullptr;
+      eval.variables = inputs(*arena, batch, first, count);
       values = expand(*arena, compiled_.program.run(eval));
-    } catch (const Error& error) {
-      if (error.condition() != "LIMIT_EXCEEDED.MEMORY" || size == 1) throw;
-      step_ = size / 2;
-      return 0;
-    }
+    });
     if (eval.failures != nullptr) values = with_nulls(*arena, values, note_failures(eval));
     result_.add({{values}, size});
     return size;

@@ -5,7 +5,9 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "bind/assignment.h"
 #include "bind/expression_binder.h"
+#include "bind/query/query_binder.h"
 #include "expr/let.h"
 #include "expr/program.h"
 #include "functions/builtins.h"
@@ -47,7 +49,7 @@ bool has_clauses(const ast::Call& call) {
 class ExpressionBinder::CallBinding final : public Binding {
  public:
   CallBinding(ExpressionBinder& walk, const Function& function, std::string_view name, const Span& span)
-      : Binding(function, std::string(name), walk.binder_.settings_, span),
+      : Binding(function, std::string(name), walk.binder_.settings, span),
         parameters(read_parameters(function.parameter_list.value_or(""))),
         walk_(walk) {}
 
@@ -58,6 +60,9 @@ class ExpressionBinder::CallBinding final : public Binding {
       refuse("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
              fmt::format("`{}` gives several rows, so it cannot be an argument.", argument.node->name));
     }
+    const bool has_subquery = std::ranges::any_of(
+        arguments, [](const Bound& argument) { return argument.node && argument.node->has_subquery; });
+    if (has_subquery && !lambdas.empty()) refuse_subquery();
     // The function may change its arguments, and only lambdas get their names that late.
     std::string name = walk_.wants_names_ && lambdas.empty() ? default_display() : "";
     NodePtr node = function_.binder ? function_.binder(*this) : apply_best(*this, function_.overloads);
@@ -84,11 +89,12 @@ class ExpressionBinder::CallBinding final : public Binding {
           fields[level].emplace_back(Field{lambda != nullptr ? lambda->parameters[i] : "", variables[i]});
       if (lambda == nullptr) continue;
       walk_.locals_.push_back(
-          {"", field.name, make_variable(scopes[level], static_cast<Index>(fields[level].size() - 1), field)});
+          {{}, field.name, make_variable(scopes[level], static_cast<Index>(fields[level].size() - 1), field)});
     }
     Bound& bound = arguments[argument];
     if (lambda != nullptr) bound = walk_.bind(*lambda->body);
     walk_.locals_.resize(outer_locals);
+    if (bound.node->has_subquery) refuse_subquery();
     if (own_scope) bound.node = make_lambda(scopes[1], std::move(fields[1]), std::move(bound.node));
     bound.node = make_lambda(scopes[0], std::move(fields[0]), std::move(bound.node));
     if (walk_.wants_names_) {
@@ -139,6 +145,11 @@ class ExpressionBinder::CallBinding final : public Binding {
     }
   }
 
+  [[noreturn]] void refuse_subquery() const {
+    throw unsupported_subquery("HIGHER_ORDER_FUNCTION", fmt::format("`{}` takes a lambda, and so no subquery.", name_),
+                               span_);
+  }
+
   [[nodiscard]] std::string default_display() const {
     if (function_.display_pattern.empty()) return fmt::format("{}({})", name_, displayed_arguments());
     return fill_in(function_.display_pattern, arguments);
@@ -187,10 +198,10 @@ Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
   // A built-in formula means the same whatever the user has defined.
   const Function* function = nullptr;
   if (formula_span_ == nullptr) {
-    if (const auto* defined = binder_.lookup_.find_sql_function(call.function)) {
+    if (const auto* defined = binder_.catalog_.find_sql_function(call.function)) {
       return complete(call, call_sql_function(*defined, call, span));
     }
-    function = binder_.lookup_.find_function(call.function);
+    function = binder_.catalog_.find_function(call.function);
   }
   // On the heap, since calls nest deeply.
   const auto binding = std::make_unique<CallBinding>(
@@ -202,8 +213,9 @@ Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
 Bound ExpressionBinder::complete(const ast::Call& call, Bound plain) {
   const bool is_relational = plain.node->is<AggregateCall>() || plain.node->is<WindowCall>();
   if (!is_relational && !has_clauses(call)) return plain;
-  if (binder_.complete_call) {
-    return binder_.complete_call(call, std::move(plain), [this](const ast::Expression& part) { return bind(part); });
+  if (binder_.query != nullptr) {
+    return binder_.query->complete_call(call, std::move(plain),
+                                        [this](const ast::Expression& part) { return bind(part); });
   }
   if (is_relational) {
     throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR",
@@ -213,8 +225,8 @@ Bound ExpressionBinder::complete(const ast::Call& call, Bound plain) {
               fmt::format("`{}` takes no DISTINCT, IGNORE NULLS, WITHIN GROUP, FILTER or OVER.", call.function));
 }
 
-Bound ExpressionBinder::call_sql_function(const ast::CreateFunction& function, const ast::Call& call,
-                                          const Span& span) {
+std::vector<Bound> ExpressionBinder::bind_arguments(const ast::CreateFunction& function, const ast::Call& call,
+                                                    const Span& span) {
   const Function declaration{.name = function.name};
   const auto binding = std::make_unique<CallBinding>(*this, declaration, call.function, span);
   for (const auto& [field, fallback] : function.parameters) {
@@ -222,13 +234,27 @@ Bound ExpressionBinder::call_sql_function(const ast::CreateFunction& function, c
   }
   bind_arguments(call, binding->parameters, binding->arguments, binding->lambdas);
   check_count(binding->parameters, *binding);
+  for (std::size_t i = 0; i < binding->count(); ++i)
+    binding->cast_argument(i, without_lengths(function.parameters[i].field.type));
+  return std::move(binding->arguments);
+}
+
+Bound ExpressionBinder::call_sql_function(const ast::CreateFunction& function, const ast::Call& call,
+                                          const Span& span) {
+  if (function.table)
+    throw Error("NOT_A_SCALAR_FUNCTION", fmt::format("`{}` gives rows, so it stands after FROM.", call.function));
+  std::vector<Parameter> parameters;
   std::vector<NodePtr> values;
-  for (std::size_t i = 0; i < binding->count(); ++i) {
-    values.push_back(cast((*binding)[i], function.parameters[i].field.type, CastStyle::by_mode, span));
+  std::string display;
+  for (const Bound& argument : bind_arguments(function, call, span)) {
+    display.append(values.empty() ? "" : ", ").append(argument.display);
+    parameters.push_back({function.parameters[values.size()].field.name});
+    values.push_back(argument.node);
   }
-  NodePtr body = expand(*function.body, binding->parameters, std::move(values), nullptr);
+  const Binder::OpenFunction open(binder_, function.name);
+  NodePtr body = expand(*function.body, parameters, std::move(values), nullptr);
   if (function.result) body = cast(body, *function.result, CastStyle::by_mode, span);
-  return {body, wants_names_ ? fmt::format("{}({})", call.function, binding->displayed_arguments()) : ""};
+  return {body, wants_names_ ? fmt::format("{}({})", call.function, display) : ""};
 }
 
 NodePtr ExpressionBinder::expand(const ast::Expression& body, const std::vector<Parameter>& parameters,
@@ -239,7 +265,7 @@ NodePtr ExpressionBinder::expand(const ast::Expression& body, const std::vector<
     inner.formula_span_ = formula_span;
     inner.in_sql_function_ = in_sql_function_ || formula_span == nullptr;
     for (std::size_t i = 0; i < std::min(named.size(), parameters.size()); ++i) {
-      inner.locals_.push_back({"", std::string(parameters[i].name), named[i]});
+      inner.locals_.push_back({{}, std::string(parameters[i].name), named[i]});
     }
     return inner.bind(body).node;
   });

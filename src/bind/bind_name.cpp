@@ -16,18 +16,8 @@ namespace {
 constexpr std::array<std::string_view, 6> bare_functions = {"current_date", "current_time", "current_timestamp",
                                                             "current_user", "session_user", "user"};
 
-NodePtr find_in(const std::vector<ColumnBinding>& tier, const std::string* qualifier, const std::string& name) {
-  NodePtr found;
-  for (const ColumnBinding& visible : tier) {
-    if (!same_name(visible.name, name) || (qualifier != nullptr && !same_name(visible.qualifier, *qualifier))) continue;
-    if (found && !same_tree(*found, *visible.node)) {
-      throw Error(visible.is_lateral ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE",
-                  fmt::format("More than one column is named `{}`.", name));
-    }
-    found = visible.node;
-  }
-  return found;
-}
+/// Hive's name for `grouping_id()`.
+constexpr std::string_view hive_grouping_id = "grouping__id";
 
 [[noreturn]] void refuse_column(std::string_view name, const std::vector<std::string>& candidates,
                                 std::string_view last_part) {
@@ -44,18 +34,22 @@ NodePtr find_in(const std::vector<ColumnBinding>& tier, const std::string* quali
 
 }  // namespace
 
-ExpressionBinder::Resolved ExpressionBinder::resolve(std::span<const std::string> parts) const {
+Resolved ExpressionBinder::resolve_here(std::span<const std::string> parts) const {
   for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
     if (same_name(local->name, parts[0])) return {local->node, 1};
   }
-  for (const std::vector<ColumnBinding>& tier : scope_) {
-    if (NodePtr column = parts.size() > 1 ? find_in(tier, parts.data(), parts[1]) : nullptr) return {column, 2};
-    if (NodePtr column = find_in(tier, nullptr, parts[0])) return {column, 1};
-  }
+  const Resolved own = scope_.find(parts);
+  // A function's parameters are in reach at any depth.
+  return own.node || scope_.parent == nullptr || scope_.parent->captures() ? own : scope_.parent->resolve(parts);
+}
+
+Resolved ExpressionBinder::resolve(std::span<const std::string> parts) const {
+  if (Resolved own = resolve_here(parts); own.node) return own;
+  if (Resolved outer = scope_.parent != nullptr ? scope_.parent->resolve(parts) : Resolved(); outer.node) return outer;
   std::size_t taken = 0;
   if (parts.size() > 2 && same_name(parts[0], "system")) ++taken;
   if (parts.size() > taken + 1 && same_name(parts[taken], "session")) ++taken;
-  const NodePtr value = binder_.lookup_.find_variable(ascii_lower(parts[taken]));
+  const NodePtr value = binder_.catalog_.find_variable(ascii_lower(parts[taken]));
   return {value, value ? taken + 1 : 0, true};
 }
 
@@ -63,10 +57,10 @@ void ExpressionBinder::refuse_name(const ast::Name& name) const {
   std::vector<std::string> candidates;
   bool is_qualified = false;
   for (const ColumnBinding& local : locals_) candidates.push_back(local.name);
-  for (const std::vector<ColumnBinding>& tier : scope_) {
-    for (const ColumnBinding& visible : tier) {
-      candidates.push_back(visible.name);
-      is_qualified = is_qualified || (name.parts.size() > 1 && same_name(visible.qualifier, name.parts[0]));
+  for (const std::vector<ColumnBinding>& tier : scope_.tiers) {
+    for (const ColumnBinding& column : tier) {
+      candidates.push_back(column.name);
+      is_qualified = is_qualified || (name.parts.size() > 1 && column.has_qualifier(std::span(name.parts).first(1)));
     }
   }
   refuse_column(fmt::format("{}", fmt::join(name.parts, ".")), candidates, name.parts[is_qualified ? 1 : 0]);
@@ -76,16 +70,15 @@ Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
   auto [node, taken, is_session_variable] = resolve(name.parts);
   if (!node) {
     const std::string lower = ascii_lower(name.parts.front());
+    if (name.parts.size() == 1 && lower == hive_grouping_id) return {call("grouping_id", {}, span).node, lower, lower};
     if (name.parts.size() > 1 || std::ranges::count(bare_functions, lower) == 0) refuse_name(name);
     return call(lower, {}, span);
   }
   const bool is_lambda_variable = node->is<VariableRef>() && node->as<VariableRef>()->scope != row_scope;
   Bound value{.node = std::move(node), .label = name.parts[taken - 1], .is_session_variable = is_session_variable};
   if (wants_names_) value.display = is_lambda_variable ? "namedlambdavariable()" : value.label;
-  const auto is_its_alias = [&](const ColumnBinding& visible) {
-    return visible.is_lateral && visible.node == value.node;
-  };
-  if (wants_names_ && scope_.size() > 1 && std::ranges::any_of(scope_.back(), is_its_alias)) {
+  const auto is_its_alias = [&](const ColumnBinding& column) { return column.is_lateral && column.node == value.node; };
+  if (wants_names_ && scope_.tiers.size() > 1 && std::ranges::any_of(scope_.tiers.back(), is_its_alias)) {
     value.display = fmt::format("lateralAliasReference({})", value.label);
   }
   for (; taken < name.parts.size(); ++taken) value = member(std::move(value), name.parts[taken], span);
@@ -93,18 +86,34 @@ Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
 }
 
 Bound ExpressionBinder::bind_form(const ast::Parameter& parameter, const Span& span) {
-  if (NodePtr value = binder_.lookup_.find_parameter(ascii_lower(parameter.name))) return {value, ":" + parameter.name};
+  if (const Parameters* given = binder_.parameters_) {
+    if (const auto found = given->find(ascii_lower(parameter.name)); found != given->end())
+      return {found->second, ":" + parameter.name};
+  }
   throw Error("UNBOUND_SQL_PARAMETER", fmt::format("The parameter `:{}` was given no value.", parameter.name), span);
 }
 
-std::vector<Bound> ExpressionBinder::expand_star(const ast::Star& star, const Span& span) try {
-  const auto is_own = [&](std::span<const std::string> qualifier, const ColumnBinding& visible) {
-    return qualifier.empty() || (qualifier.size() == 1 && same_name(qualifier[0], visible.qualifier));
-  };
+std::vector<Bound> ExpressionBinder::columns_of(std::span<const std::string> qualifier) const {
   std::vector<Bound> columns;
-  for (const ColumnBinding& visible : scope_.empty() ? std::span<const ColumnBinding>() : scope_.front()) {
-    if (is_own(star.qualifier, visible)) columns.push_back({visible.node, visible.name, visible.name});
-  }
+  const auto add = [&](const ColumnBindings& tier) {
+    // A table's own star shows the keys that USING has merged, before its other columns.
+    for (const bool hidden : {true, false}) {
+      for (const ColumnBinding& column : tier) {
+        if (column.is_hidden != hidden || (hidden && qualifier.empty()) || !column.has_qualifier(qualifier)) continue;
+        columns.push_back({column.node, column.name, column.name});
+      }
+    }
+  };
+  if (!scope_.tiers.empty()) add(scope_.tiers.front());
+  if (!columns.empty() || qualifier.empty() || scope_.parent == nullptr || scope_.parent->columns == nullptr)
+    return columns;
+  add(*scope_.parent->columns);
+  for (Bound& column : columns) column.node = scope_.parent->capture(column.node);
+  return columns;
+}
+
+std::vector<Bound> ExpressionBinder::expand_star(const ast::Star& star, const Span& span) try {
+  std::vector<Bound> columns = columns_of(star.qualifier);
   if (columns.empty() && !star.qualifier.empty()) {
     const std::string target = fmt::format("{}", fmt::join(star.qualifier, "."));
     const Bound base = resolve(star.qualifier).node ? bind_form(ast::Name{star.qualifier}, span) : Bound();
@@ -115,9 +124,8 @@ std::vector<Bound> ExpressionBinder::expand_star(const ast::Star& star, const Sp
   }
   std::vector<std::span<const std::string>> paths;
   for (const ast::Name& name : star.except) {
-    const bool is_qualified =
-        name.parts.size() > 1 && !scope_.empty() && find_in(scope_.front(), name.parts.data(), name.parts[1]);
-    paths.push_back(std::span(name.parts).subspan(is_qualified ? 1 : 0));
+    const std::size_t qualifiers = std::max<std::size_t>(scope_.find(name.parts).parts_taken, 1) - 1;
+    paths.push_back(std::span(name.parts).subspan(qualifiers));
   }
   exclude(columns, paths, span);
   return columns;

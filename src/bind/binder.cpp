@@ -1,17 +1,13 @@
 #include "bind/binder.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/names.h"
 #include "bind/expression_binder.h"
 
 namespace iskra::inline bind {
-
-Scope scope_of(const Schema& columns, std::string_view qualifier) {
-  Scope scope(1);
-  for (const Field& column : columns) {
-    scope.front().push_back({std::string(qualifier), column.name,
-                             make_variable(row_scope, static_cast<Index>(scope.front().size()), column)});
-  }
-  return scope;
-}
 
 NodePtr Binder::bind(const ast::Expression& expression, const Scope& scope) {
   return ExpressionBinder(*this, scope, false).bind(expression).node;
@@ -37,6 +33,24 @@ std::vector<Bound> Binder::bind_named(const ast::Expression& expression, const S
 
 NodePtr Binder::call(std::string_view function, std::vector<Bound> operands, const Span& span) {
   return ExpressionBinder(*this, {}, false).call(function, std::move(operands), span).node;
+}
+
+NodePtr Binder::call(std::string_view function, const std::vector<NodePtr>& operands) {
+  std::vector<Bound> bound;
+  for (const NodePtr& operand : operands) bound.push_back({operand});
+  return call(function, std::move(bound), {});
+}
+
+std::vector<Bound> Binder::bind_arguments(const ast::CreateFunction& function, const ast::Call& call,
+                                          const Scope& scope, const Span& span) {
+  return ExpressionBinder(*this, scope, false).bind_arguments(function, call, span);
+}
+
+Binder::OpenFunction::OpenFunction(Binder& binder, std::string_view name) : binder_(binder) {
+  if (std::ranges::count(binder.open_functions_, ascii_lower(name)) != 0) {
+    throw Error("CYCLIC_FUNCTION_REFERENCE", fmt::format("`{}` would call itself.", name));
+  }
+  binder.open_functions_.push_back(ascii_lower(name));
 }
 
 NodePtr Binder::cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span) {

@@ -2,82 +2,72 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <span>
+#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/query_context.h"
+#include "bind/scope.h"
+#include "catalog/catalog.h"
 #include "expr/function.h"
 #include "syntax/statement.h"
 
 namespace iskra::inline bind {
 
-/// What the binder sees of the catalog. Names are in lower case, and a missing one gives null.
-class Lookup {
- public:
-  Lookup() = default;
-  Lookup(const Lookup&) = default;
-  Lookup& operator=(const Lookup&) = default;
-  virtual ~Lookup() = default;
+class QueryBinder;
 
-  /// A function of the host program.
-  [[nodiscard]] virtual const Function* find_function(std::string_view /*name*/) const { return nullptr; }
-  [[nodiscard]] virtual const ast::CreateFunction* find_sql_function(std::string_view /*name*/) const {
-    return nullptr;
-  }
-  /// The constant in a session variable, or in a `:name` parameter.
-  [[nodiscard]] virtual NodePtr find_variable(std::string_view /*name*/) const { return nullptr; }
-  [[nodiscard]] virtual NodePtr find_parameter(std::string_view /*name*/) const { return nullptr; }
-};
-
-/// A name that an expression can use, such as a column, and what it stands for.
-struct ColumnBinding {
-  std::string qualifier;
-  std::string name;
-  NodePtr node;
-  /// Whether it is an alias earlier in the same select list, which Spark names otherwise.
-  bool is_lateral = false;
-};
-
-/// The names in reach, in tiers: a match in one hides those after it. `*` stands for the first tier.
-using Scope = std::vector<std::vector<ColumnBinding>>;
-
-/// A scope of one tier, in which each column is the variable at its position.
-Scope scope_of(const Schema& columns, std::string_view qualifier = {});
+/// The constants that a statement's `:name` parameters stand for, by their names in lower case.
+using Parameters = std::map<std::string, NodePtr>;
 
 /// Binds the expressions of one statement. All that it is given must outlive it.
 class Binder {
  public:
-  Binder(const Settings& settings, QueryContext& context, const Lookup& lookup)
-      : settings_(settings), context_(context), lookup_(lookup) {}
+  /// Binds a part of an expression in that expression's scope.
+  using BindPart = std::function<Bound(const ast::Expression&)>;
+
+  Binder(const Catalog& catalog, QueryContext& context, const Parameters* parameters = nullptr)
+      : settings(catalog.settings), catalog_(catalog), context_(context), parameters_(parameters) {}
 
   NodePtr bind(const ast::Expression& expression, const Scope& scope);
   /// The same with the display name, which an alias replaces. A star gives one for each of its columns.
   std::vector<Bound> bind_named(const ast::Expression& expression, const Scope& scope);
+  /// A call's arguments, cast to the parameters of a SQL function.
+  std::vector<Bound> bind_arguments(const ast::CreateFunction& function, const ast::Call& call, const Scope& scope,
+                                    const Span& span);
 
   NodePtr call(std::string_view function, std::vector<Bound> operands, const Span& span);
+  NodePtr call(std::string_view function, const std::vector<NodePtr>& operands);
   NodePtr cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span);
 
-  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] QueryContext& context() const { return context_; }
 
-  /// Completes a call that has DISTINCT, IGNORE NULLS, WITHIN GROUP, FILTER or OVER, or whose node is an aggregate or
-  /// a window function. `plain` is the call bound without these, and `bind` binds a part of them in the call's scope.
-  /// A query sets it; without it, such calls are errors.
-  using BindPart = std::function<Bound(const ast::Expression&)>;
-  std::function<Bound(const ast::Call& call, Bound plain, const BindPart& bind)> complete_call;
+  /// Notes that a SQL function's body is being bound, for as long as it lives. Throws where it is already.
+  class OpenFunction {
+   public:
+    OpenFunction(Binder& binder, std::string_view name);
+    OpenFunction(const OpenFunction&) = delete;
+    OpenFunction& operator=(const OpenFunction&) = delete;
+    ~OpenFunction() { binder_.open_functions_.pop_back(); }
 
+   private:
+    Binder& binder_;
+  };
+
+  /// The catalog's, but for those of a view while it is bound.
+  Settings settings;
   /// Whether constants are folded. Tests compare the two.
   bool folds = true;
+  /// The query that is being bound. Without one, aggregates, windows and subqueries are errors.
+  QueryBinder* query = nullptr;
 
  private:
   friend class ExpressionBinder;
 
-  const Settings& settings_;
+  const Catalog& catalog_;
   QueryContext& context_;
-  const Lookup& lookup_;
+  const Parameters* parameters_;
+  std::vector<std::string> open_functions_;
   ScopeId last_scope_ = row_scope;
   int depth_ = 0;
   int expanded_ = 0;  // the parts of SQL functions' bodies that were bound

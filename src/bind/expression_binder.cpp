@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "bind/bind_literal.h"
 #include "bind/constant_folding.h"
+#include "bind/query/query_binder.h"
 #include "expr/let.h"
 #include "functions/cast/cast.h"
 
@@ -102,7 +104,7 @@ NodePtr ExpressionBinder::cast(const NodePtr& value, const Type& type, CastStyle
   if (const auto* lambda = value->as<Lambda>()) {
     return make_lambda(lambda->scope, lambda->parameters, cast(value->arguments.front(), type, style, span));
   }
-  return simplify(make_cast(value, type, style, binder_.settings_, span));
+  return simplify(make_cast(value, type, style, binder_.settings, span));
 }
 
 NodePtr ExpressionBinder::let(std::vector<NodePtr> values, const Body& body) {
@@ -117,7 +119,7 @@ NodePtr ExpressionBinder::let(std::vector<NodePtr> values, const Body& body) {
 }
 
 Bound ExpressionBinder::bind_form(const ast::Literal& literal, const Span& /*span*/) {
-  Bound bound = bind_literal(literal, binder_.settings_, binder_.context_);
+  Bound bound = bind_literal(literal, binder_.settings, binder_.context_);
   bound.is_literal = true;
   return bound;
 }
@@ -181,6 +183,16 @@ Bound ExpressionBinder::bind_form(const ast::Chain& chain, const Span& span) {
                  is_last ? span : Span{span.source, span.begin, link.operand->span.end});
   }
   return steps.finish(std::move(value));
+}
+
+Bound ExpressionBinder::bind_form(const ast::Subquery& subquery, const Span& span) {
+  if (binder_.query == nullptr) throw not_implemented("a subquery outside a statement", span);
+  std::vector<Bound> operands;
+  for (const ast::ExpressionPtr& operand : subquery.operands) operands.push_back(bind(*operand));
+  OuterScope around([this](std::span<const std::string> parts) { return resolve_here(parts); }, binder_.query->plans(),
+                    true);
+  if (!scope_.tiers.empty()) around.columns = &scope_.tiers.front();
+  return binder_.query->bind_subquery(subquery, std::move(operands), around, span);
 }
 
 Bound ExpressionBinder::bind_form(const ast::Star& /*star*/, const Span& span) {

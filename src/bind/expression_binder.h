@@ -18,6 +18,8 @@ class ExpressionBinder {
   Bound bind(const ast::Expression& expression);
   std::vector<Bound> expand_star(const ast::Star& star, const Span& span);
 
+  std::vector<Bound> bind_arguments(const ast::CreateFunction& function, const ast::Call& call, const Span& span);
+
   Bound call(std::string_view function, std::vector<Bound> operands, const Span& span);
   NodePtr cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span);
 
@@ -35,18 +37,15 @@ class ExpressionBinder {
   Bound bind_form(const ast::Cast& cast, const Span& span);
   Bound bind_form(const ast::Chain& chain, const Span& span);
   Bound bind_form(const ast::Call& call, const Span& span);
+  Bound bind_form(const ast::Subquery& subquery, const Span& span);
   [[noreturn]] static Bound bind_form(const ast::Star& star, const Span& span);
   [[noreturn]] static Bound bind_form(const ast::Lambda& lambda, const Span& span);
 
-  struct Resolved {
-    /// Null where nothing has the name.
-    NodePtr node;
-    std::size_t parts_taken = 0;
-    bool is_session_variable = false;
-  };
-
   /// What the longest start of `parts` names.
   [[nodiscard]] Resolved resolve(std::span<const std::string> parts) const;
+  /// The same, but not in the query around this one nor among the variables.
+  [[nodiscard]] Resolved resolve_here(std::span<const std::string> parts) const;
+  [[nodiscard]] std::vector<Bound> columns_of(std::span<const std::string> qualifier) const;
   [[noreturn]] void refuse_name(const ast::Name& name) const;
   Bound member(Bound base, const std::string& field, const Span& span);
   void exclude(std::vector<Bound>& columns, const std::vector<std::span<const std::string>>& paths, const Span& span);

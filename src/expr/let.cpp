@@ -48,6 +48,8 @@ NodePtr make_let(ScopeId scope, const std::vector<NodePtr>& values, NodePtr body
   std::vector<NodePtr> replacements = values;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (reads[i] == 0 || (reads[i] == 1 && values[i]->volatility != Volatility::per_call)) continue;
+    // A subquery becomes a join, which cannot read a variable.
+    if (body->has_subquery) continue;
     parameters.push_back({"", values[i]->type});
     replacements[i] = make_variable(scope, static_cast<Index>(arguments.size()), parameters.back());
     arguments.push_back(values[i]);

@@ -87,6 +87,7 @@ NodePtr finish(Node node) {
     node.depth = std::max(node.depth, argument->depth + (node.is<Hoisted>() ? 0 : 1));
     node.weight += argument->weight;
   }
+  if (call != nullptr && call->traits.catches) node.can_fail = false;
   if (const auto* variable = node.as<VariableRef>()) node.scopes.push_back(variable->scope);
   if (node.is<ColumnRef>()) node.scopes.push_back(row_scope);
   if (const auto* lambda = node.as<Lambda>()) std::erase(node.scopes, lambda->scope);

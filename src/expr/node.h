@@ -53,6 +53,8 @@ struct Traits {
   bool cheap = false;
   /// The kernel cannot fail, though it may be costly.
   bool infallible = false;
+  /// The kernel keeps its arguments' failures from the row.
+  bool catches = false;
   /// `Call::fail` gives NULL instead of an error.
   bool lenient = false;
   Volatility volatility = Volatility::pure;
@@ -83,6 +85,7 @@ enum class Meaning : std::uint8_t {
   subtraction,
   concatenation,
   struct_constructor,
+  time_window,
   host_function,  // even where it is not pure, it is not taken to be random
 };
 
@@ -152,7 +155,9 @@ struct GeneratorCall {
 };
 
 /// `grouping` and `grouping_id`: a bit for each argument, which is set where the row's grouping set leaves it out.
-struct GroupingCall {};
+struct GroupingCall {
+  bool is_id = false;
+};
 
 /// `window` and `session_window`, which stand for a column that a query adds to its rows.
 struct TimeWindowCall {
@@ -161,8 +166,8 @@ struct TimeWindowCall {
 
 /// Its arguments are the operands of IN, if any, and then the values that it reads from the query around it.
 struct Subquery {
-  /// Among the statement's subqueries.
-  Index position;
+  /// Its query, among the statement's common tables.
+  Index table;
 };
 
 struct Node {

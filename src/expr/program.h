@@ -25,7 +25,7 @@ class Program {
   /// Computes every row and expands the result. Throws the first failing row's error.
   Vector run(QueryContext& context, Arena& arena, std::span<const Vector> columns, Index rows) const;
 
-  [[nodiscard]] const Node& root() const { return *root_; }
+  [[nodiscard]] const NodePtr& root() const { return root_; }
   [[nodiscard]] const Type& type() const { return root_->type; }
 
  private:

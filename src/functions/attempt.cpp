@@ -14,7 +14,7 @@ NodePtr null_on_failure(const NodePtr& value) {
     }
     return result;
   };
-  return make_call("try", value->type, {value}, kernel, {.lazy = true, .infallible = true}, value->span);
+  return make_call("try", value->type, {value}, kernel, {.lazy = true, .catches = true}, value->span);
 }
 
 }  // namespace iskra::inline functions

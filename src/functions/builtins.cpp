@@ -8,6 +8,7 @@ namespace iskra::inline functions {
 void define_bitmaps(FunctionRegistry& registry);
 void define_cardinality(FunctionRegistry& registry);
 void define_choices(FunctionRegistry& registry);
+void define_grouping(FunctionRegistry& registry);
 void define_lists(FunctionRegistry& registry);
 void define_percentiles(FunctionRegistry& registry);
 void define_sketches(FunctionRegistry& registry);
@@ -44,6 +45,7 @@ void define_instants(FunctionRegistry& registry);
 void define_datetime_formatting(FunctionRegistry& registry);
 void define_times(FunctionRegistry& registry);
 
+void define_time_windows(FunctionRegistry& registry);
 // generator
 void define_generators(FunctionRegistry& registry);
 
@@ -128,8 +130,8 @@ FunctionRegistry make_registry() {
     for (const auto define : files) define(registry);
   };
 
-  add("aggregate", {define_bitmaps, define_cardinality, define_choices, define_lists, define_percentiles,
-                    define_sketches, define_statistics, define_sums});
+  add("aggregate", {define_bitmaps, define_cardinality, define_choices, define_grouping, define_lists,
+                    define_percentiles, define_sketches, define_statistics, define_sums});
 
   add("array", {define_array_constructors, define_array_edits, define_array_orders, define_array_searches,
                 define_array_sets, define_concat, define_lookups, define_sequence});
@@ -143,7 +145,7 @@ FunctionRegistry make_registry() {
   add("csv", {define_csv_conversions});
 
   add("datetime", {define_datetime_fields, define_date_arithmetic, define_datetime_makers, define_instants,
-                   define_datetime_formatting, define_times});
+                   define_datetime_formatting, define_times, define_time_windows});
 
   add("generator", {define_generators});
 

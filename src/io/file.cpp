@@ -42,6 +42,7 @@ struct Source {
   Partitions partitions;
   Schema schema;
   std::vector<std::string> notes;
+  double estimated_rows = 0;
 };
 
 Index position_of(const Schema& columns, std::string_view name) {
@@ -54,39 +55,31 @@ bool has_column(const Schema& columns, std::string_view name) {
   return position_of(columns, name) < std::ssize(columns);
 }
 
-/// Reads the parts one after the other, and adds the columns that their folders give.
-class Scan final : public BatchStream {
+/// Reads one part, and adds the columns that its folders give.
+class PartScan {
  public:
-  Scan(std::shared_ptr<const Source> source, std::span<const Index> columns, QueryContext& context)
-      : source_(std::move(source)), context_(context), arena_(&context.tracker()) {
+  PartScan(std::shared_ptr<const Source> source, std::size_t part, std::span<const Index> columns,
+           QueryContext& context)
+      : source_(std::move(source)), part_(part), context_(context) {
     const Schema& keys = source_->partitions.columns;
+    std::vector<Index> stored;
     for (const Index column : columns) {
       const Field& field = source_->schema[column];
       if (has_column(keys, field.name)) {
-        from_folders_.push_back({std::ssize(schema_), position_of(keys, field.name)});
+        from_folders_.push_back({std::ssize(stored) + std::ssize(from_folders_), position_of(keys, field.name)});
       } else {
-        stored_.push_back(column);
+        stored.push_back(column);
       }
-      schema_.push_back(field);
     }
+    reader_ = source_->format->read(source_->parts[part], stored, context);
   }
 
-  [[nodiscard]] const Schema& schema() const override { return schema_; }
-
-  std::optional<Batch> next() override {
-    const auto& parts = source_->parts;
-    while (part_ < parts.size()) {
-      if (!reader_) reader_ = source_->format->read(parts[part_], stored_, context_);
-      arena_.reset();
-      std::optional<Batch> batch = reader_->next(arena_);
-      const double done = static_cast<double>(part_) + reader_->share_done();
-      report_progress(context_, source_->path, done / static_cast<double>(parts.size()));
-      if (batch && batch->rows > 0) return completed(std::move(*batch));
-      if (batch) continue;
-      reader_.reset();
-      ++part_;
-    }
-    return std::nullopt;
+  std::optional<Batch> next() {
+    arena_.reset();
+    std::optional<Batch> batch = reader_->next(arena_);
+    const double done = static_cast<double>(part_) + reader_->share_done();
+    report_progress(context_, source_->path, done / static_cast<double>(source_->parts.size()));
+    return batch && batch->rows > 0 ? completed(std::move(*batch)) : batch;
   }
 
  private:
@@ -105,12 +98,10 @@ class Scan final : public BatchStream {
   }
 
   std::shared_ptr<const Source> source_;
+  std::size_t part_;
   QueryContext& context_;
-  Arena arena_;
-  Schema schema_;
-  std::vector<Index> stored_;
+  Arena arena_{&context_.tracker()};
   std::vector<FolderColumn> from_folders_;
-  std::size_t part_ = 0;
   std::unique_ptr<PartReader> reader_;
   std::shared_ptr<const void> kept_;  // the owner of the last batch, where it did not own all of it
 };
@@ -121,10 +112,18 @@ class PartedFile final : public TableFile {
 
   [[nodiscard]] const Schema& schema() const override { return source_->schema; }
   [[nodiscard]] std::span<const std::string> notes() const override { return source_->notes; }
-  [[nodiscard]] std::unique_ptr<BatchStream> read(std::span<const Index> columns,
-                                                  QueryContext& context) const override {
-    return std::make_unique<Scan>(source_, columns, context);
+  [[nodiscard]] Splits splits(std::span<const Index> columns, QueryContext& context) const override {
+    Splits splits;
+    for (std::size_t part = 0; part < source_->parts.size(); ++part) {
+      splits.emplace_back([source = source_, part, columns, &context, scan = std::shared_ptr<PartScan>()]() mutable {
+        if (!scan) scan = std::make_shared<PartScan>(source, part, columns, context);
+        return scan->next();
+      });
+    }
+    return splits;
   }
+
+  [[nodiscard]] double estimated_rows() const override { return source_->estimated_rows; }
 
  private:
   std::shared_ptr<const Source> source_;
@@ -198,6 +197,11 @@ std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings&
   for (const Field& column : source.partitions.columns) {
     if (!has_column(source.schema, column.name)) source.schema.push_back(column);
     source.schema[position_of(source.schema, column.name)] = column;
+  }
+  constexpr double bytes_per_value = 4;
+  for (const std::filesystem::path& part : source.parts) {
+    source.estimated_rows += static_cast<double>(std::filesystem::file_size(part)) / bytes_per_value /
+                             static_cast<double>(source.schema.size());
   }
   source.notes = source.format->notes;
   if (!left_out.empty()) source.notes.push_back(left_out);

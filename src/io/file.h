@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "base/query_context.h"
+#include "io/split.h"
 #include "types/settings.h"
 #include "vector/batch.h"
 
@@ -41,9 +42,10 @@ class TableFile {
   [[nodiscard]] virtual const Schema& schema() const = 0;
   /// What a person should know about how the file is read, such as the one cell that makes a column a STRING.
   [[nodiscard]] virtual std::span<const std::string> notes() const { return {}; }
-  /// Streams the columns at these positions, which ascend and may be none.
-  [[nodiscard]] virtual std::unique_ptr<BatchStream> read(std::span<const Index> columns,
-                                                          QueryContext& context) const = 0;
+  /// The columns at these positions, which ascend, may be none, and must outlive the splits.
+  [[nodiscard]] virtual Splits splits(std::span<const Index> columns, QueryContext& context) const = 0;
+  /// A guess, for the optimizer.
+  [[nodiscard]] virtual double estimated_rows() const = 0;
 };
 
 bool is_file_format(std::string_view format);

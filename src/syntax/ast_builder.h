@@ -75,6 +75,9 @@ class AstBuilder {
   [[nodiscard]] std::vector<std::string> names(const SqlParser::NameListContext* list) const;
   [[nodiscard]] ast::Name qualified(const SqlParser::QualifiedNameContext* name) const;
   [[nodiscard]] std::string object_name(const SqlParser::QualifiedNameContext* name) const;
+  /// Checks words that are no keywords, since only one place has them.
+  void expect_words(const std::vector<Token*>& written, std::initializer_list<std::string_view> words) const;
+  [[nodiscard]] std::int64_t whole_number(const Token* number) const;
   [[noreturn]] void refuse(std::string_view message, const Span& span) const;
 
   // build_expression.cpp
@@ -113,17 +116,50 @@ class AstBuilder {
 
   // build_query.cpp
   ast::QueryPtr query(SqlParser::QueryContext* query);
+  ast::QueryPtr nested_query(SqlParser::QueryContext* query);
+  ast::NamedQuery named_query(SqlParser::NamedQueryContext* named, bool is_recursive);
+  void set_clauses(ast::Organization& result, SqlParser::OrganizationContext* clauses);
   void set_body(ast::Query& query, SqlParser::QueryBodyContext* body);
-  ast::QueryPtr operand(SqlParser::QueryBodyContext* body);
-  ast::Select select(SqlParser::SelectContext* select);
-  void add_windows(ast::Select& select, SqlParser::NamedWindowsContext* windows);
-  ast::Relation relation(SqlParser::RelationContext* relation);
-  template <class Target>
-  void set_alias(Target& target, const SqlParser::TableAliasContext* alias) const;
+  void set_body(ast::Query& query, SqlParser::QueryPrimaryContext* body);
+  void set_table(ast::Select& select, SqlParser::QueryPrimaryContext* body);
+  void set_operation(ast::SetOperation& operation, SqlParser::QueryBodyContext* body);
+  ast::SetOperation::Link set_link(const Token* word, const Token* quantifier, ast::QueryPtr right) const;
+  template <class Body>
+  ast::QueryPtr operand(Body* body) {
+    auto result = std::make_shared<ast::Query>();
+    result->span = span(body);
+    set_body(*result, body);
+    return result;
+  }
+  static ast::Select everything_in(ast::Relation relation);
+  std::vector<ast::ExpressionPtr> items(const std::vector<SqlParser::ItemContext*>& list);
+  void set_select(ast::Select& result, SqlParser::SelectContext* select);
+  void set_groups(ast::GroupBy& result, SqlParser::GroupByContext* groups);
+  ast::GroupingElement grouping_sets(SqlParser::GroupingSetsContext* sets);
+  ast::GroupingElement grouping_element(SqlParser::GroupingElementContext* element, bool is_in_sets);
+  ast::NamedWindows named_windows(SqlParser::NamedWindowsContext* windows);
+  ast::ExpressionPtr subquery(ast::Subquery::Form form, SqlParser::QueryContext* rows,
+                              const ast::ExpressionPtr& subject, Span whole);
+
+  // build_from.cpp
+  ast::FromPtr from(SqlParser::FromContext* from);
+  void add_step(ast::From& from, SqlParser::FromStepContext* step);
+  std::variant<ast::Join, ast::Pivot, ast::Unpivot> link(SqlParser::ExtensionContext* link);
+  void set_relation(ast::Relation& result, SqlParser::RelationContext* relation);
+  void set_leaf(ast::Relation& result, SqlParser::RelationContext* relation);
+  void set_alias(ast::Relation& relation, const SqlParser::TableAliasContext* alias) const;
+  ast::Sample sample(SqlParser::SampleContext* sample);
+  ast::Pivot pivot(SqlParser::PivotContext* pivot);
+  ast::Unpivot unpivot(SqlParser::UnpivotContext* unpivot);
   ast::Values values(SqlParser::InlineRowsContext* rows);
   ast::ExpressionPtr table_function(SqlParser::TableFunctionContext* function);
   ast::LateralView lateral_view(SqlParser::LateralViewContext* view);
-  static ast::Select everything_in(ast::Relation relation);
+
+  // build_pipe.cpp
+  void set_pipe(ast::Pipe& pipe, SqlParser::QueryBodyContext* body);
+  ast::Pipe::Step pipe_step(SqlParser::PipeStepContext* step);
+  ast::Organization pipe_clauses(SqlParser::OrganizationContext* written);
+  ast::Pipe::Aggregate pipe_aggregate(SqlParser::PipeStepContext* step);
 
   // build_statement.cpp
   using Form = decltype(ast::Statement::form);

@@ -86,6 +86,10 @@ void resolve_unit(ast::Call& call) {
 void resolve_count(ast::Call& call) {
   if (call.function != "count" || call.distinct || call.arguments.size() != 1) return;
   const auto* star = call.arguments.front()->as<ast::Star>();
+  if (star != nullptr && star->qualifier.size() == 1) {
+    throw Error("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "Write count(*), or list the columns.",
+                call.arguments.front()->span);
+  }
   if (star == nullptr || !star->qualifier.empty() || !star->except.empty()) return;
   call.arguments.front() = std::make_shared<const ast::Expression>(
       ast::Expression{ast::Literal{ast::Literal::Form::number, "1"}, call.arguments.front()->span});
@@ -132,7 +136,6 @@ void AstBuilder::add_clauses(ast::Call& call, SqlParser::CallContext* written) {
 
 void AstBuilder::resolve_special_syntax(ast::Call& call, const SqlParser::CallContext* written) const {
   if (call.function == "identifier") throw not_implemented("the IDENTIFIER clause", span(written));
-  if (call.function == "values") throw not_implemented("subquery expressions", span(written));
   const auto is_comma = [](const Token* token) { return token->getType() == SqlLexer::COMMA; };
   if (written->side == nullptr && std::ranges::all_of(written->separators, is_comma)) {
     resolve_unit(call);

@@ -77,6 +77,10 @@ ExpressionPtr AstBuilder::lambda(SqlParser::ExpressionContext* lambda) {
 
 ExpressionPtr AstBuilder::predicate(ExpressionPtr subject, SqlParser::PredicateContext* test) {
   const Span whole{source_, subject->span.begin, end_of(test->stop)};
+  if (test->rows != nullptr) {
+    ExpressionPtr in = subquery(ast::Subquery::Form::in, test->rows, subject, whole);
+    return test->negation != nullptr ? call_of("not", {std::move(in)}, whole) : in;
+  }
   const Level level(depth_);
   if (test->list != nullptr) descend(test);
   std::vector<ExpressionPtr> arguments;
@@ -198,6 +202,10 @@ ExpressionPtr AstBuilder::primary(SqlParser::PrimaryContext* primary) {
   if (primary->constant != nullptr) return literal(primary->constant);
   if (primary->all != nullptr) return node(star(primary->all, {}), span(primary));
   if (primary->marker != nullptr) return node(ast::Parameter{name(primary->marker)}, span(primary));
+  if (primary->rows != nullptr) {
+    using enum ast::Subquery::Form;
+    return subquery(primary->exists != nullptr ? exists : scalar, primary->rows, nullptr, span(primary));
+  }
   const Level level(depth_);
   descend(primary);
   if (primary->function != nullptr) return call(primary->function);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/error.h"
 #include "base/names.h"
@@ -43,6 +44,20 @@ std::string AstBuilder::object_name(const SqlParser::QualifiedNameContext* name)
   if (!std::all_of(parts.begin(), parts.end() - 1, is_ours))
     throw not_implemented("catalogs and databases", span(name));
   return std::move(parts.back());
+}
+
+void AstBuilder::expect_words(const std::vector<Token*>& written, std::initializer_list<std::string_view> words) const {
+  const auto [token, word] =
+      std::ranges::mismatch(written, words, same_name, [this](const Token* own) { return text(own); });
+  if (token != written.end()) refuse(fmt::format("Expected {} here.", ascii_upper(*word)), span(*token, *token));
+}
+
+std::int64_t AstBuilder::whole_number(const Token* number) const {
+  const std::string_view digits = text(number);
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  if (error != std::errc() || end != digits.end()) refuse("Expected a whole number here.", span(number, number));
+  return value;
 }
 
 void AstBuilder::refuse(std::string_view message, const Span& span) const {

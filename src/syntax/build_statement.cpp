@@ -79,8 +79,18 @@ AstBuilder::Form AstBuilder::create_table(SqlParser::CreateTableContext* create)
 
 AstBuilder::Form AstBuilder::create_function(SqlParser::CreateFunctionContext* create) {
   ast::CreateFunction function{.name = object_name(create->target),
-                               .if_exists = if_exists(create->replace, create->keep, span(create)),
-                               .body = expression(create->body)};
+                               .if_exists = if_exists(create->replace, create->keep, span(create))};
+  if (create->givesRows != nullptr) {
+    if (create->rows == nullptr)
+      throw Error("USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY",
+                  "A function that RETURNS TABLE needs a query.", span(create->body));
+    function.columns = fields(create->columns);
+    function.table = query(create->rows);
+  } else {
+    function.body = create->rows != nullptr
+                        ? subquery(ast::Subquery::Form::scalar, create->rows, nullptr, span(create->rows))
+                        : expression(create->body);
+  }
   for (auto* parameter : create->parameters) {
     function.parameters.push_back({{name(parameter->label), type(parameter->declared)},
                                    parameter->fallback == nullptr ? nullptr : expression(parameter->fallback)});
@@ -111,8 +121,10 @@ AstBuilder::Form AstBuilder::set(SqlParser::SetContext* set) {
   if (!set->targets.empty()) {
     ast::SetVariables result;
     for (std::size_t i = 0; i < set->targets.size(); ++i) {
-      result.assignments.push_back({object_name(set->targets[i]), expression(set->contents[i])});
+      result.assignments.push_back(
+          {object_name(set->targets[i]), set->rows != nullptr ? nullptr : expression(set->contents[i])});
     }
+    if (set->rows != nullptr) result.query = query(set->rows);
     return result;
   }
   if (set->stop->getType() == SqlLexer::OPEN_COMMENT) refuse("This comment has no closing */.", span(set));
@@ -130,21 +142,23 @@ AstBuilder::Form AstBuilder::set(SqlParser::SetContext* set) {
 }
 
 AstBuilder::Form AstBuilder::inspect(SqlParser::InspectContext* inspect) {
-  const auto plain = [&](const Token* token) {
+  const auto plain_text = [&](const Token* token) {
     if (token->getType() == SqlLexer::STRING) return unescape(text(token));
     return token->getType() == SqlLexer::QUOTED_WORD ? unquote(text(token)) : lower(token);
   };
-  if (inspect->function != nullptr) return ast::DescribeFunction{plain(inspect->function)};
+  if (inspect->function != nullptr) return ast::DescribeFunction{plain_text(inspect->function)};
   if (inspect->objects != nullptr) {
     if (const Token* scope = inspect->scope; scope != nullptr && lower(scope) != "all") {
       throw not_implemented("this form of SHOW", span(scope, scope));
     }
     using enum ast::Show::Objects;
     ast::Show show{inspect->objects->getType() == SqlLexer::TABLES ? tables : functions};
-    if (inspect->pattern != nullptr) show.pattern = plain(inspect->pattern);
+    if (inspect->pattern != nullptr) show.pattern = plain_text(inspect->pattern);
     return show;
   }
-  if (inspect->start->getType() == SqlLexer::EXPLAIN) return ast::Explain{query(inspect->rows)};
+  if (inspect->start->getType() == SqlLexer::EXPLAIN) {
+    return ast::Explain{query(inspect->rows), lower(inspect->detail) == "analyze"};
+  }
   if (inspect->rows != nullptr) return ast::Describe{query(inspect->rows)};
   const Span where = span(inspect->table);
   return ast::Describe{std::make_shared<const ast::Query>(

@@ -14,7 +14,9 @@
 namespace iskra::ast {
 
 struct Expression;
+struct Query;
 using ExpressionPtr = std::shared_ptr<const Expression>;
+using QueryPtr = std::shared_ptr<const Query>;
 
 struct Literal {
   enum class Form : std::uint8_t {
@@ -153,8 +155,18 @@ struct Call {
   std::shared_ptr<const Window> over;
 };
 
+/// `(query)`, `EXISTS (query)` and `operands IN (query)`.
+struct Subquery {
+  enum class Form : std::uint8_t { scalar, exists, in };
+
+  Form form;
+  QueryPtr query;
+  std::vector<ExpressionPtr> operands;
+};
+
 struct Expression {
-  std::variant<Literal, IntervalLiteral, Name, Star, Parameter, Member, Subscript, Alias, Lambda, Cast, Chain, Call>
+  std::variant<Literal, IntervalLiteral, Name, Star, Parameter, Member, Subscript, Alias, Lambda, Cast, Chain, Call,
+               Subquery>
       form;
   Span span;
 

@@ -48,11 +48,13 @@ class Neighbours {
     return std::ranges::find(types, type) != types.end();
   }
 
-  [[nodiscard]] bool before_end_of_operand() const {
-    return has(1, {Token::EOF, SqlLexer::SEMICOLON, SqlLexer::COMMA, SqlLexer::CLOSE, SqlLexer::CLOSE_BRACKET,
-                   SqlLexer::OPEN_BRACKET, SqlLexer::ARROW, SqlLexer::DOUBLE_COLON, SqlLexer::EQUAL, SqlLexer::LESS,
-                   SqlLexer::GREATER, SqlLexer::DIAMOND, SqlLexer::COMPARISON, SqlLexer::SLASH, SqlLexer::DOUBLE_BAR,
-                   SqlLexer::FROM, SqlLexer::AS, SqlLexer::IS});
+  [[nodiscard]] bool before_end_of_operand() const { return ends_operand(1); }
+
+  [[nodiscard]] bool ends_operand(int distance) const {
+    return has(distance, {Token::EOF, SqlLexer::SEMICOLON, SqlLexer::COMMA, SqlLexer::CLOSE, SqlLexer::CLOSE_BRACKET,
+                          SqlLexer::OPEN_BRACKET, SqlLexer::ARROW, SqlLexer::DOUBLE_COLON, SqlLexer::EQUAL,
+                          SqlLexer::LESS, SqlLexer::GREATER, SqlLexer::DIAMOND, SqlLexer::COMPARISON, SqlLexer::SLASH,
+                          SqlLexer::DOUBLE_BAR, SqlLexer::FROM, SqlLexer::AS, SqlLexer::IS, SqlLexer::PIPE});
   }
 
   /// After an operator that binds more tightly than NOT.
@@ -118,6 +120,47 @@ bool acts_as_keyword(std::size_t type, const Neighbours& around) {
     case SqlLexer::WHEN:
     case SqlLexer::LATERAL:
       return !around.before_end_of_operand();
+    case SqlLexer::JOIN:
+    case SqlLexer::ON:
+      return !around.before_end_of_operand();
+    case SqlLexer::LEFT:
+    case SqlLexer::RIGHT:
+    case SqlLexer::FULL:
+      return around.has(1, {SqlLexer::JOIN, SqlLexer::OUTER, SqlLexer::SEMI, SqlLexer::ANTI});
+    case SqlLexer::INNER:
+    case SqlLexer::CROSS:
+    case SqlLexer::SEMI:
+    case SqlLexer::ANTI:
+      return around.has(1, {SqlLexer::JOIN});
+    case SqlLexer::NATURAL:
+      return around.has(1, {SqlLexer::JOIN, SqlLexer::INNER, SqlLexer::CROSS, SqlLexer::LEFT, SqlLexer::RIGHT,
+                            SqlLexer::FULL, SqlLexer::SEMI, SqlLexer::ANTI});
+    case SqlLexer::PIVOT:
+    case SqlLexer::UNPIVOT:
+    case SqlLexer::TABLESAMPLE:
+      return around.has(1, {SqlLexer::OPEN, SqlLexer::INCLUDE, SqlLexer::EXCLUDE});
+    case SqlLexer::INCLUDE:
+    case SqlLexer::EXCLUDE:
+      return around.has(-1, {SqlLexer::UNPIVOT});
+    case SqlLexer::REPEATABLE:
+      return around.has(-1, {SqlLexer::CLOSE}) && around.has(1, {SqlLexer::OPEN});
+    case SqlLexer::SORT:
+    case SqlLexer::CLUSTER:
+    case SqlLexer::DISTRIBUTE:
+      return around.has(1, {SqlLexer::BY});
+    case SqlLexer::GROUPING:
+      return around.has(1, {SqlLexer::SETS}) && around.has(2, {SqlLexer::OPEN});
+    case SqlLexer::SETS:
+      return around.has(-1, {SqlLexer::GROUPING});
+    case SqlLexer::ROLLUP:
+    case SqlLexer::CUBE:
+    case SqlLexer::RECURSIVE:
+      return around.has(-1, {SqlLexer::WITH}) && !around.has(1, {SqlLexer::AS, SqlLexer::OPEN});
+    case SqlLexer::EXTEND:
+    case SqlLexer::AGGREGATE:
+      return around.has(-1, {SqlLexer::PIPE});
+    case SqlLexer::ANALYZE:
+      return around.has(-1, {SqlLexer::EXPLAIN});
     // These can be an alias without AS only at the end of a select item.
     case SqlLexer::DEFAULT:
     case SqlLexer::FILTER:
@@ -127,7 +170,8 @@ bool acts_as_keyword(std::size_t type, const Neighbours& around) {
     case SqlLexer::ORDER:
     case SqlLexer::VALUES:
     case SqlLexer::WINDOW:
-      return !around.has(1, {Token::EOF, SqlLexer::SEMICOLON, SqlLexer::COMMA, SqlLexer::CLOSE, SqlLexer::FROM});
+      return !around.has(
+          1, {Token::EOF, SqlLexer::SEMICOLON, SqlLexer::COMMA, SqlLexer::CLOSE, SqlLexer::FROM, SqlLexer::PIPE});
     default:
       return true;
   }
@@ -135,13 +179,58 @@ bool acts_as_keyword(std::size_t type, const Neighbours& around) {
 
 void set_type(Token* token, std::size_t type) { static_cast<antlr4::CommonToken*>(token)->setType(type); }
 
+/// Whether the words after a parenthesis start a query.
+bool opens_query(const Neighbours& parenthesis) {
+  if (parenthesis.has(1, {SqlLexer::SELECT})) return true;
+  // A function's argument may be a column named `values` or `table`, and `trim` takes a FROM.
+  if (parenthesis.has(-1, {SqlLexer::WORD, SqlLexer::QUOTED_WORD})) return false;
+  if (parenthesis.has(1, {SqlLexer::VALUES})) {
+    return parenthesis.has(2, {SqlLexer::OPEN, SqlLexer::NUMBER, SqlLexer::STRING, SqlLexer::NULL_, SqlLexer::TRUE_,
+                               SqlLexer::FALSE_, SqlLexer::WORD, SqlLexer::CAST, SqlLexer::INTERVAL, SqlLexer::CASE,
+                               SqlLexer::COLON}) ||
+           (parenthesis.has(2, {SqlLexer::DASH}) &&
+            parenthesis.has(-1, {SqlLexer::FROM, SqlLexer::JOIN, SqlLexer::IN}));
+  }
+  return parenthesis.has(1, {SqlLexer::FROM}) ||
+         (parenthesis.has(1, {SqlLexer::WITH, SqlLexer::TABLE}) && !parenthesis.ends_operand(2));
+}
+
+/// Tells `((SELECT 1) UNION SELECT 2)` from `((SELECT 1) + 2)` in one pass, which spares the parser from looking ahead.
+void mark_query_parentheses(std::string_view text, std::span<Token* const> tokens) {
+  struct Open {
+    std::size_t position;
+    bool holds_query;
+  };
+  std::vector<Open> open;
+  for (std::size_t position = 0; position < tokens.size(); ++position) {
+    const Neighbours around(text, tokens, position);
+    if (tokens[position]->getType() == SqlLexer::OPEN) {
+      open.push_back({position, opens_query(around)});
+      if (open.back().holds_query) set_type(tokens[position], SqlLexer::QUERY_OPEN);
+    }
+    if (tokens[position]->getType() != SqlLexer::CLOSE || open.empty()) continue;
+    const Open closed = open.back();
+    open.pop_back();
+    if (!closed.holds_query || open.empty() || open.back().position + 1 != closed.position) continue;
+    const bool goes_on = around.has(
+        1, {SqlLexer::UNION, SqlLexer::INTERSECT, SqlLexer::EXCEPT, SqlLexer::MINUS, SqlLexer::ORDER, SqlLexer::SORT,
+            SqlLexer::CLUSTER, SqlLexer::DISTRIBUTE, SqlLexer::LIMIT, SqlLexer::OFFSET, SqlLexer::PIPE});
+    open.back().holds_query = goes_on || around.has(1, {SqlLexer::CLOSE});
+    // Elsewhere, a second pair of parentheses may be those of a call, and otherwise changes nothing.
+    const bool takes_query = Neighbours(text, tokens, open.back().position)
+                                 .has(-1, {SqlLexer::IN, SqlLexer::EXISTS, SqlLexer::LATERAL, SqlLexer::QUERY_OPEN});
+    if (goes_on || (open.back().holds_query && takes_query))
+      set_type(tokens[open.back().position], SqlLexer::QUERY_OPEN);
+  }
+}
+
 }  // namespace
 
 bool starts_statement(std::string_view word) {
-  constexpr auto starters =
-      std::to_array<std::size_t>({SqlLexer::SELECT, SqlLexer::WITH, SqlLexer::VALUES, SqlLexer::TABLE, SqlLexer::CREATE,
-                                  SqlLexer::INSERT, SqlLexer::DROP, SqlLexer::DECLARE, SqlLexer::SET, SqlLexer::RESET,
-                                  SqlLexer::DESC, SqlLexer::DESCRIBE, SqlLexer::SHOW, SqlLexer::EXPLAIN});
+  constexpr auto starters = std::to_array<std::size_t>(
+      {SqlLexer::SELECT, SqlLexer::FROM, SqlLexer::WITH, SqlLexer::VALUES, SqlLexer::TABLE, SqlLexer::CREATE,
+       SqlLexer::INSERT, SqlLexer::DROP, SqlLexer::DECLARE, SqlLexer::SET, SqlLexer::RESET, SqlLexer::DESC,
+       SqlLexer::DESCRIBE, SqlLexer::SHOW, SqlLexer::EXPLAIN});
   return std::ranges::find(starters, keyword_type(word)) != starters.end();
 }
 
@@ -157,8 +246,11 @@ void mark_keywords(std::string_view text, std::span<Token* const> tokens) {
       set_type(tokens[position], SqlLexer::WORD);
     } else if (type == SqlLexer::IN && !around.has(1, {SqlLexer::OPEN})) {
       set_type(tokens[position], SqlLexer::BARE_IN);
+    } else if (type == SqlLexer::USING && around.has(1, {SqlLexer::OPEN})) {
+      set_type(tokens[position], SqlLexer::JOIN_USING);
     }
   }
+  mark_query_parentheses(text, tokens);
 }
 
 }  // namespace iskra::inline syntax

@@ -209,7 +209,9 @@ ast::Statement bare_expression(Reading& reading) {
 
 ast::Statement any_statement(Reading& reading, std::string_view text) {
   const auto tokens = reading.parser->tokens();
-  const Token* first = *std::ranges::find_if(tokens, [](Token* token) { return token->getType() != SqlLexer::OPEN; });
+  const Token* first = *std::ranges::find_if(tokens, [](Token* token) {
+    return token->getType() != SqlLexer::OPEN && token->getType() != SqlLexer::QUERY_OPEN;
+  });
   if (!starts_statement(spelling(text, first))) return bare_expression(reading);
   SqlParser::StatementContext* statement = nullptr;
   try {

@@ -1,4 +1,4 @@
-// The syntax tree of queries and statements.
+// The syntax tree of a statement.
 #pragma once
 
 #include <memory>
@@ -8,73 +8,11 @@
 #include <variant>
 #include <vector>
 
-#include "syntax/expression.h"
+#include "syntax/query.h"
 
 namespace iskra::ast {
 
-struct Query;
-using QueryPtr = std::shared_ptr<const Query>;
 using Properties = std::vector<std::pair<std::string, std::string>>;
-
-/// `VALUES (1, 'a'), (2, 'b')`.
-struct Values {
-  std::vector<std::vector<ExpressionPtr>> rows;
-};
-
-/// What stands after FROM: a table's name (`parquet.`path`` has two parts), a table function, VALUES or a subquery.
-struct Relation {
-  std::variant<Name, ExpressionPtr, Values, QueryPtr> form;
-  std::string alias;
-  std::vector<std::string> column_names;
-  Span span;
-};
-
-/// `LATERAL VIEW [OUTER] explode(a) t AS x`, or `, LATERAL explode(a) AS t(x)`.
-struct LateralView {
-  ExpressionPtr generator;
-  bool outer = false;
-  std::string alias;
-  std::vector<std::string> column_names;
-};
-
-/// A bare VALUES and `TABLE t` are `SELECT * FROM` them.
-struct Select {
-  bool distinct = false;
-  std::vector<ExpressionPtr> items;
-  std::optional<Relation> from;
-  std::vector<LateralView> lateral_views;
-  ExpressionPtr where;
-  std::vector<ExpressionPtr> group_by;  // GROUP BY ALL is the name `all`, as is ORDER BY ALL
-  ExpressionPtr having;
-  std::vector<std::pair<std::string, Window>> windows;
-};
-
-/// Set operators applied from left to right.
-struct SetOperation {
-  enum class Operator : std::uint8_t { union_, intersect, except };
-  struct Link {
-    Operator op;
-    bool all = false;
-    QueryPtr operand;
-  };
-  QueryPtr first;
-  std::vector<Link> links;
-};
-
-struct NamedQuery {
-  std::string name;
-  std::vector<std::string> column_names;
-  QueryPtr query;
-};
-
-struct Query {
-  std::vector<NamedQuery> with;
-  std::variant<Select, SetOperation, QueryPtr> body;
-  std::vector<SortKey> order_by;
-  ExpressionPtr limit;
-  ExpressionPtr offset;
-  Span span;
-};
 
 /// What CREATE does where the name is taken.
 enum class IfExists : std::uint8_t { fail, replace, keep };
@@ -105,6 +43,9 @@ struct CreateFunction {
   std::vector<Parameter> parameters;
   std::optional<Type> result;
   ExpressionPtr body;
+  /// For RETURNS TABLE, in the place of those two. The columns may be left out.
+  Schema columns;
+  QueryPtr table;
 };
 
 struct Insert {
@@ -144,6 +85,8 @@ struct Declare {
 
 struct SetVariables {
   std::vector<NamedArgument> assignments;
+  /// For `SET VAR (a, b) = (query)`, whose assignments have no values.
+  QueryPtr query;
 };
 
 /// DESCRIBE of a query, or of a table as `SELECT * FROM` it.
@@ -163,6 +106,8 @@ struct Show {
 
 struct Explain {
   QueryPtr query;
+  /// ANALYZE.
+  bool runs = false;
 };
 
 struct Statement {

@@ -22,9 +22,9 @@ struct Sign {
 // clang-format off
 constexpr auto statement_signs = std::to_array<Sign>({
     {"ADD"}, {"ALTER"}, {"ANALYZE"}, {"BEGIN", "SQL scripting"}, {"CACHE"}, {"CALL"}, {"CLEAR CACHE"}, {"COMMENT ON"},
-    {"DELETE"}, {"EXECUTE IMMEDIATE"}, {"FROM", "queries that start with FROM"}, {"GRANT"}, {"LIST"}, {"LOAD DATA"},
+    {"DELETE"}, {"EXECUTE IMMEDIATE"}, {"GRANT"}, {"LIST"}, {"LOAD DATA"},
     {"MERGE"}, {"MSCK"}, {"REFRESH"}, {"REPAIR"}, {"REPLACE TABLE"}, {"REVOKE"}, {"TRUNCATE"}, {"UNCACHE"}, {"UPDATE"},
-    {"USE"}, {"WITH RECURSIVE"}, {"INSERT OVERWRITE DIRECTORY"}, {"INSERT OVERWRITE LOCAL"},
+    {"USE"}, {"INSERT OVERWRITE DIRECTORY"}, {"INSERT OVERWRITE LOCAL"},
     {"CREATE CATALOG"}, {"CREATE DATABASE"}, {"CREATE EXTERNAL"}, {"CREATE INDEX"}, {"CREATE MATERIALIZED"},
     {"CREATE NAMESPACE"}, {"CREATE SCHEMA"}, {"CREATE STREAMING"},
     {"DROP DATABASE"}, {"DROP INDEX"}, {"DROP NAMESPACE"}, {"DROP SCHEMA"},
@@ -32,14 +32,10 @@ constexpr auto statement_signs = std::to_array<Sign>({
     {"EXPLAIN CODEGEN"}, {"EXPLAIN COST"}, {"EXPLAIN LOGICAL"}});
 
 constexpr auto clause_signs = std::to_array<Sign>({
-    {"JOIN", "joins"}, {"NATURAL", "joins"}, {"PIVOT"}, {"UNPIVOT"}, {"TABLESAMPLE"},
-    {"GROUPING SETS"}, {"WITH ROLLUP"}, {"WITH CUBE"}, {"CLUSTER BY"}, {"DISTRIBUTE BY"}, {"SORT BY"},
-    {"DEFAULT COLLATION"}, {"| >", "pipe syntax"},
-    {"( WITH", "subquery expressions"}, {"( TABLE", "subquery expressions"}, {"( FROM", "subquery expressions"},
-    {"LATERAL (", "lateral subqueries"}, {"AS OF", "time travel"}, {"GLOBAL TEMP"}, {"GLOBAL TEMPORARY"},
+    {"DEFAULT COLLATION"}, {"AS OF", "time travel"}, {"GLOBAL TEMP"}, {"GLOBAL TEMPORARY"},
     {"PARTITIONED BY"}, {"CLUSTERED BY"}, {"STORED AS"}, {"ROW FORMAT"}, {"TBLPROPERTIES"}, {"PARTITION ("},
-    {"BY NAME"}, {"REPLACE WHERE"}, {"GENERATED"}, {"PRIMARY KEY"}, {"CONSTRAINT"}, {"RETURNS TABLE"},
-    {"USING JAR"}, {"?", "positional parameters"}});
+    {"BY NAME"}, {"REPLACE WHERE"}, {"GENERATED"}, {"PRIMARY KEY"}, {"CONSTRAINT"},
+    {"USING JAR"}, {"( TABLE", "tables as arguments"}, {"?", "positional parameters"}});
 // clang-format on
 
 class Diagnosis {
@@ -67,12 +63,6 @@ class Diagnosis {
       }
     }
     const bool after_comma = type(position_ - 1) == SqlLexer::COMMA;
-    if (type(position_) == SqlLexer::SELECT && type(position_ - 1) == SqlLexer::OPEN) {
-      return not_implemented("subquery expressions", span(position_));
-    }
-    if ((type(position_) == SqlLexer::COMMA || after_comma) && type(position_) != Token::EOF && in_from_clause()) {
-      return not_implemented("joins", span(position_));
-    }
     if (type(position_) == SqlLexer::FROM && after_comma) {
       return Error("TRAILING_COMMA_IN_SELECT", "Remove the comma before FROM.", span(position_ - 1));
     }
@@ -111,17 +101,6 @@ class Diagnosis {
 
   [[nodiscard]] Error refusal(const Sign& sign, std::size_t at) const {
     return not_implemented(sign.feature.empty() ? sign.words : sign.feature, span(at));
-  }
-
-  [[nodiscard]] bool in_from_clause() const {
-    int depth = 0;
-    for (std::size_t at = position_; at-- > 0 && depth >= 0;) {
-      depth += static_cast<int>(type(at) == SqlLexer::CLOSE) - static_cast<int>(type(at) == SqlLexer::OPEN);
-      if (depth != 0) continue;
-      if (type(at) == SqlLexer::FROM) return true;
-      if (type(at) == SqlLexer::SELECT || type(at) == SqlLexer::WHERE || type(at) == SqlLexer::BY) return false;
-    }
-    return false;
   }
 
   const std::shared_ptr<const std::string>& source_;

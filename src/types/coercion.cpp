@@ -183,6 +183,21 @@ bool can_cast_implicitly(const Type& from, const Type& to, Mode mode) {
                       [mode](const Type& one, const Type& other) { return can_cast_implicitly(one, other, mode); });
 }
 
+bool can_up_cast(const Type& from, const Type& to) {
+  if (from == to || from.is(Kind::null)) return true;
+  if (from.is_nested() || to.is_nested()) {
+    return from.is(to.kind()) &&
+           std::ranges::equal(from.fields(), to.fields(), can_up_cast, &Field::type, &Field::type);
+  }
+  if (to.is(Kind::string) || (from.is_ansi_interval() && from.is(to.kind()))) return true;
+  if (from.is_datetime() && to.is_datetime()) return !to.is(Kind::date);
+  if (!from.is_numeric() || !to.is_numeric()) return false;
+  if (from.is(Kind::decimal) || to.is(Kind::decimal)) {
+    return !from.is_floating() && !to.is_floating() && holds(decimal_type_for(to), from);
+  }
+  return properties_of(from.kind()).rank < properties_of(to.kind()).rank;
+}
+
 std::optional<Type> tightest_common_type(const Type& left, const Type& right, Mode mode) {
   if (left == right || right.is(Kind::null)) return left;
   if (left.is(Kind::null)) return right;

@@ -21,6 +21,9 @@ bool cast_may_give_null(const Type& from, const Type& to);
 /// Whether a function that expects `to` takes an argument of type `from`.
 bool can_cast_implicitly(const Type& from, const Type& to, Mode mode);
 
+/// Whether a cast loses nothing, as Spark judges it where a view's query now gives another type.
+bool can_up_cast(const Type& from, const Type& to);
+
 /// The type that holds both without loss (Spark's tightest common type).
 std::optional<Type> tightest_common_type(const Type& left, const Type& right, Mode mode);
 

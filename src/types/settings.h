@@ -3,6 +3,7 @@
 #include <iskra/options.h>
 #include <iskra/type.h>
 
+#include <cstdint>
 #include <memory>
 
 namespace iskra::inline types {
@@ -15,6 +16,9 @@ struct Settings {
   std::shared_ptr<const TimeZone> zone;
   /// `spark.sql.mapKeyDedupPolicy` is LAST_WIN.
   bool last_key_wins = false;
+  /// `spark.sql.cteRecursionLevelLimit` and `cteRecursionRowLimit`. A negative one is none.
+  std::int64_t recursion_levels = 100;
+  std::int64_t recursion_rows = 1'000'000;
 
   [[nodiscard]] bool is_legacy() const { return mode == Mode::legacy; }
 };

@@ -32,9 +32,10 @@ std::vector<std::string> outcomes(const std::string& text, Mode mode, const Sche
                                   const std::vector<Vector>& columns, Path path) {
   const Options options;
   const Settings settings{mode, TimeZone::utc()};
-  const Lookup nothing;
+  Catalog catalog;
+  catalog.settings = settings;
   QueryContext context(options);
-  Binder binder(settings, context, nothing);
+  Binder binder(catalog, context);
   binder.folds = path.folds;
   const Program program(binder.bind(*parse_expression(text), scope_of(schema)), path.hoists);
   const bool had_avx2 = use_avx2.exchange(use_avx2 && path.avx2);

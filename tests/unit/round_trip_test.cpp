@@ -42,7 +42,8 @@ std::string random_type(int depth) {
 void expect_unchanged(const std::string& type_text, std::string_view there_and_back) {
   const Options options;
   const Settings settings{Mode::ansi, TimeZone::named("Asia/Kolkata")};
-  const Lookup nothing;
+  Catalog catalog;
+  catalog.settings = settings;
   QueryContext context(options);
   Arena arena;
   std::mt19937 random(pick(1000));
@@ -50,7 +51,7 @@ void expect_unchanged(const std::string& type_text, std::string_view there_and_b
   const Vector values = random_vector(arena, random, type, row_count);
   const std::string text = fmt::format(fmt::runtime(there_and_back), type_text);
   RC_LOG() << text << '\n';
-  const Program program(Binder(settings, context, nothing).bind(*parse_expression(text), scope_of({{"x", type}})));
+  const Program program(Binder(catalog, context).bind(*parse_expression(text), scope_of({{"x", type}})));
   const Vector results = program.run(context, arena, {&values, 1}, row_count);
   for (Index row = 0; row < row_count; ++row) RC_ASSERT(equal({&values, row}, {&results, row}));
 }

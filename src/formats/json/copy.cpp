@@ -1,6 +1,8 @@
 #include "formats/json/copy.h"
 #include "base/scratch_text.h"
 
+#include "formats/scratch_text.h"
+
 #include <algorithm>
 
 namespace iskra::inline formats {

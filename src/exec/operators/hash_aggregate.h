@@ -1,0 +1,18 @@
+#pragma once
+
+#include "exec/sink.h"
+
+namespace iskra::inline exec {
+
+/// An aggregate or a window call, and the positions of its arguments.
+struct PlacedCall {
+  NodePtr node;
+  std::vector<Index> arguments;
+};
+
+/// GROUP BY and DISTINCT. The keys are the input's first columns. Gives the keys and then the calls, with the groups in
+/// the order of their first rows.
+Batch hash_aggregate(Pipelines input, const Schema& keys, std::vector<PlacedCall> calls, Execution& execution,
+                     OperatorProfile* profile);
+
+}  // namespace iskra::inline exec
