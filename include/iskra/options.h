@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,9 @@ namespace iskra {
 
 /// `ansi` and `legacy` are Spark's two modes. `standard` is `ansi`, but an array index with no element gives NULL.
 enum class Mode : std::uint8_t { standard, ansi, legacy };
+
+/// `databricks` is Apache Spark's SQL with Delta tables by default, any catalog, QUALIFY and `:` on JSON strings.
+enum class Dialect : std::uint8_t { spark, databricks };
 
 /// Work past a limit ends in a `LIMIT_EXCEEDED` error, which no `try_` function catches.
 struct Limits {
@@ -52,6 +56,11 @@ struct Options {
   std::optional<std::chrono::sys_time<std::chrono::microseconds>> now = {};
   /// Called now and then, from any thread, with a file that is being read and the share of it that is done.
   std::function<void(std::string_view file, double share)> on_progress = {};
+  Dialect dialect = Dialect::spark;
+  /// The values of `${name}` in statements.
+  std::map<std::string, std::string> variables = {};
+  /// Whether SQL text may write files.
+  bool allow_writes = false;
 };
 
 }  // namespace iskra
