@@ -1,8 +1,6 @@
 #include "formats/json/copy.h"
 #include "base/scratch_text.h"
 
-#include "formats/scratch_text.h"
-
 #include <algorithm>
 
 namespace iskra::inline formats {
