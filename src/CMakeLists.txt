@@ -30,7 +30,7 @@ iskra_layer(api)
 # Likewise, a family of functions may include those before it.
 iskra_check_includes(
   FAMILIES cast predicate conditional math datetime operator bitwise array map lookup lambda struct string regex url hash
-           misc formats generator aggregate variant window)
+           misc formats generator aggregate variant window collation)
 
 # The engine behind the public headers. Everything else in it is hidden.
 add_library(iskra_library SHARED)

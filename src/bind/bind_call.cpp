@@ -8,6 +8,7 @@
 #include "bind/assignment.h"
 #include "bind/expression_binder.h"
 #include "bind/query/query_binder.h"
+#include "expr/collation.h"
 #include "expr/let.h"
 #include "expr/program.h"
 #include "functions/builtins.h"
@@ -63,12 +64,19 @@ class ExpressionBinder::CallBinding final : public Binding {
     const bool has_subquery = std::ranges::any_of(
         arguments, [](const Bound& argument) { return argument.node && argument.node->has_subquery; });
     if (has_subquery && !lambdas.empty()) refuse_subquery();
+    const auto is_collated = [](const Bound& argument) { return argument.node && argument.node->type.has_collation(); };
+    if (function_.collated.unify && std::ranges::any_of(arguments, is_collated)) function_.collated.unify(*this);
+    const bool collates = function_.collated.bind && std::ranges::any_of(arguments, is_collated);
+    CollationStrength strength = function_.collation_strength;
+    if (strength == CollationStrength::unstated) strength = collation_strength_of(arguments);
     // The function may change its arguments, and only lambdas get their names that late.
     std::string name = walk_.wants_names_ && lambdas.empty() ? default_display() : "";
-    NodePtr node = function_.binder ? function_.binder(*this) : apply_best(*this, function_.overloads);
+    NodePtr node = collates           ? function_.collated.bind(*this)
+                   : function_.binder ? function_.binder(*this)
+                                      : apply_best(*this, function_.overloads);
     if (walk_.wants_names_ && display) name = std::move(*display);
     if (walk_.wants_names_ && !display && !lambdas.empty()) name = default_display();
-    return {walk_.simplify(std::move(node)), std::move(name)};
+    return {.node = walk_.simplify(std::move(node)), .display = std::move(name), .collation_strength = strength};
   }
 
   [[nodiscard]] std::size_t lambda_arity(std::size_t argument) const override {

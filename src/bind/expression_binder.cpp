@@ -162,6 +162,8 @@ Bound ExpressionBinder::bind_form(const ast::Alias& alias, const Span& /*span*/)
 Bound ExpressionBinder::bind_form(const ast::Cast& cast, const Span& span) {
   Bound value = bind(*cast.value);
   Bound result{this->cast(value.node, cast.type, cast.is_try ? CastStyle::attempt : CastStyle::by_mode, span)};
+  const bool is_of_strings = value.node->type.contains(Kind::string);
+  result.collation_strength = is_of_strings ? CollationStrength::implicit : CollationStrength::fallback;
   if (!wants_names_) return result;
   result.display = cast.type.is_nested() ? std::move(value.display)
                                          : fmt::format("{}CAST({} AS {})", cast.is_try ? "TRY_" : "", value.display,

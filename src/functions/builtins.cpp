@@ -28,6 +28,10 @@ void define_sequence(FunctionRegistry& registry);
 // bitwise
 void define_bitwise(FunctionRegistry& registry);
 
+// collation
+void define_collate(FunctionRegistry& registry);
+void define_collation_rules(FunctionRegistry& registry);
+
 // conditional
 void define_conditionals(FunctionRegistry& registry);
 
@@ -138,6 +142,8 @@ FunctionRegistry make_registry() {
 
   add("bitwise", {define_bitwise});
 
+  add("collation", {define_collate});
+
   add("conditional", {define_conditionals});
 
   add("conversion", {define_cast_functions});
@@ -178,6 +184,7 @@ FunctionRegistry make_registry() {
 
   add("xml", {define_xml_conversions, define_xpath});
 
+  define_collation_rules(registry);
   registry.seal();
   return registry;
 }

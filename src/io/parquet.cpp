@@ -94,7 +94,6 @@ Field column_of(const ArrowSchema& schema, std::string_view foreign_type, std::s
   const bool is_annotated = foreign_type == "VARIANT";
   if (!foreign_type.empty() && !is_annotated) throw not_implemented(fmt::format("Parquet's type {}", foreign_type));
   const auto described = tells_more(spark_json) ? type_from_json(spark_json) : std::nullopt;
-  if (described && described->has_collation()) throw not_implemented("collations");
   Field stored = import_field(schema);
   if (is_annotated || (described && described->contains(Kind::variant))) stored.type = with_variants(stored.type);
   return described && as_stored(*described) == Type::structure({stored}) ? described->fields().front() : stored;

@@ -77,7 +77,9 @@ Schema AstBuilder::fields(SqlParser::FieldListContext* list) {
 
 Type AstBuilder::named_type(const SqlParser::DataTypeContext* type) const {
   const std::string word = ascii_lower(name(type));
-  if (type->collation != nullptr) throw not_implemented("collations", span(type));
+  if (type->collation != nullptr && (word != "string" || !type->sizes.empty() || type->zone != nullptr)) {
+    refuse("Only STRING takes a collation.", span(type));
+  }
   if (type->zone != nullptr) {
     if (word == "time" && type->zone->getType() == SqlLexer::WITHOUT) return Kind::time;
     if (word != "timestamp") refuse("Only TIMESTAMP says whether it has a time zone.", span(type));
@@ -90,7 +92,8 @@ Type AstBuilder::named_type(const SqlParser::DataTypeContext* type) const {
     if (end != digits.end() || fault != std::errc()) refuse("A type's size is an INT.", span(size, size));
   }
   try {
-    return sized_type(word, sizes);
+    return type->collation != nullptr ? Type::collated_string(collation_name(type->collation))
+                                      : sized_type(word, sizes);
   } catch (const Error& error) {
     throw error.at(span(type));
   }

@@ -129,7 +129,7 @@ class Printer {
       case Kind::timestamp: return add(write_wall_clock(text, zone_.to_wall_clock({value.as<std::int64_t>()})));
       case Kind::timestamp_ntz: return add(write_wall_clock(text, to_wall_clock(value.as<std::int64_t>())));
       case Kind::time: return add(write_time(text, value.as<Time>()));
-      case Kind::variant: return append_json(out_, variant_in(value), is_golden() ? *TimeZone::utc() : zone_);
+      case Kind::variant: return append_json(out_, variant_in(value), *TimeZone::utc());
       case Kind::year_month: return print_interval(value.as<std::int32_t>(), type);
       case Kind::day_time: return print_interval(value.as<std::int64_t>(), type);
       case Kind::interval: return append_interval(out_, value.as<Interval>());

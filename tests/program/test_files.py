@@ -210,7 +210,7 @@ class ParquetTest(FileTest):
     def test_a_column_of_another_type_is_refused_only_where_it_is_read(self) -> None:
         table = self.table(SPARK / "later_types_parquet")
         self.assertEqual(self.rows("SELECT id, typeof(i), v:a FROM t", *table), ["1\tinterval day\t1"])
-        self.assertRegex(self.error(*table, "-e", "SELECT c FROM t"), "NOT_IMPLEMENTED.*`c`.*collations")
+        self.assertEqual(self.rows("SELECT c[0] = 'ABC' FROM t", *table), ["true"])
         wide = self.arrow.array([1], self.arrow.decimal256(50, 0))
         table = self.store(["wide", "n"], wide, [7])
         self.assertEqual(self.rows("SELECT n FROM t", *table), ["7"])

@@ -70,8 +70,6 @@ class XmlWriter::Pass {
   }
 
  private:
-  enum class Last : std::uint8_t { start_tag, text, element };
-
   [[nodiscard]] bool is_attribute(std::string_view name) const {
     return name.starts_with(dialect_.attribute_prefix) && name != dialect_.value_tag;
   }
@@ -151,7 +149,7 @@ class XmlWriter::Pass {
   }
 
   void write_text(std::string_view text) {
-    if (std::exchange(last_, Last::text) == Last::start_tag) out_ += '>';
+    if (std::exchange(is_tag_open_, false)) out_ += '>';
     append_escaped(out_, text, false);
   }
 
@@ -163,23 +161,27 @@ class XmlWriter::Pass {
 
   void start(std::string_view name) {
     check_growth(out_);
-    if (std::exchange(last_, Last::start_tag) == Last::start_tag) out_ += '>';
+    if (std::exchange(is_tag_open_, true)) out_ += '>';
     if (depth_ > 0) break_line();
     out_ += '<';
     write_name(name);
     ++depth_;
+    has_children_ = false;
   }
 
   void end(std::string_view name) {
     --depth_;
-    if (last_ == Last::element) break_line();
-    out_ += std::exchange(last_, Last::element) == Last::start_tag ? "/>" : fmt::format("</{}>", name);
+    if (has_children_) break_line();
+    has_children_ = true;
+    out_ += std::exchange(is_tag_open_, false) ? "/>" : fmt::format("</{}>", name);
   }
 
   const XmlWriter& writer_;
   const XmlDialect& dialect_;
   std::string& out_;
-  Last last_ = Last::element;
+  bool is_tag_open_ = false;
+  /// Whether the innermost open element has an element in it.
+  bool has_children_ = false;
   int depth_ = 0;
 };
 
@@ -196,6 +198,8 @@ XmlWriter::XmlWriter(const FormatOptions& options, const Settings& settings)
 
 void XmlWriter::append(std::string& out, Cell value, const Type& type) const {
   Pass(*this, out).write_member(dialect_.row_tag, value, type);
+  // Spark keeps each record on a line of its own.
+  if (indent_.empty()) out += '\n';
 }
 
 }  // namespace iskra::inline formats

@@ -1,9 +1,11 @@
 // Aggregates that list, join or tally a group's values.
 #include <fmt/format.h>
 
+#include "expr/collation.h"
 #include "expr/function.h"
 #include "functions/aggregate/collect.h"
 #include "vector/builder.h"
+#include "vector/collation_keys.h"
 #include "vector/compare.h"
 #include "vector/gather.h"
 #include "vector/hash_table.h"
@@ -23,7 +25,8 @@ class Tally {
         values_(&rows.context.tracker()),
         entries_(&rows.context.tracker()),
         listed_(&rows.context.tracker()) {
-    table_.number(normal_form(rows.arena, rows.inputs[0], type), rows.inputs.rows, values_);
+    table_.number(normal_form(rows.arena, collation_keys(rows.arena, rows.inputs[0], type), type), rows.inputs.rows,
+                  values_);
     entries_.resize(table_.size());
   }
 
@@ -86,7 +89,8 @@ Vector list_distinct_values(const Collected& rows) {
 /// Of values that are as frequent, the one that comes first in `tie_break`, or else the first to appear.
 Vector most_frequent(const Collected& rows, std::optional<Direction> tie_break) {
   constexpr Index none = -1;
-  const Vector* values = &rows.inputs[0];
+  const Vector keys = collation_keys(rows.arena, rows.inputs[0], rows.type);
+  const Vector* values = &keys;
   Tally tally(rows, rows.type);
   Index best = none;
   Index best_count = 0;
@@ -118,7 +122,7 @@ Vector most_frequent(const Collected& rows, std::optional<Direction> tie_break) 
     found[frame] = best_count > 0 ? 1 : 0;
     picked[frame++] = std::max(best, 0);
   });
-  return gather(rows.arena, *values, picked, found);
+  return gather(rows.arena, rows.inputs[0], picked, found);
 }
 
 std::shared_ptr<Aggregate> mode_aggregate(std::optional<Direction> tie_break) {
@@ -203,7 +207,7 @@ NodePtr bind_listagg(Binding& binding) {
     }
     std::vector<Direction> order;
     for (const auto& [key, direction] : keys) {
-      arguments.push_back(key.node);
+      arguments.push_back(collation_key(key.node));
       order.push_back(direction);
     }
     const auto ordered = collecting(join, order);
@@ -229,8 +233,9 @@ void define_lists(FunctionRegistry& registry) {
       .parameters("expr")
       .example("SELECT collect_set(id % 2) FROM range(3)", "[0, 1]")
       .bind([](Binding& binding) {
-        if (binding.type(0).contains(Kind::map)) {
-          binding.refuse("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "`collect_set` takes no maps.");
+        if (binding.type(0).contains(Kind::map) || binding.type(0).has_collation()) {
+          binding.refuse("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE",
+                         "`collect_set` takes no maps, and no strings with a collation.");
         }
         const auto aggregate = collecting(list_distinct_values);
         aggregate->ignores_duplicates = true;

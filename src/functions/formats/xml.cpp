@@ -26,8 +26,9 @@ NodePtr bind_from_xml(Binding& binding) {
   }
   expect_text(binding, 0);
   const auto reader = std::make_shared<const XmlReader>(type, options, binding.settings());
-  const auto body = [reader, is_strict = fails_fast(binding, options)](Call& call, Builder& out,
-                                                                       std::string_view text) {
+  // A VARIANT has no field for a malformed record, and Spark fails.
+  const bool is_strict = fails_fast(binding, options) || type.is(Kind::variant);
+  const auto body = [reader, is_strict](Call& call, Builder& out, std::string_view text) {
     const auto fault = reader->read(out, valid_text(call.arena(), text));
     if (fault && is_strict) call.fail_always(malformed, "The XML {} is malformed: {}.", excerpt(text), *fault);
   };
@@ -72,7 +73,7 @@ void define_xml_conversions(FunctionRegistry& registry) {
       .bind(bind_from_xml);
   registry.define("to_xml", "A struct or a VARIANT as XML text. NULL fields are left out.")
       .parameters("value, options?")
-      .example("to_xml(named_struct('_id', 7, 'size', 4), map('indent', ''))", R"(<ROW id="7"><size>4</size></ROW>)")
+      .example("to_xml(named_struct('_id', 7, '_VALUE', 4), map('rowTag', 'size'))", R"(<size id="7">4</size>)")
       .bind(bind_to_xml);
   registry.define("schema_of_xml", "The type of a constant XML text, in the form that from_xml takes.")
       .parameters("xml, options?")

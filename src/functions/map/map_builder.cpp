@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "functions/array/duplicates.h"
 #include "types/time_zone.h"
+#include "vector/collation_keys.h"
 #include "vector/gather.h"
 #include "vector/value_text.h"
 
@@ -44,7 +45,7 @@ Type checked_map_type(const Binding& binding, const Type& key, const Type& value
 Vector make_maps(Call& call, Segments segments, const Vector& keys, const Vector& values, bool last_key_wins) {
   Arena& arena = call.arena();
   const Index size = segments.total();
-  const Index* firsts = first_equals(arena, {segments, keys}, Zeros::equal);
+  const Index* firsts = first_equals(arena, {segments, collation_keys(arena, keys, call.type().key())}, Zeros::equal);
   const Mask is_first = first_occurrences(arena, firsts, size);
   const Mask sound = both(arena, keys.valid, last_key_wins ? nullptr : is_first, size);
   if (!all(sound, size)) report_bad_keys(call, segments, keys, sound);
