@@ -1,5 +1,6 @@
 // The only code that sees Arrow C++.
 #include <arrow/c/bridge.h>
+#include <arrow/extension/parquet_variant.h>
 #include <arrow/io/file.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
@@ -196,8 +197,16 @@ arrow::Result<std::shared_ptr<parquet::WriterProperties>> properties_for(const a
   return properties.build();
 }
 
+/// Arrow marks a struct as Parquet's VARIANT only if it knows the extension type. It may know it already.
+void register_variant() {
+  const auto storage = arrow::struct_({arrow::field("metadata", arrow::binary(), /*nullable=*/false),
+                                       arrow::field("value", arrow::binary(), /*nullable=*/false)});
+  static_cast<void>(arrow::RegisterExtensionType(std::make_shared<arrow::extension::VariantExtensionType>(storage)));
+}
+
 const char* write(ArrowArrayStream* stream, const char* spark_schema, ParquetModule::Sink sink, void* context) {
   return guarded([&] {
+    register_variant();
     ARROW_ASSIGN_OR_RAISE(const auto batches, arrow::ImportRecordBatchReader(stream));
     ARROW_ASSIGN_OR_RAISE(const auto properties, properties_for(*batches->schema()));
     ARROW_ASSIGN_OR_RAISE(const auto writer,

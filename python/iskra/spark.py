@@ -46,11 +46,14 @@ PLAIN_TYPES = (
     types.NullType,
     types.BooleanType,
     types.NumericType,
+    types.StringType,
     types.BinaryType,
     types.DateType,
     types.TimestampType,
     types.TimestampNTZType,
+    types.TimeType,
     types.DayTimeIntervalType,
+    types.VariantType,
 )
 
 
@@ -163,7 +166,7 @@ def _crosses(data_type: types.DataType) -> bool:
             return _crosses(data_type.keyType) and _crosses(data_type.valueType)
         case types.StructType():
             return len(set(data_type.names)) == len(data_type) and all(_crosses(each.dataType) for each in data_type)
-    return isinstance(data_type, PLAIN_TYPES) or data_type == types.StringType()
+    return isinstance(data_type, PLAIN_TYPES)
 
 
 def _sql_of(data_type: types.DataType) -> str:

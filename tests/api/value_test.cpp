@@ -27,6 +27,16 @@ TEST(Value, RefusesTimesThatWouldWrapAround) {
   EXPECT_CONDITION("DATETIME_OVERFLOW", Value(std::chrono::seconds::min()));
 }
 
+TEST(Value, HoldsTimesOfDayAndVariants) {
+  using Time = std::chrono::hh_mm_ss<std::chrono::microseconds>;
+  EXPECT_EQ(evaluate("t + INTERVAL 1 HOUR", {{"t", Time(90min)}}).as<Time>().to_duration(), 150min);
+  EXPECT_EQ(evaluate("'1:30'::time(2)").type(), Type::time(2));
+  EXPECT_CONDITION("DATETIME_OVERFLOW", Value(Time(24h)));
+  EXPECT_EQ(evaluate("v:a", {{"v", Value::variant(R"({"a": [1, 2.50]})")}}).to_string(), "[1,2.5]");
+  EXPECT_CONDITION("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", Value::variant("{"));
+  EXPECT_CONDITION(mismatch, Value::array({Value::variant("1"), Value::binary("1")}));
+}
+
 TEST(Value, ConvertsStandardTypesBothWays) {
   constexpr auto day = std::chrono::February / 29 / 2024;
   expect_round_trip(true, "boolean", "true");

@@ -216,6 +216,34 @@ class ParquetTest(FileTest):
         self.assertEqual(self.rows("SELECT n FROM t", *table), ["7"])
         self.assertRegex(self.error(*table, "-e", "TABLE t"), "NOT_IMPLEMENTED.*`wide`")
 
+    def test_variants_are_read_shredded_or_not(self) -> None:
+        expected = [
+            '{"geo":{"ok":true,"x":1.5},"id":1,"price":1.5,"rare":1,"tags":["a","b"]}',
+            '{"geo":null,"id":"two","price":20.25,"tags":[1,null]}',
+            "[1,2]",
+            "NULL",
+            "null",
+            '{"id":3}',
+        ]
+        for name in "variant_parquet", "shredded_parquet":
+            self.assertEqual(self.rows("SELECT to_json(v) FROM t", *self.table(SPARK / name)), expected)
+
+    def test_variants_times_and_collations_come_back_with_their_types(self) -> None:
+        table = self.table(SPARK / "variant_parquet")
+        query = "SELECT v, a, struct(v) AS s, t::time(3) AS t, c FROM t"
+        self.output(*table, "-e", query, "-o", "x.parquet")
+        shown = "SELECT *, typeof(struct(*)) FROM"
+        self.assertEqual(self.rows(f"{shown} parquet.`x.parquet`"), self.rows(f"{shown} ({query})", *table))
+        self.assertIn("Variant", str(self.parquet.ParquetFile(self.folder / "x.parquet").schema))
+
+    def test_a_malformed_variant_is_an_error(self) -> None:
+        spark_schema = '{"type":"struct","fields":[{"name":"v","type":"variant"}]}'
+        for value in b"\x18\x01", b"\x02\x01\x05\x00\x01\x00", b"\x03\x02\x00\x00\x02\x0c\x01":
+            table = self.arrow.table({"v": [{"value": value, "metadata": b"\x01\x00\x00"}]})
+            marked = table.replace_schema_metadata({"org.apache.spark.sql.parquet.row.metadata": spark_schema})
+            self.parquet.write_table(marked, self.folder / "x.parquet")
+            self.assertIn("MALFORMED_VARIANT", self.error("-e", "SELECT v FROM parquet.`x.parquet`"))
+
     def test_nanoseconds_are_not_dropped(self) -> None:
         times = self.arrow.timestamp("ns")
         whole, split = self.arrow.array([1000], times), self.arrow.array([[1001]], self.arrow.list_(times))
@@ -416,6 +444,51 @@ class JsonTest(FileTest):
         self.assertIn("in the record from line 1", self.refusal("x.json", '{"a": 1\n{"a": 2}'))
         self.assertIn("expected a comma or ]", self.refusal("x.json", '[{"a": 1}'))
         self.assertIn("LIMIT_EXCEEDED", self.refusal("x.json", '{"a":' * 100_000))
+
+
+class XmlTest(FileTest):
+    def test_rows_are_found_at_any_depth(self) -> None:
+        self.assertEqual(
+            self.rows(".tables\nTABLE t", *self.table(SPARK.parent / "shop.xml", "rowTag=item")),
+            [
+                "t(_id BIGINT, _note STRING, item STRING, name STRING, price DOUBLE, tag ARRAY<STRING>)",
+                '1\ta > b\tNULL\tTea & jam\t2.5\t["x","y"]',
+                "2\tNULL\tNULL\tNULL\tNULL\tNULL",
+                "3\tNULL\tinner\t</item>\t4.0\tNULL",
+            ],
+        )
+
+    def test_records_across_windows(self) -> None:
+        records = "".join(f"<!-- <r> --><r n='{n}'>\r\n<s>{'é' * (n % 50)}</s></r>" for n in range(40_000))
+        table = self.table(self.write("x.xml", f"\ufeff<all>{records}</all>"), "rowTag=r")
+        self.assertEqual(
+            self.rows("SELECT count(*), sum(_n), sum(length(s)) FROM t", *table), ["40000\t799980000\t980000"]
+        )
+
+    def test_malformed_records(self) -> None:
+        text = "<all>\n<r><n>1</n></r>\n<r><n>2</m></r>\n<r><n>3"
+        self.assertIn("XML_ROW_TAG_MISSING", self.refusal("x.xml", text))
+        self.assertIn("line 3", self.refusal("x.xml", text, "rowTag=r"))
+        self.assertEqual(self.load("x.xml", text, "rowTag=r", "mode=DROPMALFORMED"), ["t(n BIGINT)", "1"])
+        self.assertEqual(
+            self.load("x.xml", text, "rowTag=r", "mode=PERMISSIVE")[1:],
+            ["NULL\t1", "<r><n>2</m></r>\tNULL", "<r><n>3\tNULL"],
+        )
+
+    def test_no_entity_is_fetched_or_expanded(self) -> None:
+        self.write("other.txt", "text")
+        for entity in '"text"', 'SYSTEM "other.txt"':
+            text = f"<!DOCTYPE all [<!ENTITY e {entity}>]><all><r><s>&e;</s></r></all>"
+            self.assertIn("none of XML's own references", self.refusal("x.xml", text, "rowTag=r"))
+
+    def test_depth_has_a_limit(self) -> None:
+        self.assertIn("levels", self.refusal("x.xml", "<r>" + "<a>" * 100_000 + "</a>" * 100_000 + "</r>", "rowTag=r"))
+
+    def test_a_record_as_one_variant(self) -> None:
+        expected = ["t(v VARIANT)", '{"_n":1,"a":[2,"x"]}']
+        option = "singleVariantColumn=v"
+        self.assertEqual(self.load("x.xml", "<r n='1'><a>2</a><a>x</a></r>", "rowTag=r", option), expected)
+        self.assertEqual(self.load("x.json", '{"a": [2, "x"], "_n": 1}', option), expected)
 
 
 class OutputTest(FileTest):

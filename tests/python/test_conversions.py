@@ -131,3 +131,19 @@ def test_a_column_that_cannot_be_converted_harms_only_its_readers(odd: Any, caus
 def test_a_double_that_is_no_float_is_refused() -> None:
     with pytest.raises(iskra.Error, match="CAST_OVERFLOW"):
         iskra.compile("x", "x FLOAT")({"x": 1e300})
+
+
+def test_times_of_day():
+    assert iskra.evaluate("t + INTERVAL 1 HOUR", t=NOON.time()) == NOON.replace(hour=13).time()
+    table = pa.table({"t": pa.array([1, None], pa.time32("s")), "late": pa.array([86400, 0], pa.time32("s"))})
+    assert pa.table(iskra.sql("SELECT t FROM x", x=table))["t"] == pa.chunked_array([[10**6, None]], pa.time64("us"))
+    with pytest.raises(iskra.Error, match="outside"):
+        iskra.sql("SELECT late FROM x", x=table)
+
+
+def test_variants():
+    found = iskra.evaluate("v:a", v=iskra.Variant('{"a": [1, 2.50, null]}'))
+    assert (found, found.to_python()) == (iskra.Variant("[1,2.5,null]"), [1, 2.5, None])
+    made = iskra.sql("SELECT v, array(struct(v)) AS a FROM VALUES (parse_json('{\"k\": 1}')), (NULL) AS t(v)")
+    back = iskra.sql("SELECT v:k::int AS k, a[0].v AS v FROM x", x=pa.table(made))
+    assert back.to_pylist() == [{"k": 1, "v": iskra.Variant('{"k":1}')}, {"k": None, "v": None}]

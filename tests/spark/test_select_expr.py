@@ -33,6 +33,7 @@ class SelectExpr(unittest.TestCase):
         cls.spark = (
             SparkSession.builder.master("local-cluster[2,1,2048]")
             .config("spark.ui.enabled", "false")
+            .config("spark.sql.timeType.enabled", "true")
             .config("spark.sql.warehouse.dir", cls.enterClassContext(tempfile.TemporaryDirectory()))
             .config("spark.executorEnv.PYTHONPATH", str(Path(iskra.__file__).parents[1]))
             .getOrCreate()
@@ -48,6 +49,7 @@ class SelectExpr(unittest.TestCase):
             "'a' COLLATE UTF8_LCASE AS caseless",
             "array('a' COLLATE UTF8_LCASE) AS caseless_list",
             "parse_json('1') AS semi",
+            "CAST(TIME '12:00' AS TIME(3)) AS noon",
             "1 AS twin",
             "2 AS twin",
         )
@@ -92,8 +94,13 @@ class SelectExpr(unittest.TestCase):
     def test_a_star(self) -> None:
         self.assert_same("*", "struct(*) AS whole", over=self.odd.select("id", "gap"))
 
+    def test_collations_variants_and_times(self) -> None:
+        self.assert_same("caseless = 'A'", "upper(caseless)", "array_contains(caseless_list, 'A')", over=self.odd)
+        self.assert_same("semi::int + 1", "parse_json(concat('[', id, ']'))", "array(semi, NULL)", over=self.odd)
+        self.assert_same("hour(noon)", "noon + INTERVAL 1 MINUTE", over=self.odd)
+
     def test_refuses_types_that_lose_their_meaning_in_arrow(self) -> None:
-        for column in "years", "calendar", "caseless", "caseless_list", "semi":
+        for column in "years", "calendar":
             self.assert_refused(f"{column} IS NULL", f"`{column}`", self.odd)
         self.spark.sql("CREATE TABLE codes (padded CHAR(3), bounded VARCHAR(3)) USING parquet")
         self.addCleanup(self.spark.sql, "DROP TABLE codes")

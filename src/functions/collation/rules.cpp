@@ -177,9 +177,16 @@ void define_unifying(FunctionRegistry& registry) {
     registry.defined(function.name).collated.unify = unify_groups(one_group);
   }
   // Spark names these before it rewrites them into the ones above.
-  for (const auto name : Names{"equal_null", "between", "nvl", "nullif", "btrim", "array_prepend"}) {
+  for (const auto name : Names{"equal_null", "nvl", "nullif", "btrim", "array_prepend"}) {
     registry.defined(name).collated.unify = unify_groups(one_group, false);
   }
+  // To Spark, even a literal in BETWEEN is as firm as a column.
+  registry.defined("between").collated.unify = [](Binding& binding) {
+    for (Bound& argument : binding.arguments) {
+      argument.collation_strength = std::max(argument.collation_strength, CollationStrength::implicit);
+    }
+    unify_groups(one_group, false)(binding);
+  };
   registry.defined("nvl2").collated.unify =
       unify_groups([](std::size_t i, std::size_t) { return i == 0 ? 0 : 1; }, false);
   registry.defined("map").collated.unify = unify_groups([](std::size_t i, std::size_t) { return i % 2; });
@@ -211,9 +218,7 @@ void define_comparing(FunctionRegistry& registry) {
   amend({"=", "<>", "<", ">", "<=", ">=", "<=>", "equal_null", "in", "array_contains", "array_position",
          "arrays_overlap"},
         after(use_keys));
-  amend({"hash", "xxhash64"}, after([](Binding& binding) {
-          for (std::size_t i = 0; i < binding.count(); ++i) use_key(binding, i);
-        }));
+  amend({"approx_count_distinct"}, after([](Binding& binding) { use_key(binding, 0); }));
   amend({"min", "max"}, [](const Bind& bind) -> Bind {
     return [bind](Binding& binding) {
       // The values are chosen by their last argument.
@@ -233,7 +238,7 @@ void define_comparing(FunctionRegistry& registry) {
   amend({"array_distinct", "array_union", "array_intersect", "array_except"},
         [](Bind bind) { return picking_by_keys(std::move(bind), true); });
   amend({"array_min", "array_max"}, [](Bind bind) { return picking_by_keys(std::move(bind), false); });
-  for (const auto [name, extreme] : {std::pair("least", "array_min"), std::pair("greatest", "array_max")}) {
+  for (const auto& [name, extreme] : {std::pair("least", "array_min"), std::pair("greatest", "array_max")}) {
     instead(name, [extreme = extreme](Binding& binding) {
       binding.unify(false);
       return binding.call(extreme, {binding.call("array", binding.arguments)});
@@ -246,6 +251,8 @@ void define_comparing(FunctionRegistry& registry) {
   amend({"array_sort"}, [](const Bind& bind) -> Bind {
     return [bind](Binding& binding) {
       if (binding.count() > 1) return bind(binding);
+      // The usual binder checks the argument, and names the call.
+      bind(binding);
       return binding.formula(
           "array_sort(array, (l, r) -> "
           "CASE WHEN l <=> r THEN 0 WHEN l IS NULL THEN 1 WHEN r IS NULL THEN -1 WHEN l < r THEN -1 ELSE 1 END)");
@@ -279,6 +286,8 @@ void define_comparing(FunctionRegistry& registry) {
          "right",
          "repeat",
          "reverse",
+         "hex",
+         "conv",
          "format_string",
          "sentences",
          "make_valid_utf8",

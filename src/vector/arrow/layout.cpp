@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "base/names.h"
@@ -85,7 +86,7 @@ constexpr auto formats = std::to_array<Format>({
 }
 
 /// Metadata is a count of pairs, and then keys and values, each after its length.
-std::string_view extension_name(const char* metadata) {
+std::string_view value_in(const char* metadata, std::string_view wanted) {
   if (metadata == nullptr) return {};
   const auto take_size = [&metadata] {
     std::int32_t size = 0;
@@ -101,9 +102,18 @@ std::string_view extension_name(const char* metadata) {
   for (std::size_t pairs = take_size(); pairs > 0; --pairs) {
     const std::string_view key = take_text();
     const std::string_view value = take_text();
-    if (key == "ARROW:extension:name") return value;
+    if (key == wanted) return value;
   }
   return {};
+}
+
+std::string_view extension_name(const char* metadata) { return value_in(metadata, "ARROW:extension:name"); }
+
+/// Spark marks one of the struct's fields instead of using the extension type.
+bool is_marked_as_variant(const ArrowSchema& schema) {
+  const auto has_mark = [](const ArrowSchema* field) { return value_in(field->metadata, "variant") == "true"; };
+  return extension_name(schema.metadata) == variant_extension ||
+         (schema.n_children == 2 && std::ranges::any_of(std::span(schema.children, 2), has_mark));
 }
 
 /// An extension type gives its storage another meaning: a pandas period is stored as a count of months or days.
@@ -208,7 +218,7 @@ ArrowLayout read_layout(const ArrowSchema* schema, int depth, ColumnFaults* faul
     layout.form = Form::dictionary;
   }
   layout.field.type = type_with_children(layout);
-  if (extension_name(schema->metadata) == variant_extension) {
+  if (is_marked_as_variant(*schema)) {
     if (layout.form != Form::record || !stores_variant(layout.field.type)) refuse_format(layout, format);
     layout.form = Form::variant;
     layout.storage = std::exchange(layout.field.type, Kind::variant);
