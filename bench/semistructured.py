@@ -5,9 +5,8 @@ import re
 import tempfile
 from pathlib import Path
 
-import pyarrow.parquet as pq
-
 import dataset
+import pyarrow.parquet as pq
 from engines import DuckDB, Iskra, Spark
 
 PATHS = ["id", "user.age", "user.name"]

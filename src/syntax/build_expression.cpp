@@ -182,6 +182,8 @@ ExpressionPtr AstBuilder::variant_path(ExpressionPtr base, std::span<SqlParser::
     if (is_position) {
       path += '[' + literal->text + ']';
     } else if (!index || (literal != nullptr && literal->form == LiteralForm::string)) {
+      if (index && text(step->index->start).starts_with('"'))
+        refuse("Spark takes a key only in single quotes.", span(step));
       last_key = index ? literal->text : name(step->member);
       const char quote = last_key.find('\'') == std::string::npos ? '\'' : '"';
       const bool is_plain = !index && last_key.find_first_of(".[") == std::string::npos;

@@ -133,7 +133,7 @@ def test_a_double_that_is_no_float_is_refused() -> None:
         iskra.compile("x", "x FLOAT")({"x": 1e300})
 
 
-def test_times_of_day():
+def test_times_of_day() -> None:
     assert iskra.evaluate("t + INTERVAL 1 HOUR", t=NOON.time()) == NOON.replace(hour=13).time()
     table = pa.table({"t": pa.array([1, None], pa.time32("s")), "late": pa.array([86400, 0], pa.time32("s"))})
     assert pa.table(iskra.sql("SELECT t FROM x", x=table))["t"] == pa.chunked_array([[10**6, None]], pa.time64("us"))
@@ -141,7 +141,7 @@ def test_times_of_day():
         iskra.sql("SELECT late FROM x", x=table)
 
 
-def test_variants():
+def test_variants() -> None:
     found = iskra.evaluate("v:a", v=iskra.Variant('{"a": [1, 2.50, null]}'))
     assert (found, found.to_python()) == (iskra.Variant("[1,2.5,null]"), [1, 2.5, None])
     made = iskra.sql("SELECT v, array(struct(v)) AS a FROM VALUES (parse_json('{\"k\": 1}')), (NULL) AS t(v)")

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "base/interrupt.h"
@@ -127,6 +129,14 @@ bool drop_namespaces_in(pugi::xml_node element) {
   return had_any;
 }
 
+void sort_attributes_in(pugi::xml_node element) {
+  std::map<std::string, std::string> values;
+  for (const pugi::xml_attribute attribute : element.attributes()) values.emplace(attribute.name(), attribute.value());
+  element.remove_attributes();
+  for (const auto& [name, value] : values) element.append_attribute(name.c_str()).set_value(value.c_str());
+  for (const pugi::xml_node child : element.children()) sort_attributes_in(child);
+}
+
 bool is_content(pugi::xml_node node) {
   return is_element(node) || (is_xml_text(node) && !trim_blanks(node.value()).empty());
 }
@@ -154,6 +164,8 @@ std::optional<std::string> XmlDocument::parse(std::string_view text) {
 }
 
 bool XmlDocument::drop_namespaces() { return drop_namespaces_in(root()); }
+
+void XmlDocument::sort_attributes() { sort_attributes_in(root()); }
 
 bool XmlDocument::has_more() const {
   return !tree_.find_child([this](pugi::xml_node node) { return node != root() && is_content(node); }).empty();

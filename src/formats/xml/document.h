@@ -18,6 +18,9 @@ class XmlDocument {
   /// Drops the prefixes of names, and the attributes that declare them. Returns whether there were any.
   bool drop_namespaces();
 
+  /// Puts each element's attributes in the order of their names.
+  void sort_attributes();
+
   [[nodiscard]] pugi::xml_node root() const { return tree_.document_element(); }
   [[nodiscard]] const pugi::xml_document& tree() const { return tree_; }
   /// Whether a second element or a text follows the root, which `from_xml` never looks at.

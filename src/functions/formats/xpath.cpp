@@ -30,6 +30,7 @@ class XPath {
     std::erase(packed, ' ');
     const auto has = [&packed](std::string_view part) { return packed.find(part) != std::string::npos; };
     counts_characters_ = has("string-length(") || has("substring(") || has("translate(");
+    lists_attributes_ = has("@*") || has("attribute::");
     is_ascii_ = is_ascii(text);
     for (std::size_t at = 0; (at = packed.find("name(", at)) != std::string::npos; ++at) {
       reads_prefixes_ = reads_prefixes_ || !std::string_view(packed).substr(0, at).ends_with("local-");
@@ -52,6 +53,8 @@ class XPath {
     if (counts_characters_ && (!is_ascii_ || !is_ascii(text) || text.find("&#") != std::string_view::npos)) {
       throw not_implemented("XPath's string-length, substring and translate beyond ASCII");
     }
+    // Spark's parser keeps them in the order of their names.
+    if (lists_attributes_) document.sort_attributes();
     if (text.find(':') == std::string_view::npos && text.find("xmlns") == std::string_view::npos) return true;
     if (document.drop_namespaces() && reads_prefixes_) {
       throw not_implemented("XPath's name() in a document with namespaces", {}, "local-name() works.");
@@ -64,6 +67,7 @@ class XPath {
  private:
   pugi::xpath_query query_;
   bool counts_characters_;
+  bool lists_attributes_;
   bool is_ascii_;
   bool reads_prefixes_ = false;
 };
