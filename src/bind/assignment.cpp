@@ -107,15 +107,6 @@ void pad_comparisons(Binder& binder, Query& query, PlanContext& plans) {
   query.plan = transform_up(query.plan, pad);
 }
 
-Type without_lengths(const Type& type) {
-  if (type.is(Kind::array)) return Type::array(without_lengths(type.element()));
-  if (type.is(Kind::map)) return Type::map(without_lengths(type.key()), without_lengths(type.value()));
-  if (!type.is(Kind::structure)) return type.is(Kind::string) && type.length() >= 0 ? Kind::string : type;
-  std::vector<Field> fields;
-  for (const Field& field : type.fields()) fields.push_back({field.name, without_lengths(field.type)});
-  return Type::structure(std::move(fields));
-}
-
 bool can_store(const Type& from, const Type& to) {
   if (from.is(Kind::null)) return true;
   if (from.is_nested() || to.is_nested()) {

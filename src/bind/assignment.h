@@ -5,11 +5,9 @@
 
 #include "bind/binder.h"
 #include "plan/plan_context.h"
+#include "types/transform.h"
 
 namespace iskra::inline bind {
-
-/// The type with STRING for each CHAR and VARCHAR.
-Type without_lengths(const Type& type);
 
 /// Whether ANSI's rules let a column of type `to` store a value of type `from`.
 bool can_store(const Type& from, const Type& to);

@@ -74,6 +74,7 @@ Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
     if (name.parts.size() > 1 || std::ranges::count(bare_functions, lower) == 0) refuse_name(name);
     return call(lower, {}, span);
   }
+  if (const auto fault = binder_.unreadable.find(node); fault != binder_.unreadable.end()) throw Error(fault->second);
   const bool is_lambda_variable = node->is<VariableRef>() && node->as<VariableRef>()->scope != row_scope;
   Bound value{.node = std::move(node), .label = name.parts[taken - 1], .is_session_variable = is_session_variable};
   if (wants_names_) value.display = is_lambda_variable ? "namedlambdavariable()" : value.label;

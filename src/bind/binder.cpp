@@ -28,6 +28,9 @@ std::vector<Bound> Binder::bind_named(const ast::Expression& expression, const S
   if (const auto* name = (cast != nullptr ? *cast->value : expression).as<ast::Name>()) {
     if (cast != nullptr || !bound.label.empty()) bound.display = name->parts.back();
   }
+  // So does a path into a VARIANT, which has its last key as an alias.
+  if (const auto* alias = cast != nullptr ? cast->value->as<ast::Alias>() : nullptr)
+    bound.display = alias->names.front();
   return {std::move(bound)};
 }
 

@@ -60,6 +60,8 @@ class Binder {
   bool folds = true;
   /// The query that is being bound. Without one, aggregates, windows and subqueries are errors.
   QueryBinder* query = nullptr;
+  /// The columns that cannot be read. Their types may be stand-ins, so even naming one is an error.
+  std::map<NodePtr, Error> unreadable;
 
  private:
   friend class ExpressionBinder;

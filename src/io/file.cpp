@@ -112,6 +112,11 @@ class PartedFile final : public TableFile {
 
   [[nodiscard]] const Schema& schema() const override { return source_->schema; }
   [[nodiscard]] std::span<const std::string> notes() const override { return source_->notes; }
+  [[nodiscard]] std::optional<Error> fault_of(const Field& column) const override {
+    const auto found = source_->format->unreadable.find(column.name);
+    if (found == source_->format->unreadable.end()) return std::nullopt;
+    return Error(not_implemented_condition, found->second);
+  }
   [[nodiscard]] Splits splits(std::span<const Index> columns, QueryContext& context) const override {
     Splits splits;
     for (std::size_t part = 0; part < source_->parts.size(); ++part) {

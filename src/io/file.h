@@ -1,6 +1,7 @@
 // Files of rows, behind one interface for every format.
 #pragma once
 
+#include <iskra/error.h>
 #include <iskra/type.h>
 
 #include <filesystem>
@@ -42,6 +43,8 @@ class TableFile {
   [[nodiscard]] virtual const Schema& schema() const = 0;
   /// What a person should know about how the file is read, such as the one cell that makes a column a STRING.
   [[nodiscard]] virtual std::span<const std::string> notes() const { return {}; }
+  /// Why a column cannot be read, if so. Its type in the schema is then a mere stand-in.
+  [[nodiscard]] virtual std::optional<Error> fault_of(const Field& /*column*/) const { return std::nullopt; }
   /// The columns at these positions, which ascend, may be none, and must outlive the splits.
   [[nodiscard]] virtual Splits splits(std::span<const Index> columns, QueryContext& context) const = 0;
   /// A guess, for the optimizer.

@@ -77,7 +77,7 @@ Schema fields_of(const Type& record) { return {record.fields().begin(), record.f
 /// A part's columns, and how their values are to be understood.
 struct Contents {
   Schema columns;
-  /// Why the column at a position cannot be read. It stands as a STRING, and does no harm until it is read.
+  /// Why the column at a position cannot be read. It stands as a STRING, and does no harm until it is named or read.
   std::map<std::size_t, std::string> refusals;
   OldCalendar calendar;
 };
@@ -272,7 +272,9 @@ std::unique_ptr<PartFormat> open_parquet(const PartRequest& request) {
     for (std::size_t i = 0; i < contents.columns.size(); ++i) {
       if (!is_first && find_column(format->columns, contents.columns[i].name) != format->columns.end()) continue;
       format->columns.push_back(contents.columns[i]);
-      if (contents.refusals.contains(i)) format->notes.push_back(contents.refusals.at(i));
+      if (!contents.refusals.contains(i)) continue;
+      format->notes.push_back(contents.refusals.at(i));
+      format->unreadable[contents.columns[i].name] = fmt::format("In {}, {}", part.native(), contents.refusals.at(i));
     }
   }
   return format;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -44,6 +45,8 @@ class PartFormat {
 
   Schema columns;
   std::vector<std::string> notes;
+  /// By name, the columns whose types iskra lacks, and the reasons.
+  std::map<std::string, std::string> unreadable;
 };
 
 /// What a format has to work out its columns from.

@@ -214,7 +214,8 @@ class ParquetTest(FileTest):
         wide = self.arrow.array([1], self.arrow.decimal256(50, 0))
         table = self.store(["wide", "n"], wide, [7])
         self.assertEqual(self.rows("SELECT n FROM t", *table), ["7"])
-        self.assertRegex(self.error(*table, "-e", "TABLE t"), "NOT_IMPLEMENTED.*`wide`")
+        for query in "TABLE t", "SELECT typeof(wide) FROM t", "SELECT typeof(wide) FROM (TABLE t)":
+            self.assertRegex(self.error(*table, "-e", query), "NOT_IMPLEMENTED.*`wide`")
 
     def test_variants_are_read_shredded_or_not(self) -> None:
         expected = [

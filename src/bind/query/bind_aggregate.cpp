@@ -73,6 +73,10 @@ Bound bind_aggregate(Binder& binder, const ast::Call& call, Bound plain, const B
   use.distinct = call.distinct;
   if (call.distinct && !plain.display.empty()) plain.display.insert(plain.display.find('(') + 1, "DISTINCT ");
   if (call.distinct) node.name += " distinct";
+  for (const NodePtr& argument : node.arguments) {
+    if (!call.distinct || !argument->type.contains(Kind::variant)) continue;
+    throw Error("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "DISTINCT takes no VARIANT, which cannot be compared.");
+  }
   if (call.filter) {
     const Bound filter = bind(*call.filter);
     check_filter(*filter.node, call.filter->span);

@@ -153,6 +153,9 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
   Relation rows;
   for (const Field& field : table->schema) {
     rows.columns.push_back({{}, field.name, plans_.new_column({field.name, without_lengths(field.type)})});
+    std::optional<Error> fault = table->file ? table->file->fault_of(field) : std::nullopt;
+    if (!table->faults.empty()) fault = table->faults[rows.columns.size() - 1];
+    if (fault) binder_.unreadable.emplace(rows.columns.back().node, *fault);
   }
   rows.plan = make_plan(logical::Scan{table, select_all(rows.output()), name});
   return rows;

@@ -233,8 +233,14 @@ void QueryBinder::make_distinct(Relation& relation, const Span& span) {
       throw Error("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
                   fmt::format("DISTINCT and set operators take no maps, as `{}` has.", column.name), span);
     }
-    column.node = group_key(column.node, plans_, keys);
-    groups.keys.push_back(column.node);
+    if (column.node->type.contains(Kind::variant)) {
+      throw Error("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE",
+                  fmt::format("DISTINCT and set operators take no VARIANT, as `{}` has.", column.name), span);
+    }
+    groups.keys.push_back(group_key(column.node, plans_, keys));
+    const bool is_collated = column.node->type.has_collation();
+    if (is_collated) groups.calls.push_back(first_in_group(plans_.column_for(column.node, keys), plans_));
+    column.node = is_collated ? groups.calls.back().column : groups.keys.back();
   }
   relation.plan = make_plan(std::move(groups), {make_project(relation.plan, std::move(keys))});
 }

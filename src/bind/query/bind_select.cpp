@@ -9,6 +9,7 @@
 #include "bind/query/groups.h"
 #include "bind/query/select_list.h"
 #include "bind/query/windows.h"
+#include "expr/collation.h"
 #include "functions/builtins.h"
 
 namespace iskra::inline bind {
@@ -274,7 +275,7 @@ class SelectBinder {
     std::vector<Assignment> keys;
     logical::Sort sort;
     for (const auto& [key, direction] : order)
-      sort.keys.push_back({query_.plans().column_for(key.node, keys), direction});
+      sort.keys.push_back({query_.plans().column_for(collation_key(key.node), keys), direction});
     rows_.plan = make_plan(std::move(sort), {make_project(rows_.plan, std::move(keys))});
   }
 

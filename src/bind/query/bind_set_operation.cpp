@@ -96,7 +96,9 @@ class SetBinder {
                                 count_if(plans_.column_for(plans_.call("not", {is_left}), negation))};
     rows_.plan = make_project(rows_.plan, std::move(negation));
     query_.make_distinct(rows_, span_);
-    rows_.plan = make_plan(logical::Aggregate{rows_.plan->as<logical::Aggregate>()->keys, counts}, rows_.plan->inputs);
+    logical::Aggregate groups = *rows_.plan->as<logical::Aggregate>();
+    groups.calls.insert(groups.calls.end(), counts.begin(), counts.end());
+    rows_.plan = make_plan(std::move(groups), rows_.plan->inputs);
 
     const NodePtr& left = counts[0].column;
     const NodePtr& right = counts[1].column;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "bind/query/query_binder.h"
+#include "expr/collation.h"
 #include "types/coercion.h"
 
 namespace iskra::inline bind {
@@ -23,7 +24,13 @@ void unify_operands(QueryBinder& query, std::vector<Bound>& operands, Query& row
   }
   std::vector<Assignment> casts;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    const std::array types{operands[i].node->type, rows.output[i]->type};
+    std::array types{operands[i].node->type, rows.output[i]->type};
+    if (types[0].is(Kind::string) && types[1].is(Kind::string) && types[0] != types[1]) {
+      // The subquery's column is as firm as any column.
+      const CollationStrength strength = collation_strength_of(operands[i]);
+      if (strength != CollationStrength::implicit)
+        types.fill(Type(types[strength == CollationStrength::stated ? 0 : 1]));
+    }
     const auto type = types[0].same_shape(types[1]) ? types[0] : wider_type(types, query.binder().settings.mode);
     if (!type) {
       throw Error("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH",
@@ -33,9 +40,11 @@ void unify_operands(QueryBinder& query, std::vector<Bound>& operands, Query& row
       throw Error("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
                   fmt::format("IN cannot compare {} values.", type->to_sql()), span);
     }
-    operands[i].node = query.binder().cast(operands[i].node, *type, CastStyle::by_mode, span);
-    rows.output[i] =
-        query.plans().column_for(query.binder().cast(rows.output[i], *type, CastStyle::by_mode, span), casts);
+    const auto key_of = [&](const NodePtr& value) {
+      return collation_key(query.binder().cast(value, *type, CastStyle::by_mode, span));
+    };
+    operands[i].node = key_of(operands[i].node);
+    rows.output[i] = query.plans().column_for(key_of(rows.output[i]), casts);
   }
   rows.plan = make_project(rows.plan, std::move(casts));
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "bind/query/query_binder.h"
+#include "expr/collation.h"
 #include "expr/program.h"
 #include "types/coercion.h"
 #include "vector/compare.h"
@@ -172,7 +173,7 @@ Bound bind_window(Binder& binder, const Bound& plain, const ast::Window& window,
                   written->span);
     }
     display += (keys.empty() ? "PARTITION BY " : ", ") + key.display;
-    keys.push_back(key.node);
+    keys.push_back(collation_key(key.node));
   }
   if (!keys.empty()) display += ' ';
 
@@ -182,7 +183,7 @@ Bound bind_window(Binder& binder, const Bound& plain, const ast::Window& window,
   std::vector<Ordering> order;
   for (const ast::SortKey& written : window.order_by) {
     const auto& [key, direction] = order.emplace_back(ordering_of(written, bind(*written.value)));
-    keys.push_back(key.node);
+    keys.push_back(collation_key(key.node));
     call->order.push_back(direction);
     node.name += fmt::format(" {:d}{:d}", direction.descending, direction.nulls_first);
   }

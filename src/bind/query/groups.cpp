@@ -10,11 +10,15 @@
 namespace iskra::inline bind {
 
 std::size_t Groups::add_key(const NodePtr& value) {
-  if (const NodePtr known = keys_.find(*value))
-    return std::ranges::find(aggregate_.keys, known) - aggregate_.keys.begin();
+  if (const NodePtr known = keys_.find(*value)) return std::ranges::find(shown_, known) - shown_.begin();
   values_.push_back(value);
-  aggregate_.keys.push_back(keys_.add(value, group_key(value, plans_, inputs_)));
+  aggregate_.keys.push_back(group_key(value, plans_, inputs_));
+  shown_.push_back(keys_.add(value, value->type.has_collation() ? add_spelling(value) : aggregate_.keys.back()));
   return values_.size() - 1;
+}
+
+NodePtr Groups::add_spelling(const NodePtr& value) {
+  return aggregate_.calls.emplace_back(first_in_group(plans_.column_for(value, inputs_), plans_)).column;
 }
 
 void Groups::set_grouping_sets(std::vector<std::vector<std::size_t>> sets, const Span& span) {
@@ -25,8 +29,15 @@ void Groups::set_grouping_sets(std::vector<std::vector<std::size_t>> sets, const
   sets_ = std::move(sets);
   full_keys_ = std::exchange(aggregate_.keys, plans_.new_columns_like(aggregate_.keys));
   keys_ = {};
-  for (std::size_t i = 0; i < values_.size(); ++i) keys_.add(values_[i], aggregate_.keys[i]);
   grouping_id_ = plans_.new_column({"grouping_id", Kind::int64});
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    const NodePtr& key = aggregate_.keys[i];
+    if (!values_[i]->type.has_collation()) {
+      keys_.add(values_[i], key);
+      continue;
+    }
+    keys_.add(values_[i], plans_.call("if", {plans_.call("isnull", {key}), make_null(shown_[i]->type), shown_[i]}));
+  }
 }
 
 const Node* Groups::ungrouped(const NodePtr& node) const {

@@ -26,6 +26,7 @@ class Groups {
 
  private:
   [[nodiscard]] const Node* ungrouped(const NodePtr& node) const;
+  NodePtr add_spelling(const NodePtr& value);
   NodePtr add_call(const NodePtr& call);
   NodePtr lift_grouping(const Node& call);
   void expand(PlanPtr& plan);
@@ -36,6 +37,8 @@ class Groups {
   /// What the rows compute for the keys and the calls.
   std::vector<Assignment> inputs_;
   std::vector<NodePtr> values_;
+  /// The column that shows each of the values: its key, or for a collated string the first that has the key.
+  Columns shown_;
   ExpressionMap keys_;
   ExpressionMap calls_;
   ExpressionMap arguments_;

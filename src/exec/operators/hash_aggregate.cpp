@@ -5,6 +5,7 @@
 #include <shared_mutex>
 
 #include "expr/aggregate.h"
+#include "vector/collation_keys.h"
 #include "vector/gather.h"
 #include "vector/hash_table.h"
 
@@ -101,10 +102,14 @@ class Aggregator {
     };
     if (call_.filtered) keep(rows_in(arena, true_rows(arena, batch.columns[placed_.arguments.back()]), rows));
     if (seen_) {
+      const std::span keys(arena.allocate<Vector>(columns.size()), columns.size());
+      std::ranges::copy(columns, keys.begin());
       for (std::size_t i = 0; call_.distinct && i < count; ++i) {
-        columns[i] = normal_form(arena, columns[i], call_.plain->arguments[i]->type);
+        const Type& type = call_.plain->arguments[i]->type;
+        columns[i] = normal_form(arena, columns[i], type);
+        keys[i] = collation_keys(arena, columns[i], type);
       }
-      keep(seen_->insert(arena, columns, rows, worker, first_step_).added);
+      keep(seen_->insert(arena, keys, rows, worker, first_step_).added);
     }
     if (rows == 0) return;
 

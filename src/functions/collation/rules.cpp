@@ -177,11 +177,11 @@ void define_unifying(FunctionRegistry& registry) {
     registry.defined(function.name).collated.unify = unify_groups(one_group);
   }
   // Spark names these before it rewrites them into the ones above.
-  for (const auto name : Names{"equal_null", "nvl", "nullif", "btrim", "array_prepend"}) {
+  for (const auto name : Names{"equal_null", "nvl", "btrim", "array_prepend"}) {
     registry.defined(name).collated.unify = unify_groups(one_group, false);
   }
-  // To Spark, even a literal in BETWEEN is as firm as a column.
-  registry.defined("between").collated.unify = [](Binding& binding) {
+  // To Spark, even a literal in these two is as firm as a column.
+  registry.defined("between").collated.unify = registry.defined("nullif").collated.unify = [](Binding& binding) {
     for (Bound& argument : binding.arguments) {
       argument.collation_strength = std::max(argument.collation_strength, CollationStrength::implicit);
     }
