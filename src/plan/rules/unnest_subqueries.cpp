@@ -5,7 +5,9 @@
 
 #include "base/error.h"
 #include "expr/program.h"
+#include "functions/cast/cast.h"
 #include "plan/rules/rules.h"
+#include "types/transform.h"
 
 namespace iskra::inline plan {
 namespace {
@@ -50,7 +52,13 @@ class DomainPushdown {
 
   [[nodiscard]] Conditions same_values(const Columns& left, const Columns& right) const {
     Conditions conditions;
-    for (std::size_t i = 0; i < left.size(); ++i) conditions.push_back(context_.call("<=>", {left[i], right[i]}));
+    // A subquery may tell apart strings that their collation takes for equal, so each spelling has its own result.
+    const auto plain = [](const NodePtr& column) {
+      return column->type.has_collation() ? retype(column, with_strings(column->type, Kind::string)) : column;
+    };
+    for (std::size_t i = 0; i < left.size(); ++i) {
+      conditions.push_back(context_.call("<=>", {plain(left[i]), plain(right[i])}));
+    }
     return conditions;
   }
 
