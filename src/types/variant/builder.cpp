@@ -4,6 +4,7 @@
 #include <iskra/error.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <span>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "base/hex.h"
 #include "base/interrupt.h"
 #include "base/names.h"
+#include "base/text_bytes.h"
 
 namespace iskra::inline types {
 namespace {
@@ -90,7 +92,7 @@ void VariantBuilder::append(std::string_view text) {
   if (text.size() > longest_short_string) return append_with_length(Primitive::string, text);
   char* out = value_.extend(1 + text.size());
   *out = header(Basic::short_string, text.size());
-  text.copy(out + 1, text.size());
+  copy_text(text, out + 1);
 }
 
 void VariantBuilder::append(Variant value) {
@@ -140,7 +142,7 @@ void VariantBuilder::begin_element() {
   parts_.push_back({0, static_cast<std::uint32_t>(value_.size())});
 }
 
-void VariantBuilder::begin_member(std::string_view key) {
+[[gnu::flatten]] void VariantBuilder::begin_member(std::string_view key) {
   check_size(value_.size());
   parts_.push_back({id_of(key), static_cast<std::uint32_t>(value_.size())});
 }
@@ -197,17 +199,23 @@ VariantBuilder::Slot& VariantBuilder::slot_of(std::string_view key) {
 
 std::uint32_t VariantBuilder::id_of(std::string_view key) {
   const auto count = static_cast<std::uint32_t>(key_ends_.size());
-  if (slots_.size() <= std::size_t{2} * count) {
-    slots_.resize(std::max<std::size_t>(128, 2 * slots_.size()));
-    ++generation_;
-    for (std::uint32_t id = 0; id < count; ++id) slot_of(this->key(id)) = {id, generation_};
+  if (count < variant_encoding::few_keys) {
+    for (std::uint32_t id = 0; id < count; ++id) {
+      if (variant_encoding::same_key(this->key(id), key)) return id;
+    }
+  } else {
+    if (count == variant_encoding::few_keys || slots_.size() <= std::size_t{2} * count) {
+      slots_.resize(std::max(slots_.size(), std::bit_ceil(std::size_t{4} * count)));
+      ++generation_;
+      for (std::uint32_t id = 0; id < count; ++id) slot_of(this->key(id)) = {id, generation_};
+    }
+    Slot& slot = slot_of(key);
+    if (slot.generation == generation_) return slot.id;
+    slot = {count, generation_};
   }
-  Slot& slot = slot_of(key);
-  if (slot.generation == generation_) return slot.id;
   check_size(keys_.size() + key.size());
-  key.copy(keys_.extend(key.size()), key.size());
+  copy_text(key, keys_.extend(key.size()));
   key_ends_.push_back(static_cast<std::uint32_t>(keys_.size()));
-  slot = {count, generation_};
   return count;
 }
 
@@ -229,7 +237,6 @@ void VariantBuilder::clear() {
   parts_.truncate(0);
   keys_.truncate(0);
   key_ends_.truncate(0);
-  ++generation_;
   depth_ = 0;
 }
 
@@ -243,7 +250,9 @@ std::string_view VariantBuilder::extract(Variant part) {
     return finish();
   }
   char* const start = arena_.allocate_text(metadata.size() + bytes.size());
-  return {start, std::ranges::copy(bytes, std::ranges::copy(metadata, start).out).out};
+  copy_text(metadata, start);
+  copy_text(bytes, start + metadata.size());
+  return {start, metadata.size() + bytes.size()};
 }
 
 }  // namespace iskra::inline types

@@ -52,6 +52,20 @@ std::int64_t read_signed(const char* at, std::size_t width) {
 
 std::string_view key_numbered(const Directory& keys, std::size_t id) { return {keys.data(id), keys.data(id + 1)}; }
 
+const char* find_member(const Directory& keys, const Directory& members, std::string_view key) {
+  const auto key_at = [&](std::size_t position) { return key_numbered(keys, members.id(position)); };
+  std::size_t first = 0;
+  std::size_t last = members.count();
+  while (last - first > variant_encoding::few_keys) {
+    const std::size_t middle = first + (last - first) / 2;
+    (key_precedes(key, key_at(middle)) ? last : first) = middle;
+  }
+  for (; first < last; ++first) {
+    if (variant_encoding::same_key(key_at(first), key)) return members.data(first);
+  }
+  return nullptr;
+}
+
 constexpr std::string_view cut_short = "it is cut short";
 
 void expect(bool holds, std::string_view fault) {
@@ -117,22 +131,11 @@ std::string_view Variant::key(std::size_t position) const {
 
 [[gnu::flatten]] std::optional<Variant> Variant::member(std::string_view key) const {
   if (basic() != Basic::object) return std::nullopt;
-  const Directory keys = Directory::of_keys(metadata_);
-  const Directory members = parts();
-  const auto key_at = [&](std::size_t position) { return key_numbered(keys, members.id(position)); };
-  std::size_t first = 0;
-  std::size_t last = members.count();
-  // Among a few keys, most differ in their length, which is quicker to see than their order.
-  constexpr std::size_t few = 16;
-  while (last - first > few) {
-    const std::size_t middle = first + (last - first) / 2;
-    (key_precedes(key, key_at(middle)) ? last : first) = middle;
-  }
-  for (; first < last; ++first) {
-    const std::string_view found = key_at(first);
-    if (found.size() == key.size() && (key.empty() || found.front() == key.front()) && found == key) return part(first);
-  }
-  return std::nullopt;
+  // Most objects are small. With each width known to be one byte, the search has no loops over bytes.
+  const bool is_small = detail() == 0 && Directory::of_keys(metadata_).offset_width == 1;
+  const char* found = is_small ? find_member({metadata_ + 1, 1, 0, 1}, {at_ + 1, 1, 1, 1}, key)
+                               : find_member(Directory::of_keys(metadata_), parts(), key);
+  return found == nullptr ? std::nullopt : std::optional(Variant(metadata_, found));
 }
 
 std::optional<Variant> Variant::element(std::size_t position) const {

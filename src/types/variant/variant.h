@@ -4,6 +4,7 @@
 // Every value in a vector has been made by `VariantBuilder` or has passed `VariantChecker`, so reading checks nothing.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -32,6 +33,13 @@ enum class Primitive : std::uint8_t {
 /// The metadata of a value without keys.
 inline constexpr std::string_view no_keys{"\1\0\0", 3};
 inline constexpr int deepest = 1000;
+
+/// So few keys are best looked through one by one, since most differ in their length or their first byte.
+inline constexpr std::size_t few_keys = 16;
+
+inline bool same_key(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && std::ranges::mismatch(left, right).in1 == left.end();
+}
 
 /// An unsigned number of one to four bytes.
 inline std::uint32_t read_unsigned(const char* at, std::size_t width) {
