@@ -17,6 +17,9 @@
 #include <string>
 #include <vector>
 
+#include <parquet/column_page.h>
+#include <parquet/column_reader.h>
+#include <algorithm>
 #include "io/parquet_module.h"
 
 namespace iskra {
@@ -46,19 +49,58 @@ const char* guarded(Work work) noexcept {
   return message.c_str();
 }
 
-arrow::Result<std::unique_ptr<FileReader>> open_reader(const char* path) {
+/// Whether all of a column chunk's values come from one small dictionary. Arrow copies that for every batch.
+bool has_small_dictionary(parquet::RowGroupReader& group, int leaf) {
+  constexpr std::int64_t most_bytes = 32 << 10;
+  constexpr std::int64_t most_entries = rows_in_batch / 4;
+  const auto chunk = group.metadata()->ColumnChunk(leaf);
+  const auto is_plain_data = [](const parquet::PageEncodingStats& pages) {
+    return pages.page_type != parquet::PageType::DICTIONARY_PAGE &&
+           pages.encoding != parquet::Encoding::RLE_DICTIONARY && pages.encoding != parquet::Encoding::PLAIN_DICTIONARY;
+  };
+  if (!chunk->has_dictionary_page() || chunk->data_page_offset() - chunk->dictionary_page_offset() > most_bytes ||
+      chunk->encoding_stats().empty() || std::ranges::any_of(chunk->encoding_stats(), is_plain_data)) {
+    return false;
+  }
+  const auto pages = group.GetColumnPageReader(leaf);
+  const auto page = pages->NextPage();
+  return page != nullptr && page->type() == parquet::PageType::DICTIONARY_PAGE && page->size() <= most_bytes &&
+         static_cast<const parquet::DictionaryPage&>(*page).num_values() <= most_entries;
+}
+
+/// Has the columns of texts at these positions read as dictionaries, where they are stored as small ones.
+void keep_dictionaries(parquet::ParquetFileReader& file, std::span<const std::int32_t> positions,
+                       parquet::ArrowReaderProperties& batches) {
+  const parquet::SchemaDescriptor& schema = *file.metadata()->schema();
+  for (const int position : positions) {
+    if (position >= schema.group_node()->field_count()) continue;
+    const parquet::schema::Node& column = *schema.group_node()->field(position);
+    if (!column.is_primitive() || column.is_repeated() || !column.logical_type()->is_string()) continue;
+    const int leaf = schema.ColumnIndex(column);
+    bool is_small = true;
+    for (int group = 0; is_small && group < file.metadata()->num_row_groups(); ++group) {
+      is_small = has_small_dictionary(*file.RowGroup(group), leaf);
+    }
+    batches.set_read_dictionary(leaf, is_small);
+  }
+}
+
+/// `positions` has the columns that will be read.
+arrow::Result<std::unique_ptr<FileReader>> open_reader(const char* path, std::span<const std::int32_t> positions = {}) {
   parquet::ReaderProperties pages(pool());
   pages.enable_buffered_stream();
   pages.set_buffer_size(1 << 16);
   pages.set_page_checksum_verification(true);
   parquet::ArrowReaderProperties batches(/*use_threads=*/false);
   batches.set_pre_buffer(false);
+  batches.set_smallest_decimal_enabled(true);
   batches.set_batch_size(rows_in_batch);
   batches.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
 
   ARROW_ASSIGN_OR_RAISE(const auto file, arrow::io::ReadableFile::Open(path, pool()));
   parquet::arrow::FileReaderBuilder builder;
   ARROW_RETURN_NOT_OK(builder.Open(file, pages));
+  keep_dictionaries(*builder.raw_reader(), positions, batches);
   return builder.memory_pool(pool())->properties(batches)->Build();
 }
 
@@ -145,7 +187,7 @@ class Batches final : public arrow::RecordBatchReader {
 const char* read(const char* path, const std::int32_t* positions, std::size_t count, ArrowArrayStream* out,
                  std::int64_t* rows) {
   return guarded([&] {
-    ARROW_ASSIGN_OR_RAISE(auto reader, open_reader(path));
+    ARROW_ASSIGN_OR_RAISE(auto reader, open_reader(path, {positions, count}));
     std::vector<int> leaves;
     for (const int position : std::span(positions, count)) {
       add_leaves(reader->manifest().schema_fields.at(position), leaves);

@@ -85,7 +85,7 @@ class TableEvaluator {
       const Vector given = slice(arena, batch.columns[sources_[i]], first, size);
       const Type& type = columns_[sources_[i]].type;
       const Field& wanted = compiled_.schema[position];
-      vectors[position] = type == wanted.type ? given : convert(arena, given, type, wanted);
+      vectors[position] = type == wanted.type ? given : convert(arena, expand(arena, given), type, wanted);
     }
     return vectors;
   }
@@ -169,7 +169,7 @@ Value Expression::evaluate(std::span<const Value> row) const {
     if (!ValueAccess::has_type(value, column.type)) {
       new (columns + position) Vector(converted(*arena, value, column, *compiled.zone));
     } else if (is_flat(blank.storage)) {
-      ValueAccess::place_view(value, blank, columns + position);
+      ValueAccess::place_view(*arena, value, blank, columns + position);
     } else {
       new (columns + position) Vector(ValueAccess::view(*arena, value, blank.storage));
     }
@@ -199,9 +199,10 @@ Column Expression::evaluate(const Table& table) const {
 }
 
 Column Expression::evaluate(ArrowArrayStream& stream) const {
-  const std::unique_ptr<BatchStream> batches = import_stream(stream, [wanted = inputs()](const Field& column) {
+  const auto is_wanted = [wanted = inputs()](const Field& column) {
     return std::ranges::any_of(wanted, [&](const Field& input) { return same_name(input.name, column.name); });
-  });
+  };
+  const std::unique_ptr<BatchStream> batches = import_stream(stream, is_wanted, Dictionaries::keep);
   TableEvaluator evaluator(*compiled_, batches->schema(), nullptr);
   while (const std::optional<Batch> batch = batches->next()) evaluator.add(*batch);
   return {evaluator.result(), 0};

@@ -7,6 +7,7 @@
 #include "base/text_bytes.h"
 #include "vector/copy.h"
 #include "vector/gather.h"
+#include "vector/texts.h"
 
 namespace iskra {
 namespace {
@@ -32,9 +33,7 @@ bool measure(const Vector& vector, Index first, Index size, std::size_t& bytes) 
                        [&](const Vector& field) { return measure(field, first, size, bytes); });
   }
   bytes += aligned(width_of(vector.storage) * size);
-  if (vector.storage == Storage::text) {
-    for (Index i = first; i < first + size; ++i) bytes += vector.values<std::string_view>()[i].size();
-  }
+  if (vector.storage == Storage::text) bytes += long_text_bytes(vector.values<TextView>() + first, size, nullptr);
   return true;
 }
 
@@ -59,7 +58,7 @@ class Packer {
     } else if (from.storage == Storage::record) {
       for (std::size_t i = 0; i < from.child_count; ++i) copy(from.field(i), first, size, children[i]);
     } else if (from.storage == Storage::text) {
-      to.data = copy_texts(from.values<std::string_view>() + first, size);
+      to.data = own_texts(from.values<TextView>() + first, size);
     } else {
       const std::size_t width = width_of(from.storage);
       to.data = copy_array<char>(static_cast<const char*>(from.data) + width * first, width * size);
@@ -78,13 +77,11 @@ class Packer {
     return take<T>(bytes);
   }
 
-  const std::string_view* copy_texts(const std::string_view* texts, Index size) {
-    auto* copies = take<std::string_view>(size);
-    for (Index i = 0; i < size; ++i) {
-      texts_ -= texts[i].size();
-      copy_text(texts[i], texts_);
-      copies[i] = {texts_, texts[i].size()};
-    }
+  const TextView* own_texts(const TextView* texts, Index size) {
+    auto* copies = take<TextView>(size);
+    const std::size_t bytes = long_text_bytes(texts, size, nullptr);
+    texts_ -= bytes;
+    copy_texts(texts, size, nullptr, copies, {texts_, bytes});
     return copies;
   }
 

@@ -54,6 +54,7 @@ void append_fields(Builder& out, const Value& value, const Type& type, const Tim
 }
 
 void append_flat(Builder& out, const Value& value, const Type& type) {
+  if (storage_of(type) == Storage::text) return out.append(ValueAccess::bits<std::string_view>(value));
   with_flat_type(storage_of(type), [&]<class T>(T) { out.append(ValueAccess::bits<T>(value)); });
 }
 

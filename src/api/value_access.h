@@ -26,8 +26,16 @@ struct ValueAccess {
   [[gnu::flatten]] static Value fixed(Cell cell, const Type& type) {
     Value value;
     value.tag_ = {type.kind(), static_cast<std::uint8_t>(type.precision()), static_cast<std::uint8_t>(type.scale())};
+    const auto keep = [&value](auto bits) { std::memcpy(value.bits_.data(), &bits, sizeof bits); };
     with_flat_type(cell.vector->storage, [&]<class T>(T) {
-      std::memcpy(value.bits_.data(), cell.vector->values<T>() + cell.slot, sizeof(T));
+      if constexpr (std::is_same_v<T, TextView>) {
+        keep(cell.as<std::string_view>());
+      } else if constexpr (std::is_same_v<T, std::int64_t>) {
+        // A value holds any DECIMAL in 128 bits. Their low half is the slot again.
+        keep(Int128{cell.as<T>()});
+      } else {
+        keep(cell.as<T>());
+      }
     });
     return value;
   }
@@ -54,16 +62,19 @@ struct ValueAccess {
 
   /// A vector of one row over a value that is not NULL. It lies in the value and the arena.
   static Vector view(Arena& arena, const Value& value, Storage storage) {
+    if (storage == Storage::text) return flat_vector(text_slot(arena, value), 1);
     return is_flat(storage) ? Vector{.data = value.bits_.data(), .size = 1, .storage = storage}
                             : nested_view(arena, value);
   }
 
   /// Puts the view of a flat value in `out`, given one without data. The evaluator copies a vector at once, 16 bytes at
   /// a time, and would stall on narrower stores.
-  static void place_view(const Value& value, const Vector& blank, Vector* out) {
+  static void place_view(Arena& arena, const Value& value, const Vector& blank, Vector* out) {
     using Pointers = std::uintptr_t __attribute__((vector_size(2 * sizeof(void*))));
     static_assert(offsetof(Vector, data) == 0 && offsetof(Vector, valid) == sizeof(void*));
-    const Pointers first = {reinterpret_cast<std::uintptr_t>(value.bits_.data()), 0};
+    const void* slot = value.bits_.data();
+    if (blank.storage == Storage::text) slot = text_slot(arena, value);
+    const Pointers first = {reinterpret_cast<std::uintptr_t>(slot), 0};
     std::memcpy(static_cast<void*>(new (out) Vector(blank)), &first, sizeof first);
   }
 
@@ -73,6 +84,9 @@ struct ValueAccess {
   }
 
  private:
+  static const TextView* text_slot(Arena& arena, const Value& value) {
+    return new (arena.allocate<TextView>(1)) TextView(value.bits<std::string_view>());
+  }
   static Vector nested_view(Arena& arena, const Value& value);
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string_view>
 
@@ -11,6 +12,36 @@ namespace iskra::inline base {
 inline std::size_t character_size(char first) {
   const auto byte = static_cast<unsigned char>(first);
   return byte < 0xC2 || byte > 0xF4 ? 1 : byte < 0xE0 ? 2 : byte < 0xF0 ? 3 : 4;
+}
+
+/// The value at an address that need not be aligned.
+template <class Word>
+Word load_word(const char* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// The same for a narrow unsigned number, with room to be shifted.
+template <class Word>
+std::uint64_t load_widened(const char* bytes) {
+  return load_word<Word>(bytes);
+}
+
+/// Whether the bytes at `other` start with the text. Short texts take no call, and no branch on their content.
+inline bool same_bytes(std::string_view text, const char* other) {
+  const std::size_t size = text.size();
+  if (size > 16) return std::memcmp(text.data(), other, size) == 0;
+  if (size < 4) {
+    return size == 0 ||
+           ((text[0] ^ other[0]) | (text[size / 2] ^ other[size / 2]) | (text[size - 1] ^ other[size - 1])) == 0;
+  }
+  const auto difference = [=](std::size_t at) {
+    return load_word<std::uint32_t>(text.data() + at) ^ load_word<std::uint32_t>(other + at);
+  };
+  // Four loads, which overlap as needed, cover any size from 4 to 16.
+  const std::size_t step = size / 8 * 4;
+  return (difference(0) | difference(step) | difference(size - 4 - step) | difference(size - 4)) == 0;
 }
 
 /// Copies a text to `out`, and gives the end of the copy. Short texts take no call, and few branches.

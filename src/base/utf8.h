@@ -14,13 +14,6 @@ namespace iskra::inline base {
 
 inline constexpr std::uint64_t high_bits = 0x8080808080808080;
 
-template <class Word>
-Word load_word(const char* bytes) {
-  Word word;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 inline bool is_ascii(std::string_view text) {
   const char* bytes = text.data();
   const std::size_t size = text.size();

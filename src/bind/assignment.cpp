@@ -8,6 +8,7 @@
 #include "expr/program.h"
 #include "vector/gather.h"
 #include "vector/segments.h"
+#include "vector/texts.h"
 
 namespace iskra::inline bind {
 namespace {
@@ -36,9 +37,9 @@ Vector fit_lengths(Call& call, const Vector& values, const Type& type, const Ind
   if (type.is(Kind::string)) {
     auto* texts = arena.allocate<std::string_view>(values.size);
     for (Index i = 0; i < values.size; ++i) {
-      texts[i] = is_set(live, i) ? fit_text(call, values.values<std::string_view>()[i], type, rows[i]) : "";
+      texts[i] = is_set(live, i) ? fit_text(call, values.values<TextView>()[i].view(), type, rows[i]) : "";
     }
-    return flat_vector(texts, values.size, values.valid);
+    return text_vector(texts, values.size, values.valid);
   }
   if (type.is(Kind::structure)) {
     auto* fields = arena.allocate<Vector>(values.child_count);

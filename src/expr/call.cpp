@@ -1,6 +1,7 @@
 // The walk.
 #include "expr/call.h"
 
+#include <algorithm>
 #include "expr/lambda_capture.h"
 #include "vector/gather.h"
 
@@ -18,8 +19,8 @@ Vector constant_rows(const Vector& one, Index size) {
 Vector evaluate_once(const Node& node, EvalContext& eval, Mask active) {
   EvalContext single{eval.context, eval.arena, 1, nullptr};
   const Vector value = evaluate(node, single, nullptr);
-  for (Index row = 0; single.failures != nullptr && row < eval.size; ++row) {
-    if (is_set(active, row)) eval.record(row, single.failures[0]);
+  if (single.failures != nullptr) {
+    for (const Index row : rows_in(eval.arena, active, eval.size)) eval.record(row, single.failures[0]);
   }
   return constant_rows(value, eval.size);
 }
@@ -58,15 +59,68 @@ std::nullopt_t Call::report(std::string_view condition, std::string_view message
   return give_null();
 }
 
-// Vectors are made in place here: copying one that was just written, field by field, stalls the processor.
+/// `present` has the rows in which no argument makes the result NULL.
+[[gnu::always_inline]] inline Vector run_kernel(const Node& node, EvalContext& eval, Mask active,
+                                                const Vector* arguments, Mask present) {
+  Call call(node, eval, active);
+  call.arguments_ = arguments;
+  call.unmerged_ = present;
+  Vector result = node.as<FunctionCall>()->kernel(call);
+  if (const Mask valid = both(eval.arena, present, call.kept_, eval.size)) {
+    if (result.constant) result = expand_constant(eval.arena, result);
+    result.valid = both(eval.arena, result.valid, valid, eval.size);
+  }
+  return result;
+}
+
+namespace {
+
+/// Whether a call is a function of this one argument, whose entries are far fewer than its rows.
+bool suits_entries(const Node& node, std::size_t position, const Vector& dictionary) {
+  constexpr Index least_rows_per_entry = 4;
+  const Traits& traits = node.as<FunctionCall>()->traits;
+  return dictionary.entries().size <= dictionary.size / least_rows_per_entry &&
+         traits.volatility != Volatility::per_call && (dictionary.valid == nullptr || !traits.takes_null(position)) &&
+         std::ranges::count_if(node.arguments, [](const NodePtr& argument) { return !argument->is_constant(); }) == 1 &&
+         std::ranges::none_of(node.arguments, &Node::is_null);
+}
+
+/// Runs a call once for each entry that a row reaches. A text result stays a dictionary, for the call around this one.
+[[gnu::noinline]] Vector run_on_entries(const Node& node, EvalContext& eval, Mask active, std::size_t position,
+                                        const Vector& dictionary) {
+  Arena& arena = eval.arena;
+  const Traits& traits = node.as<FunctionCall>()->traits;
+  const std::span positions(dictionary.values<Index>(), dictionary.size);
+  const Mask rows = both(arena, active, dictionary.valid, eval.size);
+  EvalContext inner{eval.context, arena, dictionary.entries().size, nullptr};
+  std::uint8_t* reached = nullptr;
+  if (!traits.cheap) {
+    reached = filled_mask(arena, inner.size, false);
+    for (const Index row : rows_in(arena, rows, eval.size)) reached[positions[row]] = 1;
+  }
+  auto* arguments = arena.allocate<Vector>(node.arguments.size());
+  for (std::size_t i = 0; i < node.arguments.size(); ++i) {
+    arguments[i] = i == position ? dictionary.entries() : evaluate(*node.arguments[i], inner, nullptr);
+    if (!traits.takes_constants) arguments[i] = expand(arena, arguments[i]);
+  }
+  const Vector entries = expand(arena, run_kernel(node, inner, reached, arguments, nullptr));
+  if (inner.failures != nullptr) {
+    for (const Index row : rows_in(arena, rows, eval.size)) {
+      if (const Failure* failure = inner.failures[positions[row]]) eval.record(row, failure);
+    }
+  }
+  return entries.storage == Storage::text ? dictionary_vector(arena, entries, positions, dictionary.valid)
+                                          : gather(arena, entries, positions, dictionary.valid);
+}
+
+// The result may be a dictionary. Vectors are made in place here: copying one that was just written, field by field,
+// stalls the processor.
 Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
   Arena& arena = eval.arena;
-  const FunctionCall& function = *node.as<FunctionCall>();
-  const Traits& traits = function.traits;
+  const Traits& traits = node.as<FunctionCall>()->traits;
   const std::size_t count = traits.lazy ? 0 : node.arguments.size();
   auto* values = arena.allocate<Vector>(count);
   Mask present = nullptr;
-  bool is_reached = true;
   for (std::size_t step = 0; step < count; ++step) {
     const std::size_t position = traits.reversed ? count - 1 - step : step;
     const Node& argument = *node.arguments[position];
@@ -81,10 +135,14 @@ Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
       Mask rows = active;
       if (present != nullptr && !argument.cheap && !traits.evaluates_all) {
         rows = both(arena, active, present, eval.size);
-        is_reached = any(rows, eval.size);
-        if (!is_reached) break;
+        if (!any(rows, eval.size)) return null_vector(arena, node.type, eval.size);
       }
-      new (value) Vector(evaluate(argument, eval, rows));
+      new (value) Vector(argument.is<FunctionCall>() ? evaluate_call(argument, eval, rows)
+                                                     : evaluate_other(argument, eval, rows));
+    }
+    if (value->is_dictionary()) [[unlikely]] {
+      if (suits_entries(node, position, *value)) return run_on_entries(node, eval, active, position, *value);
+      *value = expand_dictionary(arena, *value);
     }
     if (value->valid != nullptr && !traits.takes_null(position)) {
       present = both(arena, present, present_rows(arena, *value), eval.size);
@@ -92,20 +150,16 @@ Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
     if (value->constant && !traits.takes_constants) *value = expand_constant(arena, *value);
   }
   if (eval.size > many_rows) check_interrupt();
-
-  Call call(node, eval, active);
-  call.arguments_ = values;
-  call.unmerged_ = present;
-  Vector result = is_reached ? function.kernel(call) : null_vector(arena, node.type, eval.size);
-  if (const Mask valid = both(arena, present, call.kept_, eval.size)) {
-    if (result.constant) result = expand_constant(arena, result);
-    result.valid = both(arena, result.valid, valid, eval.size);
-  }
-  return result;
+  return run_kernel(node, eval, active, values, present);
 }
 
+}  // namespace
+
 Vector evaluate(const Node& node, EvalContext& eval, Mask active) {
-  return node.is<FunctionCall>() ? evaluate_call(node, eval, active) : evaluate_other(node, eval, active);
+  Vector result = node.is<FunctionCall>() ? evaluate_call(node, eval, active) : evaluate_other(node, eval, active);
+  if (result.is_dictionary()) [[unlikely]]
+    result = expand_dictionary(eval.arena, result);
+  return result;
 }
 
 }  // namespace iskra::inline expr

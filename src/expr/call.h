@@ -8,8 +8,10 @@
 #include <string_view>
 #include <utility>
 
+#include <type_traits>
 #include "base/query_context.h"
 #include "expr/node.h"
+#include "vector/digits.h"
 #include "vector/mask.h"
 
 namespace iskra::inline expr {
@@ -38,6 +40,7 @@ struct EvalContext {
 };
 
 /// Computes a node for the frame's rows. Only those in `active` are meaningful, and only they can fail.
+/// A variable may be a dictionary, but neither the result nor a kernel's argument is one.
 Vector evaluate(const Node& node, EvalContext& eval, Mask active);
 
 class Call {
@@ -85,7 +88,7 @@ class Call {
   Index row = 0;
 
  private:
-  friend Vector evaluate_call(const Node& node, EvalContext& eval, Mask active);
+  friend Vector run_kernel(const Node& node, EvalContext& eval, Mask active, const Vector* arguments, Mask present);
 
   std::nullopt_t report(std::string_view condition, std::string_view message);
 
@@ -96,5 +99,15 @@ class Call {
   const Vector* arguments_ = nullptr;
   std::uint8_t* kept_ = nullptr;  // 0 for the rows that were made NULL
 };
+
+/// The vector of a value for each row of a call. A DECIMAL's digits get the width of the call's type.
+template <class T>
+Vector result_vector(const Call& call, const T* values) {
+  if constexpr (std::is_same_v<T, Int128>) {
+    return with_digits_in(call.arena(), flat_vector(values, call.size()), storage_of(call.type()));
+  } else {
+    return flat_vector(values, call.size());
+  }
+}
 
 }  // namespace iskra::inline expr

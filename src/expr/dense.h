@@ -13,22 +13,32 @@
 namespace iskra::inline expr {
 namespace dense_detail {
 
+/// An argument in slots of the type that the body takes.
 template <class T>
-auto by_row(const Vector& vector) {
-  return [values = vector.values<T>()](Index row) { return static_cast<T>(values[row]); };
+decltype(auto) argument(Call& call, std::size_t position) {
+  if constexpr (std::is_same_v<T, Int128>) {
+    return with_digits_in(call.arena(), call[position], Storage::int128);
+  } else {
+    return call[position];
+  }
+}
+
+template <class T>
+auto by_row(Call& call, const Vector& vector) {
+  return [values = expand(call.arena(), vector).values<T>()](Index row) { return static_cast<T>(values[row]); };
 }
 
 /// Calls `loop` with a reader for each argument. Only a constant on the right has a loop of its own.
 template <class Only, class Loop>
 Vector with_readers(Call& call, Loop loop) {
-  return loop(by_row<Only>(expand(call.arena(), call[0])));
+  return loop(by_row<Only>(call, argument<Only>(call, 0)));
 }
 
 template <class Left, class Right, class Loop>
 Vector with_readers(Call& call, Loop loop) {
-  const auto left = by_row<Left>(expand(call.arena(), call[0]));
-  if (!call[1].constant) return loop(left, by_row<Right>(call[1]));
-  return loop(left, [value = static_cast<Right>(*call[1].values<Right>())](Index) { return value; });
+  const auto left = by_row<Left>(call, argument<Left>(call, 0));
+  if (!call[1].constant) return loop(left, by_row<Right>(call, argument<Right>(call, 1)));
+  return loop(left, [value = cell(call[1], 0).as<Right>()](Index) { return value; });
 }
 
 template <class Body, class Result, class... Parameters>
@@ -36,7 +46,7 @@ Overload total(Body body, Result (Body::* /*signature*/)(Parameters...) const) {
   const auto kernel = [body](Call& call) {
     return with_readers<Parameters...>(call, [&](auto... read) {
       auto* out = call.arena().allocate<Stored<Result>>(call.size());
-      return flat_vector(tabulate(out, call.size(), [=](Index row) { return body(read(row)...); }), call.size());
+      return result_vector(call, tabulate(out, call.size(), [=](Index row) { return body(read(row)...); }));
     });
   };
   return {.parameters = {kind_of<Parameters>...}, .result = kind_of<Result>, .kernel = kernel, .cheap = true};
@@ -58,10 +68,12 @@ Overload checked(Body body, Faulty faulty, Report report, Result (Body::* /*sign
         }
         return faults != 0;
       });
-      for (call.row = 0; suspect && call.row < size; ++call.row) {
-        if (faulty(read(call.row)...) && is_set(call.live(), call.row)) report(call, read(call.row)...);
+      if (suspect) {
+        for (call.row = 0; call.row < size; ++call.row) {
+          if (faulty(read(call.row)...) && is_set(call.live(), call.row)) report(call, read(call.row)...);
+        }
       }
-      return flat_vector(out, size);
+      return result_vector(call, out);
     });
   };
   return {.parameters = {kind_of<Parameters>...}, .result = kind_of<Result>, .kernel = kernel};
@@ -75,7 +87,7 @@ Overload dense(Body body) {
   return dense_detail::total(body, &Body::operator());
 }
 
-/// The same where `faulty(values...)` tells the inputs that have no result. A rare second pass calls
+/// The same where `faulty(values...)` tells the inputs that may have no result. A rare second pass calls
 /// `report(call, values...)` for each such live row, to fail it.
 template <class Body, class Faulty, class Report>
 Overload dense(Body body, Faulty faulty, Report report) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "expr/program.h"
 #include "types/time_zone.h"
 #include "vector/copy.h"
 #include "vector/gather.h"
@@ -73,9 +74,8 @@ Vector Elements::evaluate_in_pieces(const Node& lambda) {
     const Vector values = iskra::evaluate(lambda, eval, nullptr);
     require_room(eval_.context.tracker(), values);
     pieces.push_back(deep_copy(arena, values));
-    for (Index i = 0; eval.failures != nullptr && i < size; ++i) {
-      if (const Failure* failure = eval.failures[i])
-        eval_.record(first + i, copy_failure(arena, *failure, failure->message));
+    for (const Index i : failed_rows(eval)) {
+      eval_.record(first + i, copy_failure(arena, *eval.failures[i], eval.failures[i]->message));
     }
     first += size;
     wanted = static_cast<Index>(
@@ -106,7 +106,8 @@ const Failure* with_variables(Arena& arena, const Failure& failure, const Node& 
   if (position) message += fmt::format("\n  at index {}", *position);
   std::string_view separator = position ? ", where " : "\n  where ";
   const auto* variables = lambda.as<Lambda>();
-  for (std::size_t i = 0; variables != nullptr && i < variables->parameters.size(); ++i) {
+  if (variables == nullptr) return copy_failure(arena, failure, message);
+  for (std::size_t i = 0; i < variables->parameters.size(); ++i) {
     const Field& parameter = variables->parameters[i];
     if (parameter.name.empty()) continue;
     message.append(std::exchange(separator, ", ")).append(parameter.name).append(" = ");

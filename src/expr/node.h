@@ -221,7 +221,10 @@ NodePtr make_null(const Type& type = {});
 /// A constant from a value of a type in scalars.h. A DECIMAL needs its type.
 template <class T>
 NodePtr make_literal(T value, const Type& type = kind_of<T>) {
-  const Stored<T> stored = value;
+  if constexpr (std::is_same_v<T, Int128>) {
+    if (storage_of(type) == Storage::int64) return make_literal(static_cast<std::int64_t>(value), type);
+  }
+  const Stored<T> stored = to_slot(value);
   const Vector vector = flat_vector(&stored, 1);
   return make_constant(type, {&vector, 0});
 }

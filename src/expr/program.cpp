@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/simd.h"
 #include "vector/copy.h"
 #include "vector/gather.h"
 
@@ -83,6 +84,12 @@ Index first_failed_row(const EvalContext& eval) {
   if (eval.failures == nullptr) return eval.size;
   const auto has_failed = [](const Failure* failure) { return failure != nullptr; };
   return static_cast<Index>(std::find_if(eval.failures, eval.failures + eval.size, has_failed) - eval.failures);
+}
+
+std::span<const Index> failed_rows(const EvalContext& eval) {
+  if (eval.failures == nullptr) return {};
+  const auto has_failed = [failures = eval.failures](Index row) { return failures[row] != nullptr; };
+  return rows_in(eval.arena, tabulate(eval.arena.allocate<std::uint8_t>(eval.size), eval.size, has_failed), eval.size);
 }
 
 Error to_error(const Failure& failure) { return {failure.condition, failure.message, failure.node->span}; }

@@ -34,6 +34,8 @@ class Program {
 
 /// The first row that failed, or the frame's size.
 Index first_failed_row(const EvalContext& eval);
+/// All such rows, in order.
+std::span<const Index> failed_rows(const EvalContext& eval);
 
 Error to_error(const Failure& failure);
 

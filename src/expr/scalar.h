@@ -3,7 +3,8 @@
 // A body may take `Call&` first, to fail a row or allocate. Its other parameters are types from scalars.h, `Cell` for
 // a value of any type, or `std::optional` of one where it wants to see NULLs. It may leave trailing arguments out
 // and read them by `call.at(i)`. It returns a type from scalars.h or `std::string`, in `std::optional` if it may be
-// NULL. A returned `std::string_view` is not copied: it points into an argument, the arena or static memory.
+// NULL. A returned `std::string_view` points into an argument, the arena or static memory. An Int128 stands for
+// the digits of any DECIMAL, however they are stored.
 //
 // For a nested result, the body takes `Builder&` after `Call&`, and appends one value to it or none for NULL.
 #pragma once
@@ -16,6 +17,7 @@
 #include "expr/call.h"
 #include "expr/function.h"
 #include "vector/builder.h"
+#include "vector/texts.h"
 
 namespace iskra::inline expr {
 namespace scalar_detail {
@@ -36,7 +38,8 @@ class Reader {
  public:
   using Plain = typename Unwrap<T>::Plain;
 
-  explicit Reader(const Vector& vector) : vector_(&vector), data_(vector.data), step_(vector.constant ? 0 : ~0) {}
+  explicit Reader(const Vector& vector)
+      : vector_(&vector), data_(vector.data), storage_(vector.storage), step_(vector.constant ? 0 : ~0) {}
 
   T operator[](Index row) const {
     const Index slot = row & step_;
@@ -46,13 +49,15 @@ class Reader {
     if constexpr (std::is_same_v<Plain, Cell>) {
       return Cell{vector_, slot};
     } else {
-      return static_cast<Plain>(static_cast<const Stored<Plain>*>(data_)[slot]);
+      return read_slot<Plain>(data_, storage_, slot);
     }
   }
 
  private:
   const Vector* vector_;
   const void* data_;
+  Storage storage_;
+  /// All ones, or zero for a constant, whose one slot stands for every row.
   Index step_;
 };
 
@@ -65,10 +70,13 @@ inline constexpr Index rows_between_checks = 64;
 template <class Result, class Body, class... Readers>
 Vector compute_rows(Call& call, const Body& body, Readers... readers) {
   using Plain = typename Unwrap<Result>::Plain;
-  using Slot = Stored<Viewed<Plain>>;
+  // Texts go into their slots afterwards, since reading bytes that were just written stalls the processor.
+  using Slot = std::conditional_t<is_text<Viewed<Plain>>, std::string_view, Stored<Plain>>;
   const auto store = [&](const Plain& value) -> Slot {
     if constexpr (std::is_same_v<Plain, std::string>) {
       return call.arena().keep(value);
+    } else if constexpr (std::is_same_v<Plain, Bytes>) {
+      return value.bytes;
     } else {
       return value;
     }
@@ -91,7 +99,11 @@ Vector compute_rows(Call& call, const Body& body, Readers... readers) {
       out[row] = store(body(call, readers[row]...));
     }
   }
-  return flat_vector(out, size);
+  if constexpr (is_text<Slot>) {
+    return text_vector(out, size);
+  } else {
+    return result_vector(call, out);
+  }
 }
 
 template <class Body, class... Readers>

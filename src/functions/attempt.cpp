@@ -1,6 +1,7 @@
 #include "functions/attempt.h"
 
 #include "expr/call.h"
+#include "expr/program.h"
 
 namespace iskra::inline functions {
 
@@ -9,8 +10,9 @@ NodePtr null_on_failure(const NodePtr& value) {
     EvalContext eval = call.eval_context();
     eval.failures = nullptr;
     const Vector result = evaluate(*call.node().arguments.front(), eval, call.live());
-    for (call.row = 0; eval.failures != nullptr && call.row < call.size(); ++call.row) {
-      if (eval.failures[call.row] != nullptr) call.give_null();
+    for (const Index row : failed_rows(eval)) {
+      call.row = row;
+      call.give_null();
     }
     return result;
   };

@@ -236,12 +236,14 @@ void DatetimePattern::link_pieces() {
     }
 
     if (piece.letter == '[') sections.push_back(&piece);
-    // The end of the pattern closes what is still open.
-    for (bool closes = piece.letter == ']' || piece.letter == 0; closes && !sections.empty();
-         closes = piece.letter == 0) {
+    const auto close = [&] {
       sections.back()->length = &piece - sections.back();
       sections.pop_back();
-    }
+    };
+    if (piece.letter == ']' && !sections.empty()) close();
+    if (piece.letter != 0) continue;
+    // The end of the pattern closes what is still open.
+    while (!sections.empty()) close();
   }
 }
 

@@ -23,7 +23,9 @@ inline constexpr auto powers_of_ten = [] {
 enum class Rounding : std::uint8_t { half_up, half_even, toward_zero, floor, ceiling };
 
 inline bool fits_precision(Int128 digits, int precision) {
-  return digits < powers_of_ten[precision] && digits > -powers_of_ten[precision];
+  // Digits below the range wrap to a huge unsigned number, so one comparison tests both ends.
+  const auto most = static_cast<UInt128>(powers_of_ten[precision] - 1);
+  return static_cast<UInt128>(digits) + most <= 2 * most;
 }
 
 /// 1 for zero.

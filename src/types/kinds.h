@@ -12,7 +12,21 @@
 namespace iskra::inline types {
 
 /// How values lie in memory. BOOLEAN (0 or 1) and the NULL type are `int8`; a map is a list of records (key, value).
-enum class Storage : std::uint8_t { int8, int16, int32, int64, int128, float32, float64, text, interval, list, record };
+/// No type has the storage `dictionary`, which only a scan gives to a column.
+enum class Storage : std::uint8_t {
+  int8,
+  int16,
+  int32,
+  int64,
+  int128,
+  float32,
+  float64,
+  text,
+  interval,
+  list,
+  record,
+  dictionary
+};
 
 /// The groups of kinds that Spark's rules treat alike.
 enum class KindGroup : std::uint8_t { other, integral, floating, decimal, datetime, ansi_interval, nested };
@@ -89,7 +103,13 @@ static_assert(std::ranges::all_of(kind_table,
 
 constexpr bool is_in(Kind kind, KindGroup group) { return properties_of(kind).group == group; }
 
-Storage storage_of(const Type& type);
+/// A DECIMAL of at most this precision lies in `int64` slots.
+inline constexpr int max_short_precision = 18;
+
+inline Storage storage_of(const Type& type) {
+  if (type.is(Kind::decimal) && type.precision() <= max_short_precision) return Storage::int64;
+  return properties_of(type.kind()).storage;
+}
 
 class KindSet {
  public:

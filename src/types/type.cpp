@@ -201,6 +201,4 @@ bool Type::same_shape(const Type& other) const {
          std::ranges::equal(fields(), other.fields(), &Type::same_shape, &Field::type, &Field::type);
 }
 
-Storage types::storage_of(const Type& type) { return properties_of(type.kind()).storage; }
-
 }  // namespace iskra

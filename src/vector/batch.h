@@ -11,7 +11,7 @@
 
 namespace iskra::inline vector {
 
-/// Some rows of a table, by column. No column is constant.
+/// Some rows of a table, by column. No column is constant. One that a scan gives may be a dictionary.
 struct Batch {
   std::vector<Vector> columns;
   Index rows = 0;

@@ -16,15 +16,20 @@ class Builder {
  public:
   Builder(Arena& arena, const Type& type, Index capacity = 0);
 
-  /// Appends a value of a type from scalars.h. A text is not copied, so it must live as long as the result.
+  /// Appends a value of a type from scalars.h. A long text is not copied, so it must live as long as the result.
   template <class T>
   void append(T value) {
+    if constexpr (std::is_same_v<T, Int128>) {
+      if (storage_ == Storage::int64) return append(static_cast<std::int64_t>(value));
+    }
     if (size_ == pause_) [[unlikely]]
       grow();
-    static_cast<Stored<T>*>(data_)[size_] = value;
+    static_cast<Stored<T>*>(data_)[size_] = to_slot(value);
     valid_[size_++] = 1;
   }
-  void append_text_copy(std::string_view text) { append(arena_->keep(text)); }
+  void append_text_copy(std::string_view text) {
+    append(text.size() <= TextView::longest_inline ? text : arena_->keep(text));
+  }
   void append_null();
   /// Appends a value of the same type. `append_cell` shares its texts, and `append_copy` copies them.
   void append_cell(Cell value) { append_any(value, false); }

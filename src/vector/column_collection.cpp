@@ -5,6 +5,7 @@
 #include "vector/gather.h"
 #include "vector/mask.h"
 #include "vector/segments.h"
+#include "vector/texts.h"
 
 namespace iskra::inline vector {
 namespace {
@@ -42,7 +43,7 @@ ColumnCollection::ColumnCollection(const Schema& schema, MemoryTracker* tracker)
 void ColumnCollection::append(std::span<const Vector> columns, Index rows) {
   size_ = checked_count(std::int64_t{size_} + rows);
   Arena scratch(texts_.tracker());
-  for (std::size_t i = 0; i < columns_.size(); ++i) add(columns_[i], views_[i], columns[i], scratch);
+  for (std::size_t i = 0; i < columns_.size(); ++i) add(columns_[i], views_[i], expand(scratch, columns[i]), scratch);
 }
 
 void ColumnCollection::append(std::span<const Vector> columns, std::span<const Index> rows) {
@@ -50,7 +51,7 @@ void ColumnCollection::append(std::span<const Vector> columns, std::span<const I
   size_ = checked_count(size_ + std::ssize(rows));
   Arena scratch(texts_.tracker());
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    add(columns_[i], views_[i], gather(scratch, columns[i], rows), scratch);
+    add(columns_[i], views_[i], expand(scratch, gather(scratch, columns[i], rows)), scratch);
     scratch.reset();
   }
 }
@@ -88,33 +89,18 @@ void ColumnCollection::add(Column& column, Vector& view, const Vector& added, Ar
 }
 
 void ColumnCollection::add_texts(Column& column, const Vector& added) {
-  const auto* texts = added.values<std::string_view>();
-  std::size_t bytes = 0;
-  for (Index row = 0; row < added.size; ++row) bytes += added.is_null(row) ? 0 : texts[row].size();
-  if (bytes >= column.room.size()) {
-    // A column's texts lie side by side in ever larger slabs, since kernels can take such a run as a whole.
+  const auto* texts = added.values<TextView>();
+  const std::size_t bytes = long_text_bytes(texts, added.size, added.valid);
+  if (bytes > column.room.size()) {
+    // A column's long texts lie side by side in ever larger slabs, since kernels can take such a run as a whole.
     constexpr std::size_t largest = std::size_t{4} << 20;
     const std::size_t size = bytes + std::min(largest, column.text_bytes / 2);
     texts_.reserve(size);
     column.room = {texts_.allocate_text(size), size};
   }
-  char* next = column.room.data();
+  copy_texts(texts, added.size, added.valid, extend_by<TextView>(column.values, added.size), column.room.first(bytes));
   column.room = column.room.subspan(bytes);
   column.text_bytes += bytes;
-  auto* copies = extend_by<std::string_view>(column.values, added.size);
-  // Texts that lie one after the other, as they do in tables and files, are copied at once.
-  std::string_view pending;
-  const auto flush = [&] { next += pending.copy(next, pending.size()); };
-  for (Index row = 0; row < added.size; ++row) {
-    const std::string_view text = texts[row].substr(0, added.is_null(row) ? 0 : std::string_view::npos);
-    if (text.data() != pending.data() + pending.size()) {
-      flush();
-      pending = text.substr(0, 0);
-    }
-    copies[row] = {next + pending.size(), text.size()};
-    pending = {pending.data(), pending.size() + text.size()};
-  }
-  flush();
 }
 
 }  // namespace iskra::inline vector

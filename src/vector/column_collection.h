@@ -19,7 +19,7 @@ class ColumnCollection {
   /// Appends only these rows.
   void append(std::span<const Vector> columns, std::span<const Index> rows);
 
-  /// An append changes the vectors, but not their addresses.
+  /// An append changes the vectors, but not their addresses. It may move short texts, so keep no view of one.
   [[nodiscard]] std::span<const Vector> columns() const { return views_; }
   [[nodiscard]] Index size() const { return size_; }
 

@@ -11,17 +11,12 @@ namespace {
 
 constexpr std::uint64_t null_hash = 0x5BD1E9955BD1E995;
 
-template <class T>
-std::uint64_t load(const char* bytes) {
-  T word;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
+std::uint64_t hash_short_text(const TextView& text) { return mix_hash(text.head(), text.tail()); }
 
 template <class T>
 std::uint64_t hash_value(T value) {
-  if constexpr (std::is_same_v<T, std::string_view>) {
-    return hash_text(value);
+  if constexpr (std::is_same_v<T, TextView>) {
+    return value.is_inline() ? hash_short_text(value) : hash_text(value.view());
   } else if constexpr (std::is_floating_point_v<T>) {
     // Adding zero turns -0 into 0.
     return mix_hash(value != value ? 1 : std::bit_cast<std::uint64_t>(value + 0.0), 0);
@@ -55,8 +50,9 @@ int compare(Cell left, Cell right) {
   if (left.vector->storage == Storage::list) return compare_lists(left, right);
   if (left.vector->storage == Storage::record) return compare_records(left, right);
   return with_flat_type(left.vector->storage, [&]<class T>(T) {
-    if constexpr (std::is_same_v<T, std::string_view>) {
-      return left.as<T>().compare(right.as<T>());
+    if constexpr (std::is_same_v<T, TextView>) {
+      const std::strong_ordering order = left.vector->values<T>()[left.slot] <=> right.vector->values<T>()[right.slot];
+      return static_cast<int>(std::is_gt(order)) - static_cast<int>(std::is_lt(order));
     } else {
       return static_cast<int>(less_value(right.as<T>(), left.as<T>())) -
              static_cast<int>(less_value(left.as<T>(), right.as<T>()));
@@ -76,14 +72,14 @@ std::uint64_t hash_text(std::string_view text) {
   std::size_t size = text.size();
   std::uint64_t hash = size;
   for (; size > 16; size -= 16, bytes += 16) {
-    hash = mix_hash(load<std::uint64_t>(bytes) ^ hash, load<std::uint64_t>(bytes + 8)) + hash;
+    hash = mix_hash(load_word<std::uint64_t>(bytes) ^ hash, load_word<std::uint64_t>(bytes + 8)) + hash;
   }
   if (size < 4) {
-    const auto at = [bytes](std::size_t i) { return load<std::uint8_t>(bytes + i); };
+    const auto at = [bytes](std::size_t i) { return load_widened<std::uint8_t>(bytes + i); };
     return mix_hash(size == 0 ? 0 : at(0) | at(size / 2) << 8 | at(size - 1) << 16, hash);
   }
   // Four loads, which overlap as needed, cover any length from 4 to 16 without a branch.
-  const auto at = [bytes](std::size_t i) { return load<std::uint32_t>(bytes + i); };
+  const auto at = [bytes](std::size_t i) { return load_widened<std::uint32_t>(bytes + i); };
   const std::size_t step = size / 8 * 4;
   return mix_hash(mix_hash(at(0) << 32 | at(step), at(size - 4) << 32 | at(size - 4 - step)), hash);
 }
@@ -109,12 +105,23 @@ std::uint64_t* hash_rows(Arena& arena, const Vector& vector) {
     return hashes;
   }
   with_flat_type(vector.storage, [&]<class T>(T) {
-    checked_loop(0, vector.size,
-                 [=, values = vector.values<T>()](Index row) { hashes[row] = hash_value(values[row]); });
+    const T* values = vector.values<T>();
+    if constexpr (std::is_same_v<T, TextView>) {
+      // All texts are taken for short at first, which saves a branch that is hard to predict.
+      auto* long_rows = arena.allocate<Index>(vector.size);
+      Index count = 0;
+      checked_loop(0, vector.size, [&](Index row) {
+        hashes[row] = hash_short_text(values[row]);
+        long_rows[count] = row;
+        count += values[row].is_inline() ? 0 : 1;
+      });
+      checked_loop(0, count, [=](Index i) { hashes[long_rows[i]] = hash_text(values[long_rows[i]].view()); });
+    } else {
+      checked_loop(0, vector.size, [=](Index row) { hashes[row] = hash_value(values[row]); });
+    }
   });
-  for (Index row = 0; vector.valid != nullptr && row < vector.size; ++row) {
-    hashes[row] = vector.valid[row] != 0 ? hashes[row] : null_hash;
-  }
+  if (vector.valid == nullptr) return hashes;
+  for (Index row = 0; row < vector.size; ++row) hashes[row] = vector.valid[row] != 0 ? hashes[row] : null_hash;
   return hashes;
 }
 

@@ -13,7 +13,7 @@
 namespace iskra::inline vector {
 
 template <class T>
-bool equal_values(T left, T right) {
+bool equal_values(const T& left, const T& right) {
   if constexpr (std::is_floating_point_v<T>) {
     return (left == right) | ((left != left) & (right != right));
   } else {
@@ -22,7 +22,7 @@ bool equal_values(T left, T right) {
 }
 
 template <class T>
-bool less_value(T left, T right) {
+bool less_value(const T& left, const T& right) {
   if constexpr (std::is_floating_point_v<T>) {
     return !(left >= right) & (left == left);
   } else {

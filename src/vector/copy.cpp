@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/text_bytes.h"
 #include "vector/batch.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
 #include "vector/segments.h"
+#include "vector/texts.h"
 
 namespace iskra::inline vector {
 namespace {
@@ -44,7 +44,7 @@ class Copier {
     } else if (source.storage == Storage::list) {
       return copy_lists(range, result.valid);
     } else if (source.storage == Storage::text) {
-      result.data = copy_texts(source.values<std::string_view>() + range.first, range.size, result.valid);
+      result.data = own_texts(source.values<TextView>() + range.first, range.size, result.valid);
     } else {
       const std::size_t width = width_of(source.storage);
       char* values = arena_.allocate<char>(width * range.size);
@@ -57,14 +57,10 @@ class Copier {
   Arena& scratch() { return scratch_; }
 
  private:
-  const std::string_view* copy_texts(const std::string_view* texts, Index size, Mask valid) {
-    auto* copies = arena_.allocate<std::string_view>(size);
-    char* next = arena_.allocate_text(text_bytes(texts, size, valid));
-    for (Index i = 0; i < size; ++i) {
-      const std::string_view text = is_set(valid, i) ? texts[i] : "";
-      copies[i] = {next, text.size()};
-      next = copy_text(text, next);
-    }
+  const TextView* own_texts(const TextView* texts, Index size, Mask valid) {
+    auto* copies = arena_.allocate<TextView>(size);
+    const std::size_t bytes = long_text_bytes(texts, size, valid);
+    copy_texts(texts, size, valid, copies, {arena_.allocate_text(bytes), bytes});
     return copies;
   }
 
@@ -109,23 +105,11 @@ void add_size(Range range, std::size_t& bytes, std::size_t limit) {
   } else {
     bytes += width_of(vector.storage) * range.size;
     if (vector.storage == Storage::text)
-      bytes += text_bytes(vector.values<std::string_view>() + range.first, range.size, range.valid());
+      bytes += long_text_bytes(vector.values<TextView>() + range.first, range.size, range.valid());
   }
 }
 
 }  // namespace
-
-std::size_t text_bytes(const std::string_view* texts, Index size, Mask valid) {
-  return vectorized(size, [=] {
-    std::size_t bytes = 0;
-    if (valid == nullptr) {
-      for (Index i = 0; i < size; ++i) bytes += texts[i].size();
-    } else {
-      for (Index i = 0; i < size; ++i) bytes += texts[i].size() & -std::size_t{valid[i]};
-    }
-    return bytes;
-  });
-}
 
 Vector deep_copy(Arena& arena, const Vector& vector) {
   Copier copier(arena);
@@ -133,6 +117,10 @@ Vector deep_copy(Arena& arena, const Vector& vector) {
 }
 
 std::size_t expanded_size(const Vector& vector, std::size_t limit) {
+  if (vector.is_dictionary()) {
+    Arena scratch;
+    return expanded_size(expand(scratch, vector), limit);
+  }
   std::size_t bytes = 0;
   add_size({vector, 0, vector.constant ? 1 : vector.size}, bytes, limit);
   if (vector.constant && bytes <= limit) bytes *= vector.size;

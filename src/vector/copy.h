@@ -10,9 +10,6 @@ namespace iskra::inline vector {
 /// A copy that lies wholly in `arena`: not constant, lists packed from 0, and nothing under a NULL.
 Vector deep_copy(Arena& arena, const Vector& vector);
 
-/// The sum of the sizes of the texts in the mask.
-std::size_t text_bytes(const std::string_view* texts, Index size, Mask valid);
-
 /// At least the bytes that `deep_copy` takes. Counting stops once they pass `limit`, since views can multiply.
 std::size_t expanded_size(const Vector& vector, std::size_t limit);
 

@@ -4,22 +4,12 @@
 #include <cstring>
 
 #include "base/interrupt.h"
-#include "vector/lanes.h"
 #include "vector/mask.h"
 #include "vector/segments.h"
+#include "vector/slots.h"
 
 namespace iskra::inline vector {
 namespace {
-
-/// Moving values needs only their width, so these kernels exist once for each.
-template <class Work>
-const void* by_width(Storage storage, Work work) {
-  const std::size_t width = storage == Storage::list ? sizeof(Index) : width_of(storage);
-  if (width == sizeof(UInt128)) return work(Lanes<std::uint64_t, 16>{});
-  const void* result = nullptr;
-  with_unsigned(width, [&](auto word) { result = work(word); });
-  return result;
-}
 
 /// Reads through memcpy, since the slots were written as another type, and Arrow aligns them to 8 bytes only.
 template <class T>
@@ -60,13 +50,6 @@ const T* blend(Arena& arena, Mask choice, const void* chosen, const void* other,
       return choice[row] != 0 ? first : second;
     }
   });
-}
-
-template <class Make>
-const Vector* make_fields(Arena& arena, const Vector& record, Make make) {
-  auto* fields = arena.allocate<Vector>(record.child_count);
-  for (std::size_t i = 0; i < record.child_count; ++i) new (fields + i) Vector(make(i));
-  return fields;
 }
 
 /// NULLs in the layout of another vector.
@@ -155,6 +138,22 @@ Vector expand_constant(Arena& arena, const Vector& constant) {
   return result;
 }
 
+Vector expand_dictionary(Arena& arena, const Vector& dictionary) {
+  Vector values =
+      gather(arena, dictionary.entries(), {dictionary.values<Index>(), static_cast<std::size_t>(dictionary.size)});
+  values.valid = dictionary.valid;
+  return values;
+}
+
+Vector dictionary_vector(Arena& arena, const Vector& entries, std::span<const Index> positions, Mask valid) {
+  const auto size = static_cast<Index>(positions.size());
+  if (entries.valid != nullptr) valid = both(arena, valid, pick<std::uint8_t>(arena, entries.valid, positions), size);
+  // The rows hold all the NULLs, so that nothing has to look for them among the entries.
+  auto* child = new (arena.allocate<Vector>(1)) Vector(entries);
+  child->valid = nullptr;
+  return {positions.data(), valid, nullptr, child, size, 1, Storage::dictionary};
+}
+
 Vector repeat(Arena& arena, Cell value, Index size) {
   Vector result = slice(arena, *value.vector, value.slot, 1);
   result.size = size;
@@ -173,6 +172,8 @@ Vector slice(Arena& arena, const Vector& vector, Index first, Index size) {
   } else if (vector.storage == Storage::list) {
     result.data = vector.starts() + first;
     result.ends += first;
+  } else if (vector.is_dictionary()) {
+    result.data = vector.values<Index>() + first;
   } else {
     result.data = static_cast<const char*>(vector.data) + width_of(vector.storage) * first;
   }
@@ -181,19 +182,13 @@ Vector slice(Arena& arena, const Vector& vector, Index first, Index size) {
 
 Vector gather(Arena& arena, const Vector& vector, std::span<const Index> rows, Mask present) {
   const auto size = static_cast<Index>(rows.size());
-  if (vector.size == 0) return nulls_like(arena, vector, size);
+  if (vector.size == 0) return nulls_like(arena, vector.is_dictionary() ? vector.entries() : vector, size);
   if (vector.constant) return with_nulls(arena, expand(arena, slice(arena, vector, 0, size)), present);
-  const Mask valid =
-      both(arena, vector.valid == nullptr ? nullptr : pick<std::uint8_t>(arena, vector.valid, rows), present, size);
-  if (vector.storage == Storage::record) {
-    const Vector* fields =
-        make_fields(arena, vector, [&](std::size_t i) { return gather(arena, vector.field(i), rows); });
-    return record_vector(fields, vector.child_count, size, valid);
-  }
-  const void* data =
-      by_width(vector.storage, [&](auto word) { return pick<decltype(word)>(arena, vector.data, rows); });
-  const Index* ends = vector.storage == Storage::list ? pick<Index>(arena, vector.ends, rows) : nullptr;
-  return {data, valid, ends, vector.children, size, vector.child_count, vector.storage};
+  Vector result = move_slots(
+      arena, vector, size, [&]<class Word>(Word, const void* values) { return pick<Word>(arena, values, rows); },
+      [&](const Vector& field) { return gather(arena, field, rows); });
+  result.valid = both(arena, result.valid, present, size);
+  return result;
 }
 
 void prefetch(const Vector& vector) {

@@ -50,6 +50,7 @@ void pack_values(const Vector& key, Index first, Index size, Target to) {
   const T* values = key.values<T>() + first;
   const Mask valid = key.valid == nullptr ? nullptr : key.valid + first;
   for (Index row = 0; row < size; ++row, to.words += to.width, to.shared += to.width) {
+    // The negation of `present` is all ones, or zero for a NULL.
     const std::uint64_t present = is_set(valid, row) ? 1 : 0;
     std::array<std::uint64_t, (sizeof(T) + 7) / 8> bits{};
     if constexpr (std::is_floating_point_v<T>) {
@@ -69,32 +70,33 @@ void pack_values(const Vector& key, Index first, Index size, Target to) {
 
 /// Whether the words tell all these texts apart.
 bool pack_texts(const Vector& key, Index first, Index size, Target to) {
-  const std::string_view* texts = key.values<std::string_view>() + first;
+  const TextView* texts = key.values<TextView>() + first;
   const Mask valid = key.valid == nullptr ? nullptr : key.valid + first;
-  bool exact = true;
-  for (Index row = 0; row < size; ++row, to.words += to.width, to.shared += to.width) {
+  // All texts are taken for short at first, which saves a branch that is hard to predict.
+  std::array<Index, block_rows> long_rows;
+  std::size_t count = 0;
+  for (Index row = 0; row < size; ++row) {
     if (!is_set(valid, row)) continue;
-    const std::string_view text = texts[row];
-    const std::size_t last = text.size() - 4;
-    if (last <= longest_packed - 4) {
-      // Pieces overlap at the end of the text, so that no length needs a branch of its own.
-      const auto piece = [&](std::size_t at) {
-        std::uint32_t bytes = 0;
-        std::memcpy(&bytes, text.data() + std::min(at, last), sizeof bytes);
-        return std::uint64_t{bytes};
-      };
-      to.words[0] = piece(0) | piece(4) << 32;
-      to.words[1] = piece(8) | piece(12) << 32;
-      to.words[2] = piece(16) | piece(last) << 32;
-      *to.shared |= (text.size() + 1) << to.shift;
-    } else if (text.size() > longest_packed) {
+    to.words[row * to.width] = texts[row].head();
+    to.words[row * to.width + 1] = texts[row].tail();
+    to.shared[row * to.width] |= std::uint64_t{1} << to.shift;
+    long_rows[count] = row;
+    count += texts[row].is_inline() ? 0 : 1;
+  }
+  bool exact = true;
+  for (const Index row : std::span(long_rows).first(count)) {
+    const std::string_view text = texts[row].view();
+    std::uint64_t* words = to.words + row * to.width;
+    if (text.size() > longest_packed) {
       exact = false;
-      to.words[0] = hash_text(text);
-      *to.shared |= (longest_packed + 2) << to.shift;
+      words[1] = hash_text(text);
     } else {
-      const auto byte = [&](std::size_t at) { return std::uint64_t{static_cast<unsigned char>(text[at])}; };
-      if (!text.empty()) to.words[0] = byte(0) | byte(text.size() / 2) << 8 | byte(text.size() - 1) << 16;
-      *to.shared |= (text.size() + 1) << to.shift;
+      // Three words, which overlap as needed, hold the bytes. The size stands beside the bit that says "not NULL".
+      const std::size_t last = text.size() - sizeof(std::uint64_t);
+      words[0] = load_word<std::uint64_t>(text.data());
+      words[1] = load_word<std::uint64_t>(text.data() + last / 2);
+      words[2] = load_word<std::uint64_t>(text.data() + last);
+      to.shared[row * to.width] |= (text.size() - TextView::longest_inline) << (to.shift + 1);
     }
   }
   return exact;
@@ -279,7 +281,7 @@ void HashTable::remember(std::span<const Vector> keys, Index rows, const Index* 
 Index* HashTable::insert(Arena& arena, std::span<const Vector> keys, Index rows) {
   auto* groups = arena.allocate<Index>(rows);
   added_rows_.truncate(0);
-  if (recall(keys, rows, groups)) return groups;
+  if (recall(keys, rows, groups) || few_.find(arena, this->keys(), keys, groups)) return groups;
   Block block{keys, arena.allocate<std::uint64_t>(std::min(rows, block_rows) * width_)};
   for (; block.first < rows; block.first += block.size) {
     block.size = std::min(block_rows, rows - block.first);
@@ -299,6 +301,7 @@ Index* HashTable::insert(Arena& arena, std::span<const Vector> keys, Index rows)
   }
   keys_.append(keys, added_rows());
   remember(keys, rows, groups);
+  if (rows >= block_rows && recent_.empty()) few_.index(arena, this->keys());
   return groups;
 }
 
@@ -317,7 +320,7 @@ bool HashTable::number(const Vector& key, Index most, Buffer<Index>& groups) {
 
 Index* HashTable::find(Arena& arena, std::span<const Vector> keys, Index rows) const {
   auto* groups = arena.allocate<Index>(rows);
-  if (recall(keys, rows, groups)) return groups;
+  if (recall(keys, rows, groups) || few_.find(arena, this->keys(), keys, groups)) return groups;
   Block block{keys, arena.allocate<std::uint64_t>(std::min(rows, block_rows) * width_)};
   for (; block.first < rows; block.first += block.size) {
     block.size = std::min(block_rows, rows - block.first);

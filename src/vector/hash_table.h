@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "vector/column_collection.h"
+#include "vector/few_groups.h"
 
 namespace iskra::inline vector {
 
@@ -66,6 +67,7 @@ class HashTable {
   Buffer<std::uint64_t> words_;
   Buffer<Index> added_rows_;
   Buffer<Recent> recent_;
+  FewGroups few_;
   ColumnCollection keys_;
 };
 

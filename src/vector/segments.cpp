@@ -10,6 +10,7 @@
 #include "vector/gather.h"
 #include "vector/lanes.h"
 #include "vector/mask.h"
+#include "vector/slots.h"
 
 namespace iskra::inline vector {
 namespace {
@@ -46,7 +47,6 @@ const T* spread_values(Arena& arena, const void* values, Segments segments) {
 /// Copies each row's range of `size` values. As in `fill_segments`, the stores run past the end of a row.
 template <class T>
 const T* copy_ranges(Arena& arena, const void* values, Index size, const Index* firsts, Segments segments) {
-  if (values == nullptr) return nullptr;
   T* out = arena.allocate_padded<T>(segments.total());
   const Index step = usual_blocks<T>(segments.total(), segments.rows) * lane_count<T>;
   vectorized(segments.total(), [=] {
@@ -99,32 +99,19 @@ std::span<const Index> as_span(const Index* indices, Index size) { return {indic
 
 Vector gather_ranges(Arena& arena, const Vector& source, const Index* firsts, Segments segments) {
   if (source.size == 0) return gather(arena, source, as_span(count_up(arena, segments), segments.total()));
-  const auto copy = [&]<class T>(T, const void* values) {
-    return copy_ranges<T>(arena, values, source.size, firsts, segments);
-  };
-  Vector result = source;
-  result.size = segments.total();
-  result.valid = copy(std::uint8_t{}, source.valid);
-  if (source.storage == Storage::record) {
-    auto* fields = arena.allocate<Vector>(source.child_count);
-    for (std::size_t i = 0; i < source.child_count; ++i)
-      fields[i] = gather_ranges(arena, source.field(i), firsts, segments);
-    result.children = fields;
-  } else if (source.storage == Storage::list) {
-    result.data = copy(Index{}, source.data);
-    result.ends = copy(Index{}, source.ends);
-  } else if (width_of(source.storage) == sizeof(UInt128)) {
-    result.data = copy(UInt128{}, source.data);
-  } else {
-    with_unsigned(width_of(source.storage), [&](auto word) { result.data = copy(word, source.data); });
-  }
-  return result;
+  return move_slots(
+      arena, source, segments.total(),
+      [&]<class Word>(Word, const void* values) {
+        return copy_ranges<Word>(arena, values, source.size, firsts, segments);
+      },
+      [&](const Vector& field) { return gather_ranges(arena, field, firsts, segments); });
 }
 
 bool is_contiguous(const Vector& list, Mask rows) {
   if (list.size > 1 && !list.is_packed()) return false;
   const auto hides_elements = [starts = list.starts(), ends = list.ends, size = list.size](Mask mask) {
     return mask != nullptr && vectorized(size, [=] {
+             // A byte of the mask less one is all ones for a row that is left out, and zero for the others.
              Index hidden = 0;
              for (Index row = 0; row < size; ++row) hidden |= (ends[row] - starts[row]) & (mask[row] - 1);
              return hidden != 0;
@@ -206,6 +193,7 @@ Vector spread(Arena& arena, const Vector& by_row, Segments segments) {
   }
   // A row without elements is often NULL, as its maximum is, and that NULL reaches no element.
   const bool spreads_null = by_row.valid != nullptr && vectorized(by_row.size, [valid = by_row.valid, segments] {
+                              // A byte of the mask less one is all ones for a NULL, and zero otherwise.
                               Index lengths = 0;
                               for (Index row = 0; row < segments.rows; ++row)
                                 lengths |= segments.length(row) & (valid[row] - 1);
@@ -220,6 +208,7 @@ Vector spread(Arena& arena, const Vector& by_row, Segments segments) {
 }
 
 Index* count_up(Arena& arena, Segments segments, const Index* firsts) {
+  // The numbers are unsigned so that those past the end of a row may wrap.
   if (segments.rows == 1) {
     const std::uint32_t first = firsts == nullptr ? 0 : *firsts;
     return tabulate(arena.allocate<Index>(segments.total()), segments.total(), [first](Index i) { return first + i; });

@@ -17,19 +17,15 @@ constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 constexpr std::uint64_t text_goes_on = 8;
 
 template <class T>
-std::uint64_t code_of(T value, std::size_t level) {
-  if constexpr (std::is_same_v<T, std::string_view>) {
-    value.remove_prefix(7 * level);
-    std::uint64_t code = 0;
-    if (value.size() >= sizeof code) {
-      std::memcpy(&code, value.data(), sizeof code);
-      if constexpr (std::endian::native == std::endian::little) code = __builtin_bswap64(code);
-      return (code & ~std::uint64_t{0xFF}) | text_goes_on;
-    }
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      code |= std::uint64_t{static_cast<unsigned char>(value[i])} << (56 - 8 * i);
-    }
-    return code | value.size();
+std::uint64_t code_of(const T& value, std::size_t level) {
+  if constexpr (std::is_same_v<T, TextView>) {
+    constexpr std::uint64_t seven_bytes = ~std::uint64_t{0xFF};
+    const std::size_t left = value.size() - 7 * level;
+    if (level == 0) return (value.first_eight() & seven_bytes) | std::min(left, text_goes_on);
+    // The load ends within the text, and the shift drops the bytes of the word before.
+    const std::size_t lacking = text_goes_on - std::min(left, text_goes_on);
+    const std::uint64_t bytes = __builtin_bswap64(load_word<std::uint64_t>(value.view().data() + 7 * level - lacking));
+    return (bytes << (8 * lacking) & seven_bytes) | (text_goes_on - lacking);
   } else if constexpr (std::is_floating_point_v<T>) {
     const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);
     return value != value ? ~std::uint64_t{0} : (bits & sign_bit) != 0 ? ~bits : bits | sign_bit;
@@ -40,9 +36,16 @@ std::uint64_t code_of(T value, std::size_t level) {
   }
 }
 
+/// Asks for the slot of one of the next `count` rows, and for the bytes of a nearer one, whose slot has arrived.
+void prefetch_text(const TextView* texts, const Index* rows, Index count, std::size_t level) {
+  constexpr Index ahead = 16;
+  if (count > 2 * ahead) __builtin_prefetch(texts + *(rows + ahead + ahead));
+  if (count > ahead) __builtin_prefetch(texts[rows[ahead]].view().data() + 7 * level);
+}
+
 template <class T>
 bool has_next_word(std::uint64_t code, std::size_t level) {
-  if constexpr (std::is_same_v<T, std::string_view>) return (code & 0xFF) == text_goes_on;
+  if constexpr (std::is_same_v<T, TextView>) return (code & 0xFF) == text_goes_on;
   return std::is_same_v<T, Int128> && level == 0;
 }
 
@@ -155,7 +158,10 @@ void Sorter::sort_flat(const T* values, bool descending, Stretch stretch) {
     std::uint8_t* differs = differs_.data() + stretch.begin;
     entries_.truncate(0);
     Entry* entries = entries_.extend(2 * static_cast<std::size_t>(size));
-    checked_loop(0, size, [=](Index i) { entries[i] = {code_of(values[order[i]], level) ^ flip, order[i]}; });
+    checked_loop(0, size, [=](Index i) {
+      if constexpr (std::is_same_v<T, TextView>) prefetch_text(values, order + i, size - i, level);
+      entries[i] = {code_of(values[order[i]], level) ^ flip, order[i]};
+    });
     sort_entries(entries, entries + size, size, false);
     Index tie = 0;
     checked_loop(0, size, [&](Index i) {

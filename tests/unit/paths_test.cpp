@@ -1,4 +1,6 @@
 // A row's result or error must not depend on the path by which it is computed.
+#include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
@@ -84,6 +86,54 @@ TEST(Paths, AgreeOnRandomExpressions) {
     // As in Spark, an argument that folds to NULL spares the others, so without folding they may fail.
     const auto unfolded = outcomes(text, mode, schema, columns, {.folds = false});
     for (Index i = 0; i < row_count; ++i) RC_ASSERT(unfolded[i] == expected[i] || unfolded[i].starts_with('!'));
+  });
+}
+
+TEST(Paths, AgreeOnDictionaries) {
+  constexpr Index entry_count = 9;
+  const Schema schema = {{"s", Kind::string}, {"t", Kind::string}};
+  expect_property([&] {
+    constexpr auto texts = std::to_array<std::string_view>({"s",
+                                                            "s = 'a'",
+                                                            "'b' < s",
+                                                            "s = t",
+                                                            "upper(s) LIKE 'A%'",
+                                                            "int(s)",
+                                                            "int(trim(s)) + 1",
+                                                            "try_cast(s AS INT)",
+                                                            "if(s IN ('1', '-7'), int(s), 0)",
+                                                            "s IS NULL",
+                                                            "coalesce(s, t)",
+                                                            "s || NULL",
+                                                            "s || '!'",
+                                                            "s <=> 'a'",
+                                                            "length(t) > 1 AND int(s) > 0",
+                                                            "split(s, ' ')",
+                                                            "named_struct('a', s)",
+                                                            "concat_ws('-', s, 'x')",
+                                                            "transform(array(1, 2), x -> repeat(s, x))",
+                                                            "s IN ('a', 'b', '1', '2', '3', NULL)",
+                                                            "hash(lower(s))"});
+    const std::string text(texts[pick(texts.size())]);
+    const auto mode = static_cast<Mode>(pick(3));
+    std::mt19937 random(pick(1000));
+    Arena arena;
+    std::vector<Vector> dictionaries;
+    std::vector<Vector> flat;
+    for (const Field& column : schema) {
+      const Vector entries = random_vector(arena, random, column.type, entry_count);
+      const std::span positions(arena.allocate<Index>(row_count), row_count);
+      std::ranges::generate(positions, [&] { return static_cast<Index>(random() % entry_count); });
+      const Mask valid = random_vector(arena, random, Kind::int8, row_count).valid;
+      dictionaries.push_back(dictionary_vector(arena, entries, positions, valid));
+      flat.push_back(gather(arena, entries, positions, valid));
+    }
+
+    RC_LOG() << text << '\n';
+    const auto expected = outcomes(text, mode, schema, flat, {});
+    for (const Path& path : {Path{}, Path{.batch_rows = 50}, Path{.compacts = true}}) {
+      RC_ASSERT(outcomes(text, mode, schema, dictionaries, path) == expected);
+    }
   });
 }
 

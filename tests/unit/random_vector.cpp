@@ -9,7 +9,7 @@ namespace {
 
 template <class T>
 T random_value(std::mt19937& random, const Type& type) {
-  if constexpr (std::is_same_v<T, std::string_view>) {
+  if constexpr (std::is_same_v<T, TextView>) {
     constexpr std::array<std::string_view, 12> texts = {"",
                                                         "a",
                                                         "b",
@@ -22,7 +22,7 @@ T random_value(std::mt19937& random, const Type& type) {
                                                         "say \"hi\", twice",
                                                         "two\nlines",
                                                         "back\\slash"};
-    return texts[random() % texts.size()];
+    return TextView(texts[random() % texts.size()]);
   } else if constexpr (std::is_same_v<T, Interval>) {
     return {1, static_cast<std::int32_t>(random() % 3), 0};
   } else if constexpr (std::is_floating_point_v<T>) {

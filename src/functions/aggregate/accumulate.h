@@ -3,11 +3,14 @@
 // A rule has a `State`, and `add(state, values...)` for a row, `merge(state, later)` for the state of later rows and
 // `finish(state, builder)`, which appends the value or throws. `add` reads the first arguments, and sees only the
 // rows in which no argument is NULL. `is_exact` says that it never rounds, so that the order of the rows is free.
+// A rule of one argument may have `add_batch(states, groups, values)`, a shortcut that gives false where it does not
+// suit.
 #pragma once
 
 #include <memory>
 #include <utility>
 
+#include <span>
 #include "base/buffer.h"
 #include "expr/aggregate.h"
 #include "vector/builder.h"
@@ -58,6 +61,13 @@ class Accumulating final : public Accumulator {
 
   void add(Arena& scratch, Inputs inputs, const Index* groups, Index group_count) override {
     states_.resize(group_count);
+    if constexpr (requires { rule_.add_batch(std::span<State>(), groups, std::span<const Values>()...); }) {
+      const std::span states(states_.data(), group_count);
+      if (inputs.columns.size() == 1 && inputs[0].valid == nullptr &&
+          rule_.add_batch(states, groups, std::span(inputs[0].values<Values>(), inputs.rows)...)) {
+        return;
+      }
+    }
     const auto add_row = adder(scratch, inputs, std::index_sequence_for<Values...>());
     State* states = states_.data();
     if (groups != nullptr) {

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include <compare>
 #include "expr/function.h"
 #include "functions/aggregate/accumulate.h"
 #include "vector/column_collection.h"
@@ -102,10 +103,13 @@ class Choosing final : public Accumulator {
 
   [[nodiscard]] bool beats(Cell later, Cell earlier) const {
     if (choice_.sign == 0) return choice_.later_wins_tie;
-    const int order = later.vector->storage == Storage::text
-                          ? later.as<std::string_view>().compare(earlier.as<std::string_view>())
-                          : compare(later, earlier);
-    return order == 0 ? choice_.later_wins_tie : (order > 0) == (choice_.sign > 0);
+    if (later.vector->storage == Storage::text)
+      return wins(later.vector->values<TextView>()[later.slot] <=> earlier.vector->values<TextView>()[earlier.slot]);
+    return wins(compare(later, earlier) <=> 0);
+  }
+
+  [[nodiscard]] bool wins(std::strong_ordering order) const {
+    return std::is_eq(order) ? choice_.later_wins_tie : std::is_gt(order) == (choice_.sign > 0);
   }
 
   void drop_beaten(Arena& scratch) {

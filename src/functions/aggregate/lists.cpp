@@ -165,14 +165,14 @@ NodePtr bind_mode(Binding& binding) {
 }
 
 Vector join_values(const Collected& rows, std::string_view delimiter) {
-  const auto* texts = rows.inputs[0].values<std::string_view>();
+  const auto* texts = rows.inputs[0].values<TextView>();
   // All rows are joined once, and each frame is a part of that text.
   auto* starts = rows.arena.allocate_zeroed<std::size_t>(rows.inputs.rows + std::size_t{1});
   for (Index row = 0; row < rows.inputs.rows; ++row)
     starts[row + 1] = starts[row] + texts[row].size() + delimiter.size();
   char* joined = rows.arena.allocate_text(starts[rows.inputs.rows]);
   checked_loop(0, rows.inputs.rows, [&](Index row) {
-    std::ranges::copy(delimiter, std::ranges::copy(texts[row], joined + starts[row]).out);
+    std::ranges::copy(delimiter, std::ranges::copy(texts[row].view(), joined + starts[row]).out);
   });
   Builder out(rows.arena, rows.type, rows.frames.size);
   for (Index frame = 0; frame < rows.frames.size; ++frame) {

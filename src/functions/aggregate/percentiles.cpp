@@ -20,32 +20,31 @@ struct Request {
   bool gives_array = false;
   bool interpolates = true;
   bool descending = false;
-  /// That of the values, if they are DECIMAL.
-  int scale = 0;
   /// The inverse of the error that a rank may have, or 0 for none.
   std::int64_t accuracy = 0;
 };
 
 /// Spark computes percentiles in DOUBLE, whatever the type.
-double* to_doubles(Arena& arena, const Vector& values, int scale) {
+double* to_doubles(Arena& arena, const Vector& values, const Type& type) {
   auto* numbers = arena.allocate<double>(values.size);
+  if (type.is(Kind::decimal)) {
+    for (Index row = 0; row < values.size; ++row)
+      numbers[row] = to_double({cell(values, row).as<Int128>(), type.scale()});
+    return numbers;
+  }
   with_flat_type(values.storage, [&]<class T>(T) {
-    const auto* from = values.values<T>();
-    if constexpr (std::is_same_v<T, Int128>) {
-      for (Index row = 0; row < values.size; ++row) numbers[row] = to_double({from[row], scale});
-    } else if constexpr (std::is_arithmetic_v<T>) {
-      std::copy_n(from, values.size, numbers);
-    }
+    if constexpr (std::is_arithmetic_v<T>) std::copy_n(values.values<T>(), values.size, numbers);
   });
   return numbers;
 }
 
 void append_number(Builder& out, const Type& type, double number) {
+  if (type.is(Kind::decimal)) {
+    const auto digits = rescale(to_decimal(number), type);
+    return digits ? out.append(*digits) : out.append_null();
+  }
   with_flat_type(storage_of(type), [&]<class T>(T) {
-    if constexpr (std::is_same_v<T, Int128>) {
-      const auto digits = rescale(to_decimal(number), type);
-      digits ? out.append(*digits) : out.append_null();
-    } else if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_integral_v<T>) {
       constexpr T most = std::numeric_limits<T>::max();
       out.append(number >= static_cast<double>(most) ? most : static_cast<T>(number));
     } else if constexpr (std::is_floating_point_v<T>) {
@@ -130,6 +129,7 @@ void select_by_weight(const Collected& rows, const Request& request, const doubl
     if (__builtin_add_overflow(total, sign * weight, &total)) {
       throw Error("ARITHMETIC_OVERFLOW", "The sum of the frequencies overflows BIGINT.");
     }
+    // `i & -i` is the lowest bit of `i`, which leads to the next node of the Fenwick tree.
     for (std::int64_t i = ranks[row] + 1; i <= size; i += i & -i) sums[i] += sign * weight;
   };
   const auto nth = [&](std::int64_t rank) {
@@ -146,10 +146,9 @@ void select_by_weight(const Collected& rows, const Request& request, const doubl
       [&] { append_percentiles(out, rows.type, request, total, nth); });
 }
 
-std::shared_ptr<Aggregate> percentile_aggregate(Request request, const Type& values) {
-  request.scale = values.is(Kind::decimal) ? values.scale() : 0;
-  return collecting([request](const Collected& rows) {
-    double* numbers = to_doubles(rows.arena, rows.inputs[0], request.scale);
+std::shared_ptr<Aggregate> percentile_aggregate(const Request& request, const Type& values) {
+  return collecting([request, values](const Collected& rows) {
+    double* numbers = to_doubles(rows.arena, rows.inputs[0], values);
     bool is_plain = rows.inputs.columns.size() == 1;
     for (Index i = 1; i < rows.frames.size; ++i)
       is_plain = is_plain && rows.frames.starts[i] >= rows.frames.ends[i - 1];

@@ -1,7 +1,11 @@
 // Counts, sums, averages, and the aggregates of bits.
+#include <algorithm>
+#include <span>
 #include "expr/function.h"
 #include "functions/aggregate/accumulate.h"
+#include "functions/aggregate/batch_sums.h"
 #include "types/decimal.h"
+#include "vector/digits.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -30,8 +34,33 @@ struct Sum {
 
   template <class Value>
   void add(State& state, Value value) const {
-    add_to_total(state, static_cast<Total>(value));
+    if constexpr (std::is_same_v<Total, Int128> && sizeof(Value) < sizeof(Total)) {
+      // A short DECIMAL's sum has ten more digits, which only 10^10 rows can fill, so `finish` checks it just once.
+      state.total += value;
+    } else {
+      add_to_total(state, static_cast<Total>(value));
+    }
     ++state.count;
+  }
+
+  template <class Value>
+    requires(is_exact && sizeof(Total) >= sizeof(std::int64_t))
+  bool add_batch(std::span<State> states, const Index* groups, std::span<const Value> values) const {
+    constexpr std::size_t worth_it = 256;
+    // Far from the end of its range, a total passes no partial sum that overflows.
+    const auto is_safe = [this](const State& state) {
+      if constexpr (std::is_same_v<Total, Int128>) return fits_precision(state.total, sum_precision - 1);
+      return BatchSums::bound > state.total && state.total > -BatchSums::bound;
+    };
+    if (values.size() < worth_it || states.size() > BatchSums::most_groups || !std::ranges::all_of(states, is_safe))
+      return false;
+    BatchSums sums;
+    if (!sums.add(groups, values)) return false;
+    for (std::size_t group = 0; group < states.size(); ++group) {
+      states[group].total += sums.sum(group);
+      states[group].count += sums.count(group);
+    }
+    return true;
   }
 
   void merge(State& state, const State& later) const {
@@ -42,17 +71,22 @@ struct Sum {
   void add_to_total(State& state, Total value) const {
     if constexpr (std::is_floating_point_v<Total>) {
       state.total += value;
-    } else {
-      bool overflows = __builtin_add_overflow(state.total, value, &state.total);
-      if constexpr (std::is_same_v<Total, Int128>) overflows = overflows || !fits_precision(state.total, sum_precision);
-      if (overflows) [[unlikely]]
+    } else if constexpr (std::is_same_v<Total, Int128>) {
+      // Where a sum of two numbers of 38 digits wraps, it lands outside 38 digits.
+      state.total = static_cast<Int128>(static_cast<UInt128>(state.total) + value);
+      if (!fits_precision(state.total, sum_precision)) [[unlikely]]
         state.count |= overflowed;
+    } else if (__builtin_add_overflow(state.total, value, &state.total)) [[unlikely]] {
+      state.count |= overflowed;
     }
   }
 
   void finish(const State& state, Builder& out) const {
     if (state.count == 0) return out.append_null();
     if (state.count < 0 && on_overflow != OnOverflow::wrap) return refuse(condition, out);
+    if constexpr (std::is_same_v<Total, Int128>) {
+      if (!fits_precision(state.total, sum_precision)) return refuse(condition, out);
+    }
     if (!averages) return out.append(state.total);
     if constexpr (std::is_floating_point_v<Total>) {
       out.append(state.total / static_cast<double>(state.count));
@@ -88,10 +122,11 @@ NodePtr bind_decimal_sum(Binding& binding, bool averages, OnOverflow on_overflow
                          .scale = type.scale(),
                          .mean_precision = bounded(type.precision() + 4),
                          .mean_scale = bounded(type.scale() + 4)};
-  return accumulate<Int128>(
-      binding,
-      averages ? Type::decimal(rule.mean_precision, rule.mean_scale) : Type::decimal(rule.sum_precision, rule.scale),
-      rule, type.precision() + 10 > max_decimal_precision);
+  const Type result =
+      averages ? Type::decimal(rule.mean_precision, rule.mean_scale) : Type::decimal(rule.sum_precision, rule.scale);
+  return with_digits_type(type, [&]<class Digits>(Digits) {
+    return accumulate<Digits>(binding, result, rule, type.precision() + 10 > max_decimal_precision);
+  });
 }
 
 NodePtr bind_sum_or_average(Binding& binding, bool averages) {

@@ -7,15 +7,15 @@
 #include "functions/array/duplicates.h"
 #include "vector/copy.h"
 #include "vector/gather.h"
-#include "vector/text_run.h"
+#include "vector/texts.h"
 
 namespace iskra::inline functions {
 namespace {
 
 /// The bytes of a vector's texts in the rows.
 std::size_t bytes_in(const Vector& texts, Mask rows) {
-  if (texts.constant) return texts.values<std::string_view>()->size() * count(rows, texts.size);
-  return text_bytes(texts.values<std::string_view>(), texts.size, rows);
+  if (texts.constant) return texts.values<TextView>()->size() * count(rows, texts.size);
+  return text_bytes(texts.values<TextView>(), texts.size, rows);
 }
 
 Vector concat_texts(Call& call) {
@@ -23,17 +23,17 @@ Vector concat_texts(Call& call) {
   const std::span<const Vector> parts = call.arguments();
   std::size_t bytes = 0;
   for (const Vector& texts : parts) bytes += bytes_in(texts, live);
-  char* next = call.arena().allocate_text(bytes);
+  char* next = call.arena().allocate_text(bytes + TextView::longest_inline);
   const Index size = call.size();
   auto* out = call.arena().allocate<std::string_view>(size);
   for (Index row = 0; row < size; ++row) {
     const char* start = next;
     if (is_set(live, row)) {
-      for (const Vector& texts : parts) next = copy_text(cell(texts, row).as<std::string_view>(), next);
+      for (const Vector& texts : parts) next = texts.values<TextView>()[texts.slot(row)].copy_padded(next);
     }
     out[row] = {start, static_cast<std::size_t>(next - start)};
   }
-  return flat_vector(out, size);
+  return padded_text_vector(out, size);
 }
 
 NodePtr bind_concat(Binding& binding) {
@@ -73,28 +73,22 @@ Vector join_texts(Call& call) {
     lists = {{present.starts(), present.size}, present.elements()};
   }
   const Vector separators = spread(arena, call[1], lists.segments);
-  const auto* texts = lists.elements.values<std::string_view>();
+  const auto* texts = lists.elements.values<TextView>();
   const Index total = lists.segments.total();
   auto* starts = arena.allocate<const char*>(total + 1);
-  const std::string_view separator = call[1].constant ? cell(call[1], 0).as<std::string_view>() : "";
-  const std::optional<TextRun> run = separator.size() == 1 ? find_text_run(lists.elements) : std::nullopt;
-  if (run && run->gap == 1) {
-    // The separators fit the gaps, so one copy moves every element.
-    char* bytes = arena.allocate_text(run->bytes.size() + 1);
-    run->bytes.copy(bytes, run->bytes.size());
-    starts[0] = bytes;
-    for (Index i = 0; i < total; ++i) {
-      char* end = bytes + (texts[i].data() - run->bytes.data()) + texts[i].size();
-      *end = separator.front();
-      starts[i + 1] = end + 1;
-    }
-  } else {
-    char* next = arena.allocate_text(bytes_in(lists.elements, nullptr) + bytes_in(separators, nullptr));
-    checked_loop(0, total, [&](Index i) {
-      starts[i] = next;
-      next = copy_text(cell(separators, i).as<std::string_view>(), copy_text(texts[i], next));
+  char* next =
+      arena.allocate_text(bytes_in(lists.elements, nullptr) + bytes_in(separators, nullptr) + TextView::longest_inline);
+  const auto write_all = [&](auto write_separator) {
+    checked_loop(0, total, [=, end = next](Index i) mutable {
+      starts[i + 1] = end = write_separator(i, texts[i].copy_padded(end));
     });
-    starts[total] = next;
+  };
+  starts[0] = next;
+  const auto* between = separators.values<TextView>();
+  if (separators.constant && between->size() == 1) {
+    write_all([byte = between->view().front()](Index, char* out) { return std::fill_n(out, 1, byte); });
+  } else {
+    write_all([&](Index i, char* out) { return between[separators.slot(i)].copy_padded(out); });
   }
   auto* out = arena.allocate<std::string_view>(call.size());
   for (Index row = 0; row < call.size(); ++row) {
@@ -102,7 +96,7 @@ Vector join_texts(Call& call) {
     const auto size = static_cast<std::size_t>(starts[lists.segments.offsets[row + 1]] - start);
     out[row] = {start, size - std::min(size, cell(call[1], row).as<std::string_view>().size())};
   }
-  return flat_vector(out, call.size());
+  return padded_text_vector(out, call.size());
 }
 
 Vector reverse_lists(Call& call) {

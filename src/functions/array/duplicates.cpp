@@ -36,6 +36,7 @@ const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) 
     Index first = 0;
     for (;; place = (place + 1) & (capacity - 1)) {
       const Index entry = table[place];
+      // This is `entry` if it is from this row, and otherwise `i`. A branch would be missed half the time.
       first = i ^ ((i ^ entry) & -static_cast<Index>(entry >= row_starts[i]));
       if (same(first, i)) [[likely]]
         break;

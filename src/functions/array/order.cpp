@@ -18,20 +18,11 @@ namespace {
 /// Up to this length, counting the lesser keys for each element beats a sort, since it has no branch to miss.
 constexpr Index short_row = 64;
 
-std::int64_t text_key(std::string_view text) {
-  std::uint64_t prefix = 0;
-  if (text.size() >= sizeof prefix) {
-    std::memcpy(&prefix, text.data(), sizeof prefix);
-  } else {
-    text.copy(reinterpret_cast<char*>(&prefix), text.size());
-  }
-  return static_cast<std::int64_t>(__builtin_bswap64(prefix) ^ (std::uint64_t{1} << 63));
-}
-
 template <class Key, class T>
-Key key_of(T value) {
-  if constexpr (std::is_same_v<T, std::string_view>) {
-    return static_cast<Key>(text_key(value));
+Key key_of(const T& value) {
+  if constexpr (std::is_same_v<T, TextView>) {
+    // Flipping the highest bit turns the unsigned order into the signed one.
+    return static_cast<Key>(value.first_eight() ^ (std::uint64_t{1} << 63));
   } else if constexpr (std::is_same_v<T, Interval>) {
     return 0;
   } else if constexpr (std::is_floating_point_v<T>) {
@@ -142,7 +133,7 @@ const Index* sort_by_keys(Arena& arena, const Flattened& lists, ElementOrder dir
   const Key null_key = direction.nulls_least ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max();
   Key* keys = make_keys(arena, elements, null_key);
   const bool ties_are_equal =
-      elements.storage < Storage::text && elements.storage != Storage::int128 &&
+      is_number(elements.storage) && elements.storage != Storage::int128 &&
       (elements.valid == nullptr || vectorized(elements.size, [=, valid = elements.valid, size = elements.size] {
          Index clashes = 0;
          for (Index i = 0; i < size; ++i) clashes |= valid[i] & (keys[i] == null_key);

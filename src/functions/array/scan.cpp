@@ -197,6 +197,7 @@ struct FirstMatch {
   [[nodiscard]] bool is_done() const { return matches != 0; }
   [[nodiscard]] Index result() const {
     const Index first = std::countr_zero(matches);
+    // With no match `first` is 32, and the second term makes the result -1.
     return (position + first) | -(first >> 5);
   }
 
@@ -322,6 +323,7 @@ Vector elements_at(Arena& arena, const Vector& lists, const Index* positions) {
     Index inside_all = 1;
     ISKRA_INDEPENDENT
     for (Index row = 0; row < size; ++row) {
+      // A negative position wraps to a huge one, and so is outside too. A row that is outside gets the slot 0.
       const auto position = static_cast<std::uint32_t>(positions[row]);
       const Index inside = position < static_cast<std::uint32_t>(ends[row] - starts[row]) ? 1 : 0;
       slots[row] = static_cast<Index>((starts[row] + position) & -inside);

@@ -21,12 +21,13 @@ bool walk(Call& call, Timestamp start, Timestamp stop, Interval step, const Time
   const std::int64_t expected = allowed_length(call, least_step == 0 ? 1 : distance / least_step + 1);
   if (expected == 0) return false;
   call.context().tracker().require(static_cast<std::size_t>(expected) * sizeof(Timestamp));
-  for (std::int64_t i = 0; i == 0 || least_step != 0; ++i) {
+  for (std::int64_t i = 0;; ++i) {
     if (i % 4096 == 0) check_interrupt();
     const auto interval = multiply(step, i);
     const auto time = interval ? add_interval(start, *interval, zone) : std::nullopt;
     if (!time || (least_step < 0 ? time->micros < stop.micros : time->micros > stop.micros)) break;
     emit(*time);
+    if (least_step == 0) break;
   }
   return true;
 }

@@ -102,9 +102,12 @@ NodePtr Caster::cast(const NodePtr& value, const Type& type) const {
 }
 
 NodePtr retype(const NodePtr& value, const Type& type) {
-  return make_call(
-      "retype", type, {value}, [](Call& call) { return call[0]; },
-      {.accepts_null = 1, .takes_constants = true, .cheap = true}, value->span);
+  Kernel kernel = [](Call& call) { return call[0]; };
+  if (const Storage storage = storage_of(type); type.is(Kind::decimal) && storage != storage_of(value->type)) {
+    kernel = [storage](Call& call) { return with_digits_in(call.arena(), call[0], storage); };
+  }
+  return make_call("retype", type, {value}, kernel, {.accepts_null = 1, .takes_constants = true, .cheap = true},
+                   value->span);
 }
 
 NodePtr make_cast(const NodePtr& value, const Type& type, CastStyle style, const Settings& settings, const Span& span) {

@@ -1,5 +1,6 @@
 // A nested cast is a tree of its own, whose one column is the elements or a field.
 #include "expr/elements.h"
+#include "expr/program.h"
 #include "functions/cast/caster.h"
 #include "vector/gather.h"
 
@@ -29,9 +30,9 @@ Vector cast_fields(Call& call, std::span<const NodePtr> conversions) {
   for (std::size_t i = 0; i < conversions.size(); ++i) {
     fields[i] = expand(call.arena(), evaluate(*conversions[i], eval, call.live()));
   }
-  for (call.row = 0; eval.failures != nullptr && call.row < call.size(); ++call.row) {
-    if (eval.failures[call.row] == nullptr) continue;
-    call.eval_context().record(call.row, eval.failures[call.row]);
+  for (const Index row : failed_rows(eval)) {
+    call.eval_context().record(row, eval.failures[row]);
+    call.row = row;
     call.give_null();
   }
   return record_vector(fields, conversions.size(), call.size());

@@ -1,3 +1,4 @@
+#include <limits>
 #include "expr/dense.h"
 #include "expr/scalar.h"
 #include "functions/cast/caster.h"
@@ -60,16 +61,23 @@ Overload double_to_decimal(int scale) {
 Overload decimal_to_double(const Type& from) {
   if (from.precision() > 15)
     return scalar([scale = from.scale()](Int128 digits) { return to_double({digits, scale}); });
-  return dense([unit = static_cast<double>(powers_of_ten[from.scale()])](Int128 digits) {
-    return static_cast<double>(static_cast<std::int64_t>(digits)) / unit;
+  return dense([unit = static_cast<double>(powers_of_ten[from.scale()])](std::int64_t digits) {
+    return static_cast<double>(digits) / unit;
   });
 }
 
-/// Adds zeros to digits that have room for them.
-template <class From>
-Overload scale_up(int places) {
-  const auto factor = static_cast<UInt128>(powers_of_ten[places]);
-  return dense([factor](From digits) { return static_cast<Int128>(static_cast<UInt128>(digits) * factor); });
+/// Adds zeros to the digits of a BIGINT or a DECIMAL, for a type that has room for them. The products are unsigned so
+/// that they may wrap, since the slots under NULLs hold anything.
+Overload scale_up(const Type& from, const Type& type) {
+  const auto factor = static_cast<UInt128>(powers_of_ten[type.scale() - from.scale()]);
+  if (storage_of(type) == Storage::int64) {
+    return dense([factor = static_cast<std::uint64_t>(factor)](std::int64_t digits) {
+      return static_cast<std::int64_t>(digits * factor);
+    });
+  }
+  return with_digits_type(from, [factor]<class From>(From) {
+    return dense([factor](From digits) { return static_cast<Int128>(static_cast<UInt128>(digits) * factor); });
+  });
 }
 
 }  // namespace
@@ -81,7 +89,7 @@ NodePtr Caster::from_integer(const NodePtr& value, const Type& type) const {
     const int digits = with_integer_type(from, []<class T>(T) { return std::numeric_limits<T>::digits10 + 1; });
     const NodePtr wide = cast(value, Kind::int64);
     if (type.precision() - type.scale() >= digits) {
-      return step(wide, type, scale_up<std::int64_t>(type.scale()));
+      return step(wide, type, scale_up(Kind::int64, type));
     }
     return step(wide, type, scalar([](Call& call, std::int64_t number) { return fit(call, {number, 0}); }));
   }
@@ -129,7 +137,7 @@ NodePtr Caster::from_decimal(const NodePtr& value, const Type& type) const {
   }
   if (type.is_integral()) return through(Kind::int64, value, type);
   if (type.scale() >= scale && type.precision() - type.scale() >= from.precision() - scale) {
-    return type.scale() == scale ? retype(value, type) : step(value, type, scale_up<Int128>(type.scale() - scale));
+    return type.scale() == scale ? retype(value, type) : step(value, type, scale_up(from, type));
   }
   return step(value, type, scalar([scale](Call& call, Int128 digits) { return fit(call, {digits, scale}); }));
 }

@@ -135,7 +135,7 @@ Function::Bind bind_extreme(bool greatest) {
   return [greatest](Binding& binding) {
     const Type type = binding.unify(false);
     binding.expect_orderable(type);
-    binding.traits.cheap = storage_of(type) < Storage::text;
+    binding.traits.cheap = is_number(storage_of(type));
     return binding.make(type, [greatest](Call& call) {
       Arena& arena = call.arena();
       Vector best = call[0];

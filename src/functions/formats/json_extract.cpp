@@ -7,6 +7,7 @@
 #include "formats/json/path.h"
 #include "functions/formats/arguments.h"
 #include "functions/string/text.h"
+#include "vector/texts.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -21,7 +22,7 @@ Vector find_in_rows(Call& call, const JsonPath& path) {
     found[call.row] = valid_text(call.arena(), text.value_or(""));
     if (!text) call.give_null();
   }
-  return flat_vector(found, call.size());
+  return text_vector(found, call.size());
 }
 
 NodePtr bind_get_json_object(Binding& binding) {
@@ -70,8 +71,9 @@ void append_tuple(Call& call, Builder& out, std::optional<std::string_view> text
   const Index row = tuple.size();
   const bool is_object = text && for_each_member(*text, call.arena(), [&](std::string_view name, JsonCursor& json) {
                            const JsonToken token = json.value();
+                           if (token.kind() == JsonKind::null) return json.finish(token);
                            std::optional<std::string_view> value;
-                           for (std::size_t i = 1; i < call.count() && token.kind() != JsonKind::null; ++i) {
+                           for (std::size_t i = 1; i < call.count(); ++i) {
                              if (call.at(i).is_null() || call.at(i).as<std::string_view>() != name) continue;
                              if (!value) value = json_as_text(call.arena(), json, token);
                              tuple.field(i - 1).truncate(row);

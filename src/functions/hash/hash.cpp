@@ -35,9 +35,10 @@ auto hash_flat(T value, const Type& type, typename Hasher::Hash hash) {
     return Hasher::of(std::bit_cast<std::conditional_t<sizeof(T) == 4, int32_t, int64_t>>(normal), hash);
   } else if constexpr (std::is_same_v<T, Interval>) {
     return Hasher::of(value.months, Hasher::of(value.micros, hash));  // Spark leaves the days out
+  } else if constexpr (std::is_same_v<T, TextView>) {
+    return Hasher::of(value.view(), hash);
   } else if constexpr (std::is_same_v<T, Int128>) {
-    constexpr int digits_in_long = 18;
-    if (type.precision() <= digits_in_long) return Hasher::of(static_cast<int64_t>(value), hash);
+    // Spark hashes a DECIMAL of up to 18 digits as a BIGINT, which is also how it is stored.
     // Java's BigInteger has the fewest big-endian bytes that keep the sign.
     std::array<char, sizeof value> bytes{};
     std::size_t first = bytes.size();

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "expr/let.h"
+#include "expr/program.h"
 #include "functions/lambda/lambda.h"
 #include "vector/copy.h"
 #include "vector/gather.h"
@@ -75,8 +76,7 @@ Vector run_steps(const Steps& steps, const Vector& start, std::span<const Index>
     EvalContext eval{call.context(), memory.arena(), accumulators.size, &accumulators, &steps.capture};
     steps.capture.step({slots, static_cast<std::size_t>(eval.size)});
     const Vector next = evaluate(*step.arguments.front(), eval, sound);
-    for (Index i = 0; eval.failures != nullptr && i < eval.size; ++i) {
-      if (eval.failures[i] == nullptr) continue;
+    for (const Index i : failed_rows(eval)) {
       const Failure* failure =
           with_variables(arena, *eval.failures[i], over_elements, steps.elements.eval_context(), slots[i], position);
       call.eval_context().record(order[i], with_variables(arena, *failure, step, eval, i, {}));

@@ -119,6 +119,7 @@ NodePtr bind_size(Binding& binding, bool null_is_minus_one) {
     const auto length = [starts = call[0].starts(), ends = call[0].ends](Index row) { return ends[row] - starts[row]; };
     Index* lengths = tabulate(call.arena().allocate<Index>(call.size()), call.size(), length);
     if (const Mask valid = call[0].valid; null_is_minus_one && valid != nullptr) {
+      // For a NULL the second term is -1, which has every bit set.
       tabulate(lengths, call.size(), [=](Index row) { return lengths[row] | (valid[row] - 1); });
     }
     return flat_vector(lengths, call.size());

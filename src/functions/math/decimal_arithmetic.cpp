@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <type_traits>
 #include "expr/dense.h"
 #include "expr/scalar.h"
 #include "functions/math/arithmetic.h"
@@ -39,29 +40,48 @@ Type type_for(Room room) {
   return Type::decimal(std::min(room.whole + room.scale, max_decimal_precision), scale);
 }
 
-/// A sum or a product whose type holds every result. It is unsigned since the slots under NULLs may hold anything.
-template <class Word, class Signed>
-Overload exact_kernel(Operator operation, int left_places, int right_places) {
-  if (operation == Operator::multiply) {
-    return dense([](Int128 left, Int128 right) {
-      return Int128{static_cast<Signed>(static_cast<Word>(left) * static_cast<Word>(right))};
-    });
+// Sums and products are unsigned so that they may wrap, since the slots under NULLs hold anything.
+template <class Digits>
+using Wrapping = std::conditional_t<std::is_same_v<Digits, Int128>, UInt128, std::uint64_t>;
+
+template <class Digits, bool subtracts>
+constexpr auto sum_of = [](Digits left, Digits right) {
+  const auto term = static_cast<Wrapping<Digits>>(right);
+  return static_cast<Digits>(static_cast<Wrapping<Digits>>(left) + (subtracts ? -term : term));
+};
+
+template <class Result, class Left, class Right>
+constexpr auto product_of = [](Left left, Right right) {
+  if constexpr (sizeof(Left) + sizeof(Right) == sizeof(Result)) {
+    // This product always fits, and takes one instruction.
+    return Result{left} * right;
+  } else {
+    return static_cast<Result>(static_cast<Wrapping<Result>>(left) * static_cast<Wrapping<Result>>(right));
   }
-  const auto left_factor = static_cast<Word>(powers_of_ten[left_places]);
-  const auto right_factor = static_cast<Word>(powers_of_ten[right_places] * (operation == Operator::add ? 1 : -1));
-  return dense([=](Int128 left, Int128 right) {
-    return Int128{static_cast<Signed>(static_cast<Word>(left) * left_factor + static_cast<Word>(right) * right_factor)};
+};
+
+/// A sum or a difference of two values of a type that holds every result.
+Overload exact_sum(Operator operation, const Type& type) {
+  return with_digits_type(type, [operation]<class Digits>(Digits) {
+    return operation == Operator::add ? dense(sum_of<Digits, false>) : dense(sum_of<Digits, true>);
   });
+}
+
+/// A product whose type holds every result.
+Overload exact_product(const Type& left, const Type& right, const Type& type) {
+  using std::int64_t;
+  if (storage_of(type) == Storage::int64) return dense(product_of<int64_t, int64_t, int64_t>);
+  if (storage_of(left) == Storage::int128) return dense(product_of<Int128, Int128, int64_t>);
+  return with_digits_type(right, []<class Right>(Right) { return dense(product_of<Int128, int64_t, Right>); });
 }
 
 /// A quotient whose dividend, with `places` more digits, and divisor fit in 64 bits. Its type holds every result.
 Overload short_division(int places) {
-  return scalar([factor = static_cast<std::int64_t>(powers_of_ten[places])](Call& call, Int128 left, Int128 right) {
-    if (right != 0)
-      return Int128{rounded_quotient(static_cast<std::int64_t>(left) * factor, static_cast<std::int64_t>(right),
-                                     Rounding::half_up)};
+  const auto factor = static_cast<std::int64_t>(powers_of_ten[places]);
+  return scalar([factor](Call& call, std::int64_t left, std::int64_t right) {
+    if (right != 0) return rounded_quotient(left * factor, right, Rounding::half_up);
     fail_zero_divisor(call, Operator::divide);
-    return Int128{0};
+    return std::int64_t{0};
   });
 }
 
@@ -85,20 +105,56 @@ std::optional<Int128> compute(Call& call, Operator operation, Decimal left, Deci
                    type.scale());
 }
 
+/// Fails the row unless its result, which needs no rounding, has at most 38 digits.
+auto overflow_check(Operator operation) {
+  return [operation](Call& call, Int128 left, Int128 right) {
+    compute(call, operation, {left, call.type(0).scale()}, {right, call.type(1).scale()}, call.type());
+  };
+}
+
+/// Whether the number is other than its low 64 bits.
+bool is_wide(Int128 digits) { return digits != static_cast<std::int64_t>(digits); }
+
+/// A sum or a product that may overflow but needs no rounding. A product of two numbers of 64 bits cannot.
+Overload checked_kernel(Operator operation, const Type& right) {
+  const auto report = overflow_check(operation);
+  if (operation == Operator::multiply) {
+    return with_digits_type(right, [report]<class Right>(Right) {
+      return dense(
+          product_of<Int128, Int128, Right>, [](Int128 one, Right other) { return is_wide(one) || is_wide(other); },
+          report);
+    });
+  }
+  const auto checked = [report](auto sum) {
+    return dense(
+        sum, [sum](Int128 one, Int128 other) { return !fits_precision(sum(one, other), max_decimal_precision); },
+        report);
+  };
+  return operation == Operator::add ? checked(sum_of<Int128, false>) : checked(sum_of<Int128, true>);
+}
+
 }  // namespace
 
 NodePtr bind_decimal_arithmetic(Binding& binding, Operator operation) {
-  const int left_scale = binding.type(0).scale();
-  const int right_scale = binding.type(1).scale();
-  const Room room = room_for(operation, binding.type(0), binding.type(1));
+  const Type left = binding.type(0);
+  const Type right = binding.type(1);
+  const int left_scale = left.scale();
+  const int right_scale = right.scale();
+  const Room room = room_for(operation, left, right);
   const Type type = type_for(room);
-  if (operation <= Operator::multiply && room.whole + room.scale <= max_decimal_precision) {
-    const auto kernel =
-        type.precision() <= 18 ? exact_kernel<std::uint64_t, std::int64_t> : exact_kernel<UInt128, Int128>;
-    return apply(binding, kernel(operation, room.scale - left_scale, room.scale - right_scale), type);
+  const bool adds = operation == Operator::add || operation == Operator::subtract;
+  const bool always_fits = room.whole + room.scale <= max_decimal_precision;
+  if (adds && always_fits) {
+    cast_both(binding, type);
+    return apply_to_bits(binding, exact_sum(operation, type), type);
   }
-  if (operation == Operator::divide && type.precision() <= 18 && binding.type(1).precision() <= 18) {
-    return apply(binding, short_division(type.scale() - left_scale + right_scale), type);
+  if (operation == Operator::multiply && always_fits)
+    return apply_to_bits(binding, exact_product(left, right, type), type);
+  if (type.scale() == room.scale && (operation == Operator::multiply || (adds && left_scale == right_scale))) {
+    return apply_to_bits(binding, checked_kernel(operation, right), type);
+  }
+  if (operation == Operator::divide && storage_of(type) == Storage::int64 && storage_of(right) == Storage::int64) {
+    return apply_to_bits(binding, short_division(type.scale() - left_scale + right_scale), type);
   }
   const auto body = [=](Call& call, Int128 left, Int128 right) {
     return compute(call, operation, {left, left_scale}, {right, right_scale}, type);

@@ -11,6 +11,7 @@
 namespace iskra::inline functions {
 namespace {
 
+/// The low bits of the result, as Java gives them. Only unsigned numbers may wrap in C++.
 template <class Operation, class T>
 T wrapping(T left, T right) {
   using Unsigned = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;

@@ -110,6 +110,7 @@ std::optional<std::int64_t> width_bucket(double value, double first, double last
   if (first < last ? value < first : value > first) return 0;
   if (first < last ? value >= last : value <= last) return buckets + 1;
   const auto before = saturate<std::int64_t>(static_cast<double>(buckets) * (value - first) / (last - first));
+  // The sum is unsigned so that it wraps, as it does in Java.
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(before) + 1);
 }
 

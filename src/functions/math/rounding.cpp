@@ -5,6 +5,7 @@
 #include "expr/dense.h"
 #include "expr/scalar.h"
 #include "functions/cast/caster.h"
+#include "functions/math/arithmetic.h"
 #include "types/decimal.h"
 
 namespace iskra::inline functions {
@@ -62,12 +63,10 @@ NodePtr round_decimal(Binding& binding, int places, Rounding rounding) {
   const Type type = Type::decimal(
       std::min(places < 0 ? std::max(whole, 1 - places) : whole + kept, max_decimal_precision), std::max(kept, 0));
   if (kept == scale) return retype(binding[0], type);
-  if (kept >= 0 && binding.type(0).precision() <= 18) {
+  if (kept >= 0 && binding.type(0).precision() <= max_short_precision) {
     const auto unit = static_cast<std::int64_t>(powers_of_ten[scale - kept]);
-    return apply(binding, scalar([=](Int128 digits) {
-                   return Int128{rounded_quotient(static_cast<std::int64_t>(digits), unit, rounding)};
-                 }),
-                 type);
+    return apply_to_bits(binding, scalar([=](std::int64_t digits) { return rounded_quotient(digits, unit, rounding); }),
+                         type);
   }
   return apply(binding, scalar([=](Call& call, Int128 digits) -> std::optional<Int128> {
                  const Int128 multiples = rescale({digits, scale}, max_decimal_precision, kept, rounding).value_or(0);

@@ -69,10 +69,14 @@ NodePtr bind_negation(Binding& binding, bool absolute) {
     case Kind::float64:
       return apply(binding, dense([absolute](double value) { return absolute ? std::abs(value) : -value; }));
     case Kind::decimal:
-      return apply(binding, dense([absolute](Int128 digits) {
-                     return absolute && digits >= 0 ? digits : static_cast<Int128>(-static_cast<UInt128>(digits));
-                   }),
-                   type);
+      return with_digits_type(type, [&]<class Digits>(Digits) {
+        // The negation is unsigned so that it may wrap, since the slots under NULLs hold anything.
+        return apply_to_bits(binding, dense([absolute](Digits digits) {
+                               return absolute && digits >= 0 ? digits
+                                                              : static_cast<Digits>(-static_cast<UInt128>(digits));
+                             }),
+                             type);
+      });
     default:
       return apply(binding, integer_negation(absolute, kind, overflow_condition(binding, "ARITHMETIC_OVERFLOW")));
   }

@@ -3,6 +3,7 @@
 #include "base/simd.h"
 #include "expr/function.h"
 #include "types/coercion.h"
+#include "types/decimal.h"
 #include "vector/compare.h"
 #include "vector/gather.h"
 
@@ -18,7 +19,7 @@ struct Test {
 };
 
 template <Relation relation, class T>
-bool holds(T left, T right) {
+bool holds(const T& left, const T& right) {
   if constexpr (relation == Relation::equal) return equal_values(left, right);
   if constexpr (relation == Relation::less) return less_value(left, right);
   if constexpr (relation == Relation::greater) return less_value(right, left);
@@ -48,40 +49,48 @@ Mask compare_numbers(Arena& arena, const Vector& left, const Vector& right, std:
   }
 }
 
-/// Whether the bytes at `other` start with the text. Short texts take no call, and no branch on their content.
-bool same_bytes(std::string_view text, const char* other) {
-  const std::size_t size = text.size();
-  if (size < 4 || size > 16) return text == std::string_view(other, size);
-  const auto difference = [=](std::size_t at) {
-    std::uint32_t words[2];
-    std::memcpy(&words[0], text.data() + at, 4);
-    std::memcpy(&words[1], other + at, 4);
-    return words[0] ^ words[1];
-  };
-  const std::size_t step = size / 8 * 4;
-  return (difference(0) | difference(step) | difference(size - 4 - step) | difference(size - 4)) == 0;
-}
-
-/// Most texts differ in length, so only the others are read.
-Mask equal_texts(Arena& arena, const Vector& left, const Vector& right, std::uint8_t negated, Mask rows) {
+/// The slots alone decide most rows, in one pass. Only the others are compared in full.
+template <Relation relation>
+Mask compare_texts(Arena& arena, const Vector& left, const Vector& right, std::uint8_t negated, Mask rows) {
   const Index size = left.size;
-  const auto* lefts = left.values<std::string_view>();
-  const auto* rights = right.values<std::string_view>();
-  const Index left_step = left.constant ? 0 : ~0;
-  const Index right_step = right.constant ? 0 : ~0;
-  auto* same = arena.allocate<std::uint8_t>(size);
-  if (right.constant && !left.constant) {
-    tabulate(same, size, [=, wanted = rights->size()](Index row) { return lefts[row].size() == wanted; });
+  const TextView* lefts = expand(arena, left).values<TextView>();
+  const TextView* rights = right.values<TextView>();
+  auto* out = arena.allocate<std::uint8_t>(size);
+  if (relation == Relation::equal && right.constant && rights->is_inline()) {
+    return tabulate(out, size, [=, head = rights->head(), tail = rights->tail()](Index row) {
+      return (((lefts[row].head() ^ head) | (lefts[row].tail() ^ tail)) == 0) ^ negated;
+    });
+  }
+  auto* open = arena.allocate<std::uint8_t>(size);
+  const auto decide = [=](auto right_at) {
+    vectorized(size, [=] {
+      ISKRA_INDEPENDENT
+      for (Index row = 0; row < size; ++row) {
+        const TextView one = lefts[row];
+        const TextView other = right_at(row);
+        if constexpr (relation == Relation::equal) {
+          const bool same_head = one.head() == other.head();
+          out[row] = (same_head & (one.tail() == other.tail())) ^ negated;
+          open[row] = same_head & !one.is_inline();
+        } else {
+          out[row] = holds<relation>(one.first_four(), other.first_four()) ^ negated;
+          open[row] = one.first_four() == other.first_four();
+        }
+      }
+    });
+  };
+  if (right.constant) {
+    decide([bound = *rights](Index) { return bound; });
   } else {
-    tabulate(same, size, [=](Index row) { return lefts[row & left_step].size() == rights[row & right_step].size(); });
+    decide([rights](Index row) { return rights[row]; });
   }
-  for (const Index row : rows_in(arena, both(arena, same, rows, size), size)) {
-    same[row] = same_bytes(lefts[row & left_step], rights[row & right_step].data()) ? 1 : 0;
-  }
-  return negated != 0 ? without(arena, nullptr, same, size) : same;
+  const std::span<const Index> undecided = rows_in(arena, both(arena, open, rows, size), size);
+  checked_loop(0, undecided.size(), [&](std::size_t i) {
+    const Index row = undecided[i];
+    out[row] = holds<relation>(lefts[row], rights[right.slot(row)]) ^ negated;
+  });
+  return out;
 }
-
-bool is_number(Storage storage) { return storage < Storage::text; }
 
 template <Relation relation>
 Mask compare_by(Arena& arena, const Vector& left, const Vector& right, std::uint8_t negated, Mask rows) {
@@ -94,16 +103,14 @@ Mask compare_by(Arena& arena, const Vector& left, const Vector& right, std::uint
       }
     });
   }
-  if (relation == Relation::equal && left.storage == Storage::text && left.size > 1)
-    return equal_texts(arena, left, right, negated, rows);
+  if (left.storage == Storage::text && left.size > 1) return compare_texts<relation>(arena, left, right, negated, rows);
   auto* out = arena.allocate_zeroed<std::uint8_t>(left.size);
   for (Index row = 0; row < left.size; ++row) {
     if (!is_set(rows, row)) continue;
     if (row % 64 == 63) check_interrupt();
     const Cell a = cell(left, row);
     const Cell b = cell(right, row);
-    const bool result = left.storage == Storage::text
-                            ? holds<relation>(a.as<std::string_view>(), b.as<std::string_view>())
+    const bool result = left.storage == Storage::text ? holds<relation>(a.as<TextView>(), b.as<TextView>())
                         : relation == Relation::equal ? equal(a, b)
                                                       : holds<relation>(compare(a, b), 0);
     out[row] = static_cast<std::uint8_t>(result) ^ negated;
@@ -129,6 +136,22 @@ Vector null_safe_equal(Call& call) {
   return flat_vector(either(arena, same, without(arena, nullptr, either(arena, left, right, size), size), size), size);
 }
 
+bool is_short_text(const Node& node) {
+  return node.is_constant() && storage_of(node.type) == Storage::text && node.constant().as<TextView>().is_inline();
+}
+
+/// Whether a side is a constant that the other's DECIMAL type holds exactly, so that the other needs no cast.
+bool fits_other_side(const Binding& binding, std::size_t side, const Type& common) {
+  const Type& other = binding.type(1 - side);
+  if (!common.is(Kind::decimal) || !other.is(Kind::decimal) || common.scale() != other.scale()) return false;
+  const Node& node = *binding[side];
+  if (!node.is_constant() || node.is_null()) return false;
+  if (node.type.is(Kind::int32)) return rescale({node.constant().as<std::int32_t>(), 0}, other).has_value();
+  if (!node.type.is(Kind::int64) && !node.type.is(Kind::decimal)) return false;
+  return node.type.scale() <= other.scale() &&
+         rescale({node.constant().as<Int128>(), node.type.scale()}, other).has_value();
+}
+
 void unify_sides(Binding& binding, bool is_equality) {
   const Type left = binding.type(0);
   const Type right = binding.type(1);
@@ -143,12 +166,17 @@ void unify_sides(Binding& binding, bool is_equality) {
     binding.refuse("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
                    fmt::format("{} cannot be compared with {}.", left.to_sql(), right.to_sql()));
   }
+  if (fits_other_side(binding, 1, *common)) {
+    common = left;
+  } else if (fits_other_side(binding, 0, *common)) {
+    common = right;
+  }
   binding.expect_orderable(*common);
   binding.cast_argument(0, *common);
   binding.cast_argument(1, *common);
   binding.traits.takes_constants = true;
   binding.traits.infallible = true;
-  binding.traits.cheap = is_number(storage_of(*common));
+  binding.traits.cheap = is_number(storage_of(*common)) || (is_equality && is_short_text(*binding[1]));
 }
 
 Function::Bind bind_comparison(Test test) {

@@ -70,7 +70,6 @@ Vector find_in_turn(Call& call) {
 }
 
 NodePtr bind_in(Binding& binding) {
-  constexpr std::size_t few = 12;
   const auto has_first_shape = [&](const Bound& bound) {
     return bound.node && bound.node->type.same_shape(binding.type(0));
   };
@@ -79,8 +78,11 @@ NodePtr bind_in(Binding& binding) {
   const std::span<const NodePtr> candidates = std::span(all).subspan(1);
   const std::string display = binding.displayed_arguments(1);
   binding.display = fmt::format("({} IN ({}))", binding.arguments[0].display, display);
-  const bool compares_slowly = storage_of(binding.type(0)) >= Storage::text;
-  if (candidates.size() > (compares_slowly ? 2 : few) && std::ranges::all_of(candidates, &Node::is_constant)) {
+  const Storage storage = storage_of(binding.type(0));
+  const bool compares_slowly = !is_number(storage);
+  // Up to this many candidates, a pass for each is quicker than hashing the values.
+  const std::size_t few = is_number(storage) ? 12 : storage == Storage::text ? 4 : 2;
+  if (candidates.size() > few && std::ranges::all_of(candidates, &Node::is_constant)) {
     binding.traits.infallible = true;
     while (binding.count() > 1) binding.consume(binding.count() - 1);
     return binding.make(

@@ -41,25 +41,25 @@ void for_each_part(Call& call, string_view text, string_view pattern, const Rege
 Vector split_at_byte(Call& call, char delimiter) {
   Arena& arena = call.arena();
   const Mask live = call.live();
-  const auto* texts = expand(arena, call[0]).values<string_view>();
+  const auto* texts = expand(arena, call[0]).values<TextView>();
   const Segments rows = make_segments(arena, call.size(), [=](Index row) {
     return is_set(live, row) ? static_cast<std::int64_t>(texts[row].size()) + 1 : 0;
   });
-  char* bytes = arena.allocate_text(rows.total());
+  char* bytes = arena.allocate_text(rows.total() + TextView::longest_inline);
   for (Index row = 0; row < call.size(); ++row) {
-    if (is_set(live, row)) *copy_text(texts[row], bytes + rows.offsets[row]) = delimiter;
+    if (is_set(live, row)) *texts[row].copy_padded(bytes + rows.offsets[row]) = delimiter;
   }
   const Mask is_cut = tabulate(arena.allocate_padded<std::uint8_t>(rows.total()), rows.total(),
                                [=](Index at) { return bytes[at] == delimiter; });
   const Bits cuts(arena, is_cut, rows.total());
   const Index* ends = cuts.positions(arena).data();
-  auto* parts = arena.allocate<string_view>(cuts.count());
+  auto* parts = arena.allocate<TextView>(cuts.count());
   checked_loop(0, cuts.count(), [=, start = 0](Index part) mutable {
-    parts[part] = {bytes + start, static_cast<std::size_t>(ends[part] - start)};
+    parts[part] = TextView::of_padded({bytes + start, bytes + ends[part]});
     start = ends[part] + 1;
   });
   if (!is_ascii({bytes, static_cast<std::size_t>(rows.total())})) {
-    for (string_view& part : std::span(parts, cuts.count())) part = valid_text(arena, part);
+    for (TextView& part : std::span(parts, cuts.count())) part = TextView(valid_text(arena, part.view()));
   }
   return packed_list(arena, cuts.ranks(arena, rows.offsets, call.size() + 1), call.size(),
                      flat_vector(parts, cuts.count()));

@@ -7,7 +7,7 @@
 #include "expr/scalar.h"
 #include "functions/string/text.h"
 #include "vector/gather.h"
-#include "vector/text_run.h"
+#include "vector/texts.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -53,46 +53,45 @@ std::string_view map_text(Arena& arena, std::string_view text) {
   return out.finish();
 }
 
-/// Makes a copy of the live rows' texts that lies in one piece, and gives that piece.
-std::span<char> copy_rows(Call& call, const Vector& vector, std::string_view* copies) {
-  const auto* texts = vector.values<std::string_view>();
-  if (const std::optional<TextRun> run = find_text_run(vector)) {
-    char* bytes = call.arena().allocate_text(run->bytes.size());
-    run->bytes.copy(bytes, run->bytes.size());
-    tabulate(copies, vector.size, [=, first = run->bytes.data()](Index row) {
-      return std::string_view(bytes + (texts[row].data() - first), texts[row].size());
-    });
-    return {bytes, run->bytes.size()};
-  }
-  const Mask live = call.live();
-  const auto text_in = [=](Index row) { return is_set(live, row) ? texts[row] : std::string_view(); };
-  std::size_t total = 0;
-  for (Index row = 0; row < vector.size; ++row) total += text_in(row).size();
-  char* bytes = call.arena().allocate_text(total);
-  char* next = bytes;
-  for (Index row = 0; row < vector.size; ++row) {
-    copies[row] = {next, text_in(row).size()};
-    next = copy_text(text_in(row), next);
-  }
-  return {bytes, total};
+/// `map_ascii` of eight bytes at once. Adding to a byte's low seven bits sets its high bit where they reach a bound.
+template <Case target>
+std::uint64_t map_word(std::uint64_t bytes) {
+  constexpr std::uint64_t each = 0x0101010101010101;
+  constexpr std::uint64_t first = target == Case::lower ? 'A' : 'a';
+  const std::uint64_t low = bytes & (0x7F * each);
+  const std::uint64_t letters = (low + (0x80 - first) * each) & ~(low + (0x80 - first - 26) * each) & ~bytes;
+  return bytes ^ (letters & (0x80 * each)) >> 2;
 }
 
-/// Maps all the texts as ASCII in one loop. Those that are not are then done again.
+/// Maps all the texts as ASCII, in a loop over the long ones' bytes and one over the slots. Those that are not ASCII
+/// are then done again.
 template <Case target>
 Vector map_rows(Call& call) {
   const Index size = call.size();
-  auto* out = call.arena().allocate<std::string_view>(size);
-  const std::span<char> bytes = copy_rows(call, expand(call.arena(), call[0]), out);
-  const bool all_ascii = vectorized(size, [bytes] {
+  const Mask live = call.live();
+  const auto* texts = expand(call.arena(), call[0]).values<TextView>();
+  const std::size_t long_bytes = long_text_bytes(texts, size, live);
+  const std::span<char> bytes(call.arena().allocate_text(long_bytes), long_bytes);
+  auto* out = call.arena().allocate<TextView>(size);
+  copy_texts(texts, size, live, out, bytes);
+  const bool all_ascii = vectorized(size, [=] {
     unsigned char seen = 0;
     for (char& c : bytes) {
       seen |= static_cast<unsigned char>(c);
       c = map_ascii<target>(c);
     }
-    return seen < 0x80;
+    std::uint64_t seen_in_slots = seen;
+    for (TextView& text : std::span(out, size)) {
+      const std::uint64_t prefix = text.head() ^ text.size();
+      const std::uint64_t rest = text.tail() & ~text.long_mask();
+      seen_in_slots |= prefix | rest;
+      text = {map_word<target>(prefix) | text.size(), map_word<target>(rest) | (text.tail() ^ rest)};
+    }
+    return (seen_in_slots & high_bits) == 0;
   });
-  for (Index row = 0; !all_ascii && row < size; ++row) {
-    if (is_set(call.live(), row) && !is_ascii(out[row])) out[row] = map_text<target>(call.arena(), out[row]);
+  if (all_ascii) return flat_vector(out, size);
+  for (TextView& text : std::span(out, size)) {
+    if (!is_ascii(text.view())) text = TextView(map_text<target>(call.arena(), text.view()));
   }
   return flat_vector(out, size);
 }

@@ -48,7 +48,7 @@ Vector choose(Call& call) {
     if (!is_set(asking, call.row) || (number[call.row] >= 1 && number[call.row] <= choices)) continue;
     call.fail("INVALID_ARRAY_INDEX", "There is no input {} among {}.", number[call.row], choices);
   }
-  auto* texts = arena.allocate_zeroed<string_view>(size);
+  auto* texts = arena.allocate_zeroed<TextView>(size);
   std::uint8_t* valid = filled_mask(arena, size, false);
   for (std::int32_t choice = 1; choice <= choices; ++choice) {
     const Mask rows = tabulate(arena.allocate<std::uint8_t>(size), size,
@@ -56,7 +56,7 @@ Vector choose(Call& call) {
     if (!any(rows, size)) continue;
     const Vector chosen = call.evaluate(choice, rows);
     for (const Index row : rows_in(arena, rows, size)) {
-      texts[row] = cell(chosen, row).as<string_view>();
+      texts[row] = cell(chosen, row).as<TextView>();
       valid[row] = cell(chosen, row).is_null() ? 0 : 1;
     }
   }

@@ -2,6 +2,7 @@
 #include "base/names.h"
 #include "base/pattern_size.h"
 #include "expr/scalar.h"
+#include "functions/string/affix.h"
 #include "functions/string/prepared.h"
 #include "functions/string/text.h"
 
@@ -46,6 +47,18 @@ class LikePattern {
   }
 
   [[nodiscard]] bool is_valid() const { return is_valid_; }
+
+  /// The quicker test for a pattern that is one text with `%` before it, after it or both.
+  [[nodiscard]] std::optional<Overload> as_affix_test() const {
+    const auto is_text = [](const Stretch& stretch) { return stretch.size() == 1; };
+    if (!is_valid_ || !std::ranges::all_of(stretches_, is_text)) return std::nullopt;
+    const std::string& first = stretches_.front().front();
+    const std::string& last = stretches_.back().front();
+    if (stretches_.size() == 2 && last.empty()) return affix_test(Affix::prefix, first);
+    if (stretches_.size() == 2 && first.empty()) return affix_test(Affix::suffix, last);
+    if (stretches_.size() == 3 && first.empty() && last.empty()) return affix_test(Affix::infix, stretches_[1].front());
+    return std::nullopt;
+  }
 
  private:
   /// What lies between two `%`: texts with a `_` between each two.
@@ -103,6 +116,9 @@ class PatternArgument {
   }
 
   [[nodiscard]] bool is_valid_constant() const { return constant_ && constant_->is_valid(); }
+  [[nodiscard]] std::optional<Overload> as_affix_test() const {
+    return constant_ ? constant_->as_affix_test() : std::nullopt;
+  }
 
  private:
   std::string escape_;
@@ -121,6 +137,7 @@ std::string take_escape(Binding& binding) {
 
 NodePtr apply_like(Binding& binding, std::string escape) {
   const PatternArgument argument(binding, 1, std::move(escape));
+  if (auto test = argument.as_affix_test()) return apply(binding, *std::move(test));
   binding.traits.infallible = argument.is_valid_constant();
   return apply(binding, scalar([argument](Call& call, string_view text, string_view pattern) {
                  return argument.matches(call, text, pattern);

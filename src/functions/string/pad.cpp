@@ -68,15 +68,22 @@ string_view trim_spaces(string_view text, Ends ends) {
 
 string_view trim_characters(string_view text, string_view characters, Ends ends) {
   InterruptPoller poller;
-  for (; ends.leading && !text.empty(); poller.step(characters.size())) {
-    const string_view first = text.substr(0, character_size(text.front()));
-    if (characters.find(first) == string_view::npos) break;
-    text.remove_prefix(first.size());
+  const auto is_trimmed = [&](string_view character) {
+    poller.step(characters.size());
+    return characters.find(character) != string_view::npos;
+  };
+  if (ends.leading) {
+    while (!text.empty()) {
+      const string_view first = text.substr(0, character_size(text.front()));
+      if (!is_trimmed(first)) break;
+      text.remove_prefix(first.size());
+    }
   }
-  for (; ends.trailing && !text.empty(); poller.step(characters.size())) {
+  if (!ends.trailing) return text;
+  while (!text.empty()) {
     std::size_t last = text.size() - 1;
     while (last > 0 && text.size() - last < 4 && (static_cast<unsigned char>(text[last]) & 0xC0) == 0x80) --last;
-    if (characters.find(text.substr(last)) == string_view::npos) break;
+    if (!is_trimmed(text.substr(last))) break;
     text = text.substr(0, last);
   }
   return text;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "expr/scalar.h"
+#include "functions/string/affix.h"
 #include "functions/string/text.h"
 
 namespace iskra::inline functions {
@@ -14,10 +15,14 @@ using std::int32_t;
 using std::string_view;
 
 template <class Test>
-void add_test(Function& function, Test test) {
-  function.parameters("left, right")
-      .overload(scalar([test](string_view text, string_view part) { return test(text, part); }))
-      .overload(scalar([test](Bytes text, Bytes part) { return test(text.bytes, part.bytes); }));
+void add_test(Function& function, Affix affix, Test test) {
+  const std::array overloads = {scalar([test](string_view text, string_view part) { return test(text, part); }),
+                                scalar([test](Bytes text, Bytes part) { return test(text.bytes, part.bytes); })};
+  function.parameters("left, right").bind([affix, overloads](Binding& binding) {
+    const bool are_strings = binding.type(0).is(Kind::string) && binding.type(1).is(Kind::string);
+    const auto part = are_strings ? binding.constant<string_view>(1) : std::nullopt;
+    return part ? apply(binding, affix_test(affix, std::string(*part))) : apply_best(binding, overloads);
+  });
 }
 
 /// Counts from 1, and is 0 where there is none. Spark finds the empty text at 1, wherever it starts looking.
@@ -122,13 +127,13 @@ bool passes_luhn(string_view digits) {
 
 void define_text_search(FunctionRegistry& registry) {
   add_test(registry.define("contains", "Whether `right` occurs in `left`.").example("contains('lambda', 'mb')", "true"),
-           [](string_view text, string_view part) { return find_text(text, part) != string_view::npos; });
+           Affix::infix, [](string_view text, string_view part) { return find_text(text, part) != string_view::npos; });
   add_test(registry.define("startswith", "Whether `left` starts with `right`.")
                .example("startswith('lambda', 'la')", "true"),
-           [](string_view text, string_view part) { return text.starts_with(part); });
+           Affix::prefix, [](string_view text, string_view part) { return text.starts_with(part); });
   add_test(
       registry.define("endswith", "Whether `left` ends with `right`.").example("endswith('lambda', 'la')", "false"),
-      [](string_view text, string_view part) { return text.ends_with(part); });
+      Affix::suffix, [](string_view text, string_view part) { return text.ends_with(part); });
 
   registry.define("instr", "The position of the first `substr` in `str`, counted from 1; 0 if there is none.")
       .parameters("str, substr")

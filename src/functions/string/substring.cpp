@@ -1,9 +1,10 @@
 // Lengths, and parts of a text by position.
 #include <limits>
 
+#include "base/simd.h"
 #include "expr/scalar.h"
 #include "functions/string/text.h"
-#include "vector/text_run.h"
+#include "vector/texts.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -57,9 +58,11 @@ Overload byte_count(int32_t factor) {
 
 Overload character_counts() {
   Overload overload = scalar([](string_view text) { return static_cast<int32_t>(character_count(text)); });
-  overload.kernel = [by_row = overload.kernel, sizes = byte_count<string_view>(1).kernel](Call& call) {
-    const std::optional<TextRun> run = call[0].constant ? std::nullopt : find_text_run(call[0]);
-    return run && is_ascii(run->bytes) ? sizes(call) : by_row(call);
+  overload.kernel = [by_row = overload.kernel](Call& call) {
+    const auto* texts = call[0].values<TextView>();
+    if (call[0].constant || call.size() == 1 || !is_surely_ascii(texts, call.size())) return by_row(call);
+    auto* sizes = call.arena().allocate<int32_t>(call.size());
+    return flat_vector(tabulate(sizes, call.size(), [texts](Index row) { return texts[row].size(); }), call.size());
   };
   return overload;
 }

@@ -14,8 +14,10 @@
 #include "base/simd.h"
 #include "base/utf8.h"
 #include "vector/arrow/layout.h"
+#include "vector/digits.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
+#include "vector/texts.h"
 #include "vector/variant_cells.h"
 
 namespace iskra::inline vector {
@@ -125,10 +127,12 @@ Index* offsets_for(Arena& arena, const Vector& vector, Length length) {
 
 /// Gives the bytes of all the texts.
 std::string_view fill_texts(Arena& arena, const Vector& vector, ArrayParts& parts) {
-  const auto* texts = vector.values<std::string_view>();
+  const auto* texts = vector.values<TextView>();
   const Index* offsets = offsets_for(arena, vector, [texts](Index row) { return texts[row].size(); });
-  char* bytes = arena.allocate<char>(offsets[vector.size]);
-  for (Index row = 0; row < vector.size; ++row) texts[row].copy(bytes + offsets[row], offsets[row + 1] - offsets[row]);
+  char* bytes = arena.allocate_padded<char>(offsets[vector.size]);
+  for (Index row = 0; row < vector.size; ++row) {
+    if (!vector.is_null(row)) texts[row].copy_padded(bytes + offsets[row]);
+  }
   parts.buffers[1] = offsets;
   parts.buffers[2] = bytes;
   return {bytes, static_cast<std::size_t>(offsets[vector.size])};
@@ -137,11 +141,12 @@ std::string_view fill_texts(Arena& arena, const Vector& vector, ArrayParts& part
 /// A STRING may hold any bytes, but Arrow's must be UTF-8. As when Spark shows one, U+FFFD stands for the others.
 void fill_strings(Arena& arena, const Vector& vector, ArrayParts& parts) {
   if (is_ascii(fill_texts(arena, vector, parts))) return;
-  const std::span texts(vector.values<std::string_view>(), vector.size);
-  if (std::ranges::all_of(texts, is_valid_utf8)) return;
+  const std::span texts(vector.values<TextView>(), vector.size);
+  if (std::ranges::all_of(texts, [](const TextView& text) { return is_valid_utf8(text.view()); })) return;
   auto* repaired = arena.allocate<std::string_view>(vector.size);
-  std::ranges::transform(texts, repaired, [&](std::string_view text) { return arena.keep(make_valid_utf8(text)); });
-  fill_texts(arena, flat_vector(repaired, vector.size, vector.valid), parts);
+  std::ranges::transform(texts, repaired,
+                         [&](const TextView& text) { return arena.keep(make_valid_utf8(text.view())); });
+  fill_texts(arena, text_vector(repaired, vector.size, vector.valid), parts);
 }
 
 const void* intervals_in_nanoseconds(Arena& arena, const Vector& vector) {
@@ -173,6 +178,9 @@ Vector tightened(Arena& arena, const Vector& list) {
 const void* flat_values(Memory& memory, const Vector& vector, const Type& type) {
   if (type.is(Kind::boolean)) return pack_bits(memory.arena, vector.values<bool>(), vector.size);
   if (type.is(Kind::interval)) return intervals_in_nanoseconds(memory.arena, vector);
+  if (type.is(Kind::decimal) && vector.storage == Storage::int64) {
+    return with_digits_in(memory.arena, vector, Storage::int128).data;
+  }
   if (memory.source && vector.size > 0) return vector.data;
   const std::size_t bytes = vector.size * width_of(vector.storage);
   char* copy = memory.arena.allocate<char>(bytes);

@@ -49,7 +49,8 @@ Vector import_whole(Arena& arena, const ArrowLayout& layout, const ArrowArray& a
 class ImportedStream final : public BatchStream {
  public:
   /// With `keeps_faults`, the error of a column is stored instead of being thrown.
-  ImportedStream(ArrowArrayStream& stream, const std::function<bool(const Field&)>& is_wanted, bool keeps_faults)
+  ImportedStream(ArrowArrayStream& stream, const std::function<bool(const Field&)>& is_wanted, bool keeps_faults,
+                 Dictionaries dictionaries)
       : stream_(stream) {
     if (stream_->release == nullptr) refuse_arrow("", "comes from a released stream");
     ArrowOwner<ArrowSchema> schema;
@@ -64,6 +65,7 @@ class ImportedStream final : public BatchStream {
       } else if (fault) {
         throw Error(*fault);
       }
+      column.keeps_dictionary = dictionaries == Dictionaries::keep;
       schema_.push_back(column.field);
     }
   }
@@ -131,13 +133,13 @@ Batch import_batch(const ArrowSchema& schema, ArrowArray& array) {
   return make_batch(owned, [&](Arena& arena) { return import_whole(arena, layout_of_batch(schema), **owned); });
 }
 
-std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream,
-                                           const std::function<bool(const Field&)>& is_wanted) {
-  return std::make_unique<ImportedStream>(stream, is_wanted, false);
+std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream, const std::function<bool(const Field&)>& is_wanted,
+                                           Dictionaries dictionaries) {
+  return std::make_unique<ImportedStream>(stream, is_wanted, false, dictionaries);
 }
 
 ImportedTable import_table(ArrowArrayStream& stream) {
-  ImportedStream batches(stream, {}, true);
+  ImportedStream batches(stream, {}, true, Dictionaries::expand);
   ImportedTable table{batches.schema()};
   while (std::optional<Batch> batch = batches.next()) table.batches.push_back(*std::move(batch));
   table.faults = batches.faults();

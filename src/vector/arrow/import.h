@@ -1,4 +1,4 @@
-// Arrow arrays as vectors. Fixed-width values, the bytes of texts and 32-bit offsets are not copied.
+// Arrow arrays as vectors. Most fixed-width values, the bytes of long texts and 32-bit offsets are not copied.
 //
 // Data that breaks Arrow's rules throws `MALFORMED_ARROW_DATA`, and a type that SQL lacks `UNSUPPORTED_ARROWTYPE`.
 // As in Spark, an unsigned integer becomes the next wider type. Nanoseconds that are not zero are an error.
@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <cstdint>
 #include "vector/arrow/layout.h"
 #include "vector/batch.h"
 
@@ -48,10 +49,14 @@ Vector import_vector(Arena& arena, const ArrowSchema& schema, const ArrowArray& 
 /// Takes over a record batch, also where it throws. The result has an owner.
 Batch import_batch(const ArrowSchema& schema, ArrowArray& array);
 
+/// Whether a column that is a dictionary of texts stays one.
+enum class Dictionaries : std::uint8_t { expand, keep };
+
 /// Takes over a stream of record batches, also where it throws. Its batches have owners, and at most 4,096 rows.
 /// A column that `is_wanted` turns down is not read, and has the NULL type.
 std::unique_ptr<BatchStream> import_stream(ArrowArrayStream& stream,
-                                           const std::function<bool(const Field&)>& is_wanted = {});
+                                           const std::function<bool(const Field&)>& is_wanted = {},
+                                           Dictionaries dictionaries = Dictionaries::expand);
 
 /// A whole stream. A column that cannot be read has a fault, and values that must not be used.
 struct ImportedTable {

@@ -45,6 +45,8 @@ struct ArrowLayout {
   std::vector<ArrowLayout> children;
   /// The struct that stores a VARIANT.
   Type storage;
+  /// Whether a dictionary of texts may stay one, which only a whole column can.
+  bool keeps_dictionary = false;
   /// Where this is set, an error in the array is stored in it instead of being thrown, and the values are NULL.
   std::optional<Error>* fault = nullptr;
 };

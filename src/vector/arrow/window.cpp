@@ -12,6 +12,7 @@
 #include "base/simd.h"
 #include "types/calendar.h"
 #include "types/decimal.h"
+#include "vector/digits.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
 #include "vector/variant_cells.h"
@@ -135,9 +136,9 @@ class Window {
       case Form::scaled: return scaled();
       case Form::interval: return intervals();
       case Form::text: return narrow ? texts<std::int32_t>() : texts<std::int64_t>();
-      case Form::text_view: return converted<std::string_view>([this](const char* at) { return viewed_text(at); });
+      case Form::text_view: return converted<TextView>([this](const char* at) { return viewed_text(at); });
       case Form::fixed_text:
-        return converted<std::string_view>([this](const char* at) { return std::string_view(at, layout_.width); });
+        return converted<TextView>([this](const char* at) { return std::string_view(at, layout_.width); });
       case Form::list: return narrow ? lists<std::int32_t>() : lists<std::int64_t>();
       case Form::list_view: return narrow ? viewed_lists<std::int32_t>() : viewed_lists<std::int64_t>();
       case Form::fixed_list: return fixed_lists();
@@ -158,17 +159,22 @@ class Window {
 
   [[nodiscard]] Vector decimals() const {
     constexpr std::string_view fault = "has a decimal with more digits than its precision";
-    const Vector vector =
-        layout_.width == 16 ? flat_vector(aligned<Int128>(1), size_) : converted<Int128>([&](const char* at) -> Int128 {
-          if (layout_.width < 16) return layout_.width == 4 ? load<std::int32_t>(at) : load<std::int64_t>(at);
-          expect(load<Int128>(at + 16) == load<Int128>(at) >> 127, fault);
-          return load<Int128>(at);
-        });
-    for (Index row = 0; row < size_; ++row) {
-      expect(fits_precision(vector.values<Int128>()[row], layout_.field.type.precision()) || !is_set(valid_, row),
-             fault);
-    }
-    return vector;
+    const auto checked = [&]<class Digits>(const Digits* digits) {
+      const auto most = static_cast<Digits>(powers_of_ten[layout_.field.type.precision()] - 1);
+      const Mask fits = tabulate(arena_.allocate<std::uint8_t>(size_), size_,
+                                 [=](Index row) { return (digits[row] <= most) & (digits[row] >= -most); });
+      expect(all(fits, size_) || !any(without(arena_, valid_, fits, size_), size_), fault);
+      return with_digits_in(arena_, flat_vector(digits, size_), storage_of(layout_.field.type));
+    };
+    if (layout_.width == 8 && storage_of(layout_.field.type) == Storage::int64)
+      return checked(aligned<std::int64_t>(1));
+    if (layout_.width == 16) return checked(aligned<Int128>(1));
+    const Vector wide = converted<Int128>([&](const char* at) -> Int128 {
+      if (layout_.width < 16) return layout_.width == 4 ? load<std::int32_t>(at) : load<std::int64_t>(at);
+      expect(load<Int128>(at + 16) == load<Int128>(at) >> 127, fault);
+      return load<Int128>(at);
+    });
+    return checked(wide.values<Int128>());
   }
 
   [[nodiscard]] std::int64_t whole_micros(std::int64_t nanos) const {
@@ -228,9 +234,9 @@ class Window {
   [[nodiscard]] Vector texts() const {
     const Offset* ends = offsets<Offset>();
     const char* bytes = ends[size_] == 0 ? "" : buffer(2);
-    auto* out = arena_.allocate<std::string_view>(size_);
+    auto* out = arena_.allocate<TextView>(size_);
     for (Index row = 0; row < size_; ++row) {
-      out[row] = {bytes + ends[row], static_cast<std::size_t>(ends[row + 1] - ends[row])};
+      out[row] = TextView(std::string_view(bytes + ends[row], bytes + ends[row + 1]));
     }
     return flat_vector(out, size_);
   }
@@ -265,7 +271,8 @@ class Window {
   [[nodiscard]] Vector with_keys_checked(const Vector& list) const {
     if (!layout_.field.type.is(Kind::map)) return list;
     const Vector keys = field_of(arena_, list.elements(), 0);
-    for (Index row = 0; keys.valid != nullptr && row < size_; ++row) {
+    if (keys.valid == nullptr) return list;
+    for (Index row = 0; row < size_; ++row) {
       expect(!is_set(valid_, row) || all(keys.valid + list.starts()[row], list.length(row)), "has a NULL key");
     }
     return list;
@@ -325,15 +332,32 @@ class Window {
     const Vector indices = import_window(arena_, layout_.children[0], array_, first_ - array_.offset, size_);
     const Vector values =
         import_window(arena_, layout_.children[1], *array_.dictionary, 0, checked_count(array_.dictionary->length));
+    const std::span<const Index> rows(positions_in(indices, values.size), size_);
+    if (values.size == 0) return null_vector(arena_, layout_.field.type, size_);
+    if (layout_.keeps_dictionary && values.storage == Storage::text)
+      return dictionary_vector(arena_, values, rows, indices.valid);
+    return gather(arena_, values, rows, indices.valid);
+  }
+
+  /// A dictionary's indices, checked, and 0 under a NULL.
+  [[nodiscard]] const Index* positions_in(const Vector& indices, Index entries) const {
+    if (indices.storage == Storage::int32 && indices.valid == nullptr) {
+      // A negative index wraps to a huge one.
+      const auto* given = indices.values<std::uint32_t>();
+      const std::uint32_t greatest = vectorized(size_, [given, size = size_] {
+        std::uint32_t most = 0;
+        for (Index row = 0; row < size; ++row) most = std::max(most, given[row]);
+        return most;
+      });
+      if (std::cmp_less(greatest, entries)) return indices.values<Index>();
+    }
     auto* rows = arena_.allocate_zeroed<Index>(size_);
-    for (Index row = 0; row < size_; ++row) {
-      if (indices.is_null(row)) continue;
+    for (const Index row : rows_in(arena_, indices.valid, size_)) {
       const Int128 index = integer_at(indices, row);
-      expect(index >= 0 && index < values.size, "has an index outside its dictionary");
+      expect(index >= 0 && index < entries, "has an index outside its dictionary");
       rows[row] = static_cast<Index>(index);
     }
-    if (values.size == 0) return null_vector(arena_, layout_.field.type, size_);
-    return gather(arena_, values, {rows, static_cast<std::size_t>(size_)}, indices.valid);
+    return rows;
   }
 
   [[nodiscard]] Vector runs() const {
