@@ -13,61 +13,155 @@ wholeType       : (single=dataType | columns=fieldList) EOF;
 // Statements
 
 statement
-  : rows=query
+  : rows=query inserts+=insert*
   | table=createTable
+  | space=createSchema
   | function=createFunction
-  | insertion=insert
+  | change=alter
   | removal=drop
   | variable=declare
   | setting=set
-  | inspection=inspect
+  | inspection=describe
+  | listing=show
+  | upkeep=maintain
+  | EXPLAIN detail=(ANALYZE | EXTENDED | FORMATTED)? explained=query
+  | TRUNCATE TABLE emptied=qualifiedName part=partitionSpec?
+  | (USE (schemaWord | catalog=CATALOG)? | SET catalog=CATALOG) used=qualifiedName
+  | COMMENT ON (TABLE commented=qualifiedName | schemaWord commentedSchema=qualifiedName) IS (STRING | NULL_)
+  // The word is IMMEDIATE.
+  | EXECUTE immediate=WORD code=expression (INTO targets+=qualifiedName (',' targets+=qualifiedName)*)?
+    ((USING | JOIN_USING) arguments+=item (',' arguments+=item)*)?
   ;
 
+schemaWord : SCHEMA | DATABASE | NAMESPACE;
+
+createSchema : CREATE (schemaWord | catalog=CATALOG) (IF NOT keep=EXISTS)? target=qualifiedName (COMMENT STRING | LOCATION STRING | WITH (PROPERTIES | WORD) properties)*;
+
 createTable
-  : CREATE (OR replace=REPLACE)? (TEMP | TEMPORARY)? kind=(TABLE | VIEW) (IF NOT keep=EXISTS)? target=qualifiedName
-    (columnNames=nameList | '(' columns=fieldList ')')?
+  : (CREATE (OR replace=REPLACE)? | replace=REPLACE) global=GLOBAL? temporary=(TEMP | TEMPORARY)? EXTERNAL? kind=(TABLE | VIEW)
+    (IF NOT keep=EXISTS)? target=qualifiedName (LIKE model=qualifiedName | '(' definitions=columnList ')')?
     (USING format=qualifiedName)?
-    (OPTIONS '(' properties+=property (',' properties+=property)* ')' | LOCATION location=STRING | COMMENT STRING)*
+    ( OPTIONS settings=properties | TBLPROPERTIES tags=properties | LOCATION location=STRING | COMMENT remark=STRING
+    | PARTITIONED BY '(' partitions=columnList ')' | CLUSTER BY clusters=nameList
+    | CLUSTERED BY clusters=nameList (WORD BY '(' sortKeys ')')? INTO NUMBER WORD  // SORTED and BUCKETS
+    )*
     (AS? rows=query)?
   ;
 
-property : (key=qualifiedName | quotedKey=STRING) '='? content=(STRING | NUMBER | TRUE_ | FALSE_);
+columnList : members+=columnSpec (',' members+=columnSpec)*;
+columnSpec : label=word declared=dataType? (required=NOT NULL_ | DEFAULT fallback=expression | COMMENT remark=STRING)*;
 
+properties : '(' members+=property (',' members+=property)* ')';
+property   : (key=qualifiedName | quotedKey=STRING) ('='? content=(STRING | NUMBER | TRUE_ | FALSE_))?;
+
+partitionSpec  : PARTITION '(' members+=partitionValue (',' members+=partitionValue)* ')';
+partitionValue : label=word ('=' content=expression)?;
+
+// The words are CONTAINS SQL and READS SQL DATA.
 createFunction
-  : CREATE (OR replace=REPLACE)? (TEMP | TEMPORARY)? FUNCTION (IF NOT keep=EXISTS)? target=qualifiedName
-    '(' (parameters+=parameter (',' parameters+=parameter)*)? ')' (RETURNS (givesRows=TABLE ('(' columns=fieldList ')')? | result=dataType))?
-    (LANGUAGE SQL | NOT? DETERMINISTIC | COMMENT STRING)* RETURN (rows=query | body=expression)
+  : CREATE (OR replace=REPLACE)? temporary=(TEMP | TEMPORARY)? FUNCTION (IF NOT keep=EXISTS)? target=qualifiedName
+    '(' parameters=columnList? ')' (RETURNS (givesRows=TABLE ('(' columns=fieldList ')')? | result=dataType))?
+    (LANGUAGE SQL | NOT? DETERMINISTIC | COMMENT STRING | words+=WORD SQL words+=WORD??)* RETURN (rows=query | body=expression)
   ;
 
-parameter : label=word declared=dataType (DEFAULT fallback=expression)? (COMMENT STRING)?;
+// The word is TYPE.
+alter
+  : ALTER schemaWord space=qualifiedName SET (PROPERTIES | WORD) properties
+  | ALTER kind=(TABLE | VIEW) target=qualifiedName
+    ( ADD (COLUMN | COLUMNS) ('(' added=columnList ')' | added=columnList)
+    | action=DROP (COLUMN | COLUMNS) (IF lenient=EXISTS)? (dropped=nameList | lone=word)
+    | action=RENAME COLUMN lone=word TO newLabel=word
+    | (ALTER | CHANGE) COLUMN? changed=word
+      (typeWord=WORD declared=dataType | COMMENT remark=STRING | action=(SET | DROP) (required=NOT NULL_ | DEFAULT fallback=expression?))
+    | action=ADD (IF NOT lenient=EXISTS)? parts+=partitionSpec+
+    | action=DROP (IF lenient=EXISTS)? parts+=partitionSpec (',' parts+=partitionSpec)* PURGE?
+    | parts+=partitionSpec action=RENAME TO parts+=partitionSpec
+    | RENAME TO newName=qualifiedName
+    | action=(SET | UNSET) TBLPROPERTIES (IF EXISTS)? tags=properties
+    | AS rows=query
+    )
+  ;
 
-insert : INSERT how=(INTO | OVERWRITE) TABLE? target=qualifiedName columnNames=nameList? rows=query;
-
-drop : DROP (TEMP | TEMPORARY)? kind=(TABLE | VIEW | FUNCTION | VAR | VARIABLE) (IF lenient=EXISTS)? target=qualifiedName PURGE?;
+drop
+  : DROP temporary=(TEMP | TEMPORARY)? kind=(TABLE | VIEW | FUNCTION | VAR | VARIABLE | SCHEMA | DATABASE | NAMESPACE)
+    (IF lenient=EXISTS)? target=qualifiedName (PURGE | RESTRICT | cascade=CASCADE)?
+  ;
 
 declare
-  : DECLARE (OR replace=REPLACE)? (VAR | VARIABLE)? target=qualifiedName declared=dataType?
+  : DECLARE (OR replace=REPLACE)? (VAR | VARIABLE)? targets+=qualifiedName (',' targets+=qualifiedName)* declared=dataType?
     ((DEFAULT | '=') initial=expression)?
   ;
 
+assignments : targets+=qualifiedName '=' contents+=expression (',' targets+=qualifiedName '=' contents+=expression)*;
+
 set
   : SET TIME ZONE zone=expression
-  | SET (VAR | VARIABLE) targets+=qualifiedName '=' contents+=expression (',' targets+=qualifiedName '=' contents+=expression)*
+  | SET (VAR | VARIABLE) changes=assignments
   | SET (VAR | VARIABLE) '(' targets+=qualifiedName (',' targets+=qualifiedName)* ')' '=' QUERY_OPEN rows=query ')'
   | (SET | RESET) (first=~(TIME | VAR | VARIABLE | ';') ~';'*)?
   ;
 
-inspect
-  : (DESC | DESCRIBE) FUNCTION EXTENDED? function=~';'
-  | (DESC | DESCRIBE) QUERY? rows=query
-  | (DESC | DESCRIBE) table=qualifiedName
-  | SHOW scope=WORD? objects=(FUNCTIONS | TABLES) (LIKE? pattern=(STRING | WORD))?
-  | EXPLAIN detail=(ANALYZE | EXTENDED | FORMATTED)? rows=query
+describe
+  : (DESC | DESCRIBE)
+    ( FUNCTION EXTENDED? (routine=qualifiedName | function=~';')
+    | TABLE? detail=(EXTENDED | FORMATTED)? table=qualifiedName label=word?
+    | QUERY? rows=query
+    )
+  ;
+
+// Without a keyword, the word is SCHEMAS, DATABASES, NAMESPACES or VIEWS.
+show
+  : SHOW CURRENT objects=(SCHEMA | DATABASE | NAMESPACE)
+  | SHOW objects=PARTITIONS target=qualifiedName part=partitionSpec?
+  | SHOW objects=TBLPROPERTIES target=qualifiedName key=properties?
+  | SHOW (scope=WORD? objects=FUNCTIONS | objects=(TABLES | COLUMNS | WORD)) ((FROM | BARE_IN) target=qualifiedName)?
+    (LIKE? pattern=(STRING | WORD))?
+  ;
+
+// The words are LAZY, COMPUTE STATISTICS, NOSCAN, ZORDER, RETAIN, HOURS and DRY RUN.
+maintain
+  : CACHE words+=WORD? TABLE target=qualifiedName (OPTIONS properties)? (AS? rows=query)?
+  | UNCACHE TABLE (IF lenient=EXISTS)? target=qualifiedName
+  | CLEAR CACHE
+  | REFRESH TABLE? target=qualifiedName
+  | MSCK? REPAIR TABLE target=qualifiedName
+  | ANALYZE TABLE target=qualifiedName partitionSpec? words+=WORD words+=WORD
+    (words+=WORD | FOR words+=WORD COLUMNS | FOR COLUMNS labels+=word (',' labels+=word)*)?
+  | OPTIMIZE target=qualifiedName (WHERE expression)? (words+=WORD BY (keys=nameList | labels+=word (',' labels+=word)*))?
+  | VACUUM target=qualifiedName (words+=WORD NUMBER words+=WORD)? (words+=WORD words+=WORD)?
+  ;
+
+// Statements that change rows. They are part of `query`, since WITH may stand before both.
+
+modification
+  : insertion=insert
+  | UPDATE target=qualifiedName as=tableAlias? SET changes=assignments (WHERE condition=expression)?
+  | DELETE FROM target=qualifiedName as=tableAlias? (WHERE condition=expression)?
+  | MERGE INTO target=qualifiedName as=tableAlias? (USING | JOIN_USING) source=relation ON condition=expression branches+=mergeClause+
+  ;
+
+// The words are LOCAL and NAME.
+insert
+  : INSERT OVERWRITE local=WORD? DIRECTORY path=STRING? USING format=qualifiedName (OPTIONS settings=properties)? rows=query
+  | INSERT how=(INTO | OVERWRITE) TABLE? target=qualifiedName (part=partitionSpec (IF NOT keep=EXISTS)?)?
+    (columnNames=nameList | BY byName=WORD | REPLACE WHERE condition=expression)? rows=query
+  ;
+
+// The word is SOURCE or TARGET.
+mergeClause
+  : WHEN negation=NOT? MATCHED (BY side=WORD)? (AND condition=expression)? THEN
+    ( action=DELETE
+    | action=UPDATE SET ('*' | changes=assignments)
+    | action=INSERT ('*' | '(' targets+=qualifiedName (',' targets+=qualifiedName)* ')' VALUES '(' contents=expressionList ')')
+    )
   ;
 
 // Queries
 
-query : (WITH recursive=RECURSIVE? named+=namedQuery (',' named+=namedQuery)*)? body=queryBody clauses=organization;
+query
+  : (WITH recursive=RECURSIVE? named+=namedQuery (',' named+=namedQuery)*)?
+    (body=queryBody clauses=organization | change=modification)
+  ;
 
 organization
   : (ORDER BY order=sortKeys)? (CLUSTER BY cluster=expressionList)? (DISTRIBUTE BY distribution=expressionList)?
@@ -113,6 +207,7 @@ pipeStep
 select
   : SELECT quantifier=(ALL | DISTINCT)? items+=item (',' items+=item)* (FROM source=from)?
     (WHERE where=expression)? (GROUP BY groups=groupBy)? (HAVING having=expression)? (WINDOW windows=namedWindows)?
+    (QUALIFY qualify=expression)?
   ;
 
 // ROLLUP (...) and CUBE (...) are read as calls.
@@ -139,7 +234,7 @@ relation
   ;
 
 inlineRows    : VALUES rows=expressionList;
-tableFunction : function=plainName '(' (arguments+=argument (',' arguments+=argument)*)? ')';
+tableFunction : (qualifiers+=plainName '.')* function=plainName '(' (arguments+=argument (',' arguments+=argument)*)? ')';
 tableAlias    : (AS label=word | bareLabel=plainName) columnNames=nameList?;
 
 // The words are PERCENT, or BUCKET and OUT OF.
@@ -240,7 +335,7 @@ caseWhen : CASE subject=expression? (WHEN branches+=expression THEN branches+=ex
 
 // The words between arguments are those of substring, overlay, extract, position and trim.
 call
-  : function=name '(' quantifier=(ALL | DISTINCT)? side=(BOTH | LEADING | TRAILING)? separators+=FROM?
+  : (qualifiers+=name '.')* function=name '(' quantifier=(ALL | DISTINCT)? side=(BOTH | LEADING | TRAILING)? separators+=FROM?
     (arguments+=argument (separators+=(',' | FROM | FOR | PLACING | BARE_IN) arguments+=argument)*)?
     (nulls=(IGNORE | RESPECT) NULLS)? ')'
     (WITHIN GROUP '(' ORDER BY order=sortKeys ')')? (FILTER '(' WHERE filter=expression ')')?
@@ -288,11 +383,14 @@ name : plainName | joiningKeyword;
 // What may be an alias without AS.
 plainName
   : WORD | QUOTED_WORD
-  | ASC | BY | COMMENT | CREATE | CURRENT | DECLARE | DESC | DESCRIBE | DETERMINISTIC | DROP | ELSE | END
-  | EXISTS | EXPLAIN | EXTENDED | FIRST | FOLLOWING | FORMATTED | FUNCTION | FUNCTIONS | IF | INSERT | INTERVAL | INTO
-  | LANGUAGE | LAST | LOCATION | NULLS | OPTIONS | OVERWRITE | PARTITION | PRECEDING | PURGE | QUERY | RANGE | REPLACE
-  | RESET | RETURN | RETURNS | ROW | ROWS | SET | SHOW | SQL | TABLE | TABLES | TEMP | TEMPORARY | THEN | TIME
-  | TO | UNKNOWN | USING | VAR | VARIABLE | VIEW | WITH | WITHOUT | ZONE
+  | ADD | ALTER | ASC | BY | CACHE | CASCADE | CATALOG | CHANGE | CLEAR | CLUSTERED | COLUMN | COLUMNS | COMMENT
+  | CREATE | CURRENT | DATABASE | DECLARE | DELETE | DESC | DESCRIBE | DETERMINISTIC | DIRECTORY | DROP | ELSE | END
+  | EXECUTE | EXISTS | EXPLAIN | EXTENDED | EXTERNAL | FIRST | FOLLOWING | FORMATTED | FUNCTION | FUNCTIONS | GLOBAL
+  | IF | INTERVAL | INTO | LANGUAGE | LAST | LOCATION | MATCHED | MERGE | MSCK | NAMESPACE | NULLS | OPTIMIZE | OPTIONS
+  | OVERWRITE | PARTITION | PARTITIONED | PARTITIONS | PRECEDING | PROPERTIES | PURGE | QUERY | RANGE | REFRESH | RENAME
+  | REPAIR | REPLACE | RESET | RESTRICT | RETURN | RETURNS | ROW | ROWS | SCHEMA | SET | SHOW | SQL | TABLE | TABLES
+  | TBLPROPERTIES | TEMP | TEMPORARY | THEN | TIME | TO | TRUNCATE | UNCACHE | UNKNOWN | UNSET | UPDATE | USE | USING
+  | VACUUM | VAR | VARIABLE | VIEW | WITH | WITHOUT | ZONE
   ;
 
 // These go on from an operand, so they are names where an operand starts.
@@ -300,6 +398,7 @@ joiningKeyword
   : AND | ARRAY | AS | COLLATE | DEFAULT | DIV | ESCAPE | EXCEPT | FILTER | FOR | GROUP | HAVING | IGNORE | ILIKE | IN | BARE_IN
   | INTERSECT | IS | LIKE | LIMIT | MAP | MINUS | OFFSET | OR | ORDER | OUTER | OVER | PLACING | REGEXP | RESPECT
   | RLIKE | STRUCT | UNION | VALUES | WHERE | WINDOW | WITHIN | JOIN | JOIN_USING | ON | PIVOT | TABLESAMPLE | UNPIVOT
+  | QUALIFY
   ;
 
 // These mean something where an operand starts.

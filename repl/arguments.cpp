@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "io/output_file.h"
 #include "test/replay.h"
+#include "types/datetime_text.h"
 #include "types/time_zone.h"
 
 namespace iskra {
@@ -22,9 +23,17 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target,
       ->type_name("");
 }
 
+std::string check_assignment(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  return equals == 0 || equals == std::string::npos ? text + " lacks a name and an equals sign" : "";
+}
+
 void add_options(CLI::App& app, Options& options) {
   constexpr double longest_timeout = 1e9;
   add_choice(app, "--mode", options.mode, mode_names(), "How errors are treated (default: standard)");
+  static const std::map<std::string, Dialect> dialects = {{"spark", Dialect::spark},
+                                                          {"databricks", Dialect::databricks}};
+  add_choice(app, "--dialect", options.dialect, dialects, "Whose SQL is accepted (default: spark)");
   app.add_option("--time-zone", options.time_zone, "An IANA name or an offset (default: UTC)")
       ->option_text("ZONE")
       ->check([](const std::string& name) { return TimeZone::find(name) ? "" : name + " is not a time zone"; });
@@ -43,7 +52,7 @@ void add_options(CLI::App& app, Options& options) {
 
 CLI::App* add_test(CLI::App& app, TestArguments& test) {
   CLI::App* command = app.add_subcommand("test", "Run scripted test files")->fallthrough();
-  command->footer("--mode, --time-zone and the limits of `iskra --help` apply here too.");
+  command->footer("--mode, --dialect, --time-zone, --now, --table, --var, --param and the limits apply here too.");
   command->add_option("PATH", test.paths, "Files (x.sql, x.sql.out) and folders")->required()->check(CLI::ExistingPath);
   auto* update = command->add_flag("--update", test.update, "Rewrite the answers with iskra's own");
   command->add_option("--filter", test.filter, "Check only the queries whose text or file name contains this");
@@ -62,11 +71,6 @@ CLI::App* add_test(CLI::App& app, TestArguments& test) {
   return command;
 }
 
-std::string check_assignment(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  return equals == 0 || equals == std::string::npos ? text + " lacks a name and an equals sign" : "";
-}
-
 /// The one option for writing may stand anywhere.
 void take_option(const std::string& assignment, Arguments& arguments) {
   const std::string lower = ascii_lower(assignment);
@@ -81,6 +85,12 @@ void take_option(const std::string& assignment, Arguments& arguments) {
   }
 }
 
+void fix_clock(const std::string& text, Options& options) {
+  const auto now = parse_timestamp(text, *TimeZone::named(options.time_zone), {});
+  if (!now) throw CLI::ValidationError("--now", text + " is not a timestamp");
+  options.now.emplace(std::chrono::microseconds(now->micros));
+}
+
 /// The order of these options matters: scripts run in it, and an `--option` belongs to the `--table` before it.
 void take_in_order(const CLI::App& app, Arguments& arguments) {
   std::map<const CLI::Option*, std::size_t> taken;
@@ -92,6 +102,10 @@ void take_in_order(const CLI::App& app, Arguments& arguments) {
       arguments.tables.push_back({value.substr(0, value.find('=')), value.substr(value.find('=') + 1)});
     }
     if (name == "--option") take_option(value, arguments);
+    if (name == "--var" || name == "--param") {
+      auto& values = name == "--var" ? arguments.options.variables : arguments.parameters;
+      values[value.substr(0, value.find('='))] = value.substr(value.find('=') + 1);
+    }
   }
 }
 
@@ -115,6 +129,7 @@ const std::map<std::string, PrintFormat>& format_names() {
 std::variant<Arguments, int> parse_arguments(int count, const char* const* words) {
   Arguments arguments;
   arguments.options.allow_files = true;
+  arguments.options.allow_writes = true;
   arguments.options.threads = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 
   CLI::App app("Runs Spark SQL without a JVM. With no -e or -f, it reads a terminal or standard input.", "iskra");
@@ -126,11 +141,6 @@ std::variant<Arguments, int> parse_arguments(int count, const char* const* words
   const std::vector<CLI::Option*> for_scripts = {
       repeated("-e,--execute", "SQL", "Run statements separated by ; (a bare expression is one)"),
       repeated("-f,--file", "FILE", "Run a script")->check(CLI::ExistingFile),
-      repeated("--table", "NAME=PATH", "Read a CSV, JSON or Parquet file or folder as a table")
-          ->check(check_assignment),
-      repeated("--option", "KEY=VALUE",
-               "A reader option for the --table before it, or escapeFormulas=true for CSV output")
-          ->check(check_assignment),
       add_choice(app, "--format", arguments.format, format_names(), "How results are printed (default: table)"),
       app.add_option("-o,--output", arguments.output, "Write the last result to a file; its extension gives the format")
           ->option_text("FILE")
@@ -138,6 +148,13 @@ std::variant<Arguments, int> parse_arguments(int count, const char* const* words
             return can_write(path) ? "" : path + " does not end in " + std::string(writable_extensions);
           }),
       app.add_flag("--timer", arguments.timer, "Print each statement's time to standard error")};
+  repeated("--table", "NAME=PATH", "Read a CSV, JSON or Parquet file or folder as a table")->check(check_assignment);
+  repeated("--option", "KEY=VALUE", "A reader option for the --table before it, or escapeFormulas=true for CSV output")
+      ->check(check_assignment);
+  repeated("--var", "NAME=TEXT", "A value for ${NAME}")->check(check_assignment);
+  repeated("--param", "NAME=LITERAL", "A value for :NAME")->check(check_assignment);
+  std::string now;
+  app.add_option("--now", now, "Fix the clock")->option_text("TIMESTAMP");
   add_options(app, arguments.options);
   TestArguments test;
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
@@ -149,6 +166,7 @@ std::variant<Arguments, int> parse_arguments(int count, const char* const* words
   try {
     app.parse(count, words);
     take_in_order(app, arguments);
+    if (app.count("--now") > 0) fix_clock(now, arguments.options);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_wrong_usage;
   }

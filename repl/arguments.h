@@ -45,6 +45,8 @@ struct Arguments {
   Options options;
   std::vector<Script> scripts;
   std::vector<TableArgument> tables;
+  /// The SQL text of each `:name`.
+  std::map<std::string, std::string> parameters;
   PrintFormat format = PrintFormat::table;
   std::string output;
   bool escapes_formulas = false;

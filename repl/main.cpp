@@ -25,7 +25,7 @@ void run_scripts(Shell& shell, const Arguments& arguments) {
 }
 
 int run(const Arguments& arguments) {
-  if (arguments.test) return run_tests(*arguments.test, arguments.options) ? 0 : exit_failed;
+  if (arguments.test) return run_tests(arguments) ? 0 : exit_failed;
   if (arguments.prints_reference) {
     say(function_reference());
     return 0;

@@ -7,14 +7,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/names.h"
-#include "base/query_context.h"
 #include "commands.h"
 #include "console.h"
 #include "interrupt.h"
 #include "io/file.h"
 #include "io/output_file.h"
-#include "syntax/parse.h"
+
+#include "inputs.h"
 #include "syntax/script.h"
 
 namespace iskra {
@@ -42,6 +41,7 @@ Shell::Shell(const Arguments& arguments)
     : session(reporting_to(&progress_, arguments.options)),
       format(arguments.format),
       timer(arguments.timer),
+      parameters_(bind_parameters(session, arguments.parameters)),
       output_(arguments.output),
       escapes_formulas_(arguments.escapes_formulas) {}
 
@@ -81,26 +81,8 @@ void Shell::run_file(const std::filesystem::path& path) {
 }
 
 void Shell::load(const TableArgument& table) {
-  FileSpec spec{.path = table.path, .friendly = true};
-  for (const std::string& option : table.options) {
-    const std::size_t equals = option.find('=');
-    const std::string key = ascii_lower(option.substr(0, equals));
-    const std::string value = option.substr(equals + 1);
-    if (key == "format") {
-      spec.format = value;
-    } else if (key == "schema") {
-      const Type columns = parse_type(value);
-      if (!columns.is(Kind::structure)) throw Error("INVALID_SCHEMA", "A schema looks like `id INT, name STRING`.");
-      spec.columns.emplace(columns.fields().begin(), columns.fields().end());
-    } else {
-      spec.options[key] = value;
-    }
-  }
   const std::jthread shown = progress_.show();
-  QueryContext context(session.options());
-  const InterruptScope interrupts(context);
-  const auto file = open_file(spec, session.settings(), context);
-  session.add_table(table.name, file);
+  const auto file = add_table(session, table);
   const auto hidden = progress_.hide();
   for (const std::string& note : file->notes()) complain(fmt::format("Note: in {}, {}", table.path, note));
 }
@@ -156,7 +138,7 @@ std::optional<Shell::Answer> Shell::run_statement(std::string_view statement) {
   const std::jthread shown = progress_.show();
 
   const auto start = Clock::now();
-  std::unique_ptr<Result> rows = session.execute(statement, {}, used_table);
+  std::unique_ptr<Result> rows = session.execute(statement, parameters_, used_table);
   const auto taken = Clock::now() - start;
   if (!rows->schema().empty()) return Answer{std::move(rows), session.settings(), format, taken};
   print_time(taken);

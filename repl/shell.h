@@ -64,6 +64,7 @@ class Shell {
   void print_time(Clock::duration taken);
 
   Progress progress_;
+  Parameters parameters_;
   std::string output_;
   bool escapes_formulas_;
   /// With `-o`, a result waits here until it is known whether it is the last.

@@ -107,18 +107,46 @@ FirstStatement next_statement(std::string_view script) {
   return first;
 }
 
-std::vector<TestCase> read_script(const std::filesystem::path& path) {
+std::vector<TestCase> read_script(const std::filesystem::path& path, int depth = 0);
+
+/// Adds what the lines `--IMPORT path` and `--SET key=value,...` stand for, among the comments before a statement.
+void read_directives(std::string_view comments, std::size_t line, const std::filesystem::path& path, int depth,
+                     std::vector<TestCase>& cases) {
+  constexpr std::string_view imports = "--IMPORT ";
+  constexpr std::string_view sets = "--SET ";
+  for (const std::string_view comment : split_text(comments, '\n')) {
+    if (comment.starts_with(imports)) {
+      const std::filesystem::path named(trim_blanks(comment.substr(imports.size())));
+      const std::filesystem::path beside = path.parent_path() / named;
+      for (const TestCase& test : read_script(std::filesystem::exists(beside) ? beside : named, depth + 1))
+        cases.push_back({test.query, line});
+    } else if (comment.starts_with(sets)) {
+      for (const std::string_view setting : split_text(comment.substr(sets.size()), ','))
+        cases.push_back({fmt::format("SET {}", trim_blanks(setting)), line});
+    }
+    ++line;
+  }
+}
+
+std::vector<TestCase> read_script(const std::filesystem::path& path, int depth) {
+  constexpr int most_imports = 16;
+  if (depth > most_imports)
+    throw Error("LIMIT_EXCEEDED.NESTING",
+                fmt::format("{} imports itself, or lies over {} imports deep.", path.native(), most_imports));
   const std::string text = read_lines(path);
   expect_utf8(text, path.native());
   std::vector<TestCase> cases;
   std::size_t line = 1;
-  const char* counted = text.data();
   for (std::string_view rest = text; !rest.empty();) {
     const FirstStatement statement = next_statement(rest);
+    const std::string_view whole = rest.substr(0, rest.size() - statement.rest.size());
+    const std::string_view comments =
+        statement.text.empty() ? whole : whole.substr(0, statement.text.data() - rest.data());
+    read_directives(comments, line, path, depth, cases);
+    if (!statement.text.empty())
+      cases.push_back({std::string(statement.text), line + std::ranges::count(comments, '\n')});
+    line += std::ranges::count(whole, '\n');
     rest = statement.rest;
-    if (statement.text.empty()) continue;
-    line += std::count(std::exchange(counted, statement.text.data()), statement.text.data(), '\n');
-    cases.push_back({std::string(statement.text), line});
   }
   return cases;
 }

@@ -11,7 +11,9 @@
 #include "base/names.h"
 #include "base/simd.h"
 #include "console.h"
+#include "inputs.h"
 #include "io/screen_text.h"
+#include "syntax/script.h"
 #include "test/golden.h"
 #include "test/junit.h"
 #include "test/known_differences.h"
@@ -36,15 +38,30 @@ std::vector<fs::path> test_files(const fs::path& path) {
   return {found.begin(), found.end()};
 }
 
-Answer answer_to(Session& session, const TestCase& test) {
+/// Spark's test files pad what DESCRIBE gives, and show only the names of tables and views.
+void lay_out_listing(std::string_view query, const Schema& columns, std::vector<std::string>& rows) {
+  if (columns.size() != 3) return;
+  const std::string command = ascii_lower(token_texts(query).front());
+  for (std::string& row : rows) {
+    const std::vector<std::string_view> cells = split_text(row, '\t');
+    if (command == "show") {
+      row = std::string(cells[1]);
+    } else if (command == "desc" || command == "describe") {
+      row = fmt::format("{:20}\t{:20}\t{:20}", cells[0], cells[1], cells[2] == "NULL" ? "" : cells[2]);
+    }
+  }
+}
+
+Answer answer_to(Session& session, const TestCase& test, const Parameters& parameters) {
   try {
-    const auto result = session.execute(test.query);
+    const auto result = session.execute(test.query, parameters);
     std::vector<std::string> rows;
     while (const auto batch = result->next()) {
       for (Index row = 0; row < batch->rows; ++row) {
         append_golden_row(rows.emplace_back(), *batch, row, result->schema(), *session.settings().zone);
       }
     }
+    lay_out_listing(test.query, result->schema(), rows);
     return Answer::of_rows(Type::structure(result->schema()).to_string(), std::move(rows), test.is_ordered());
   } catch (const Error& error) {
     return Answer::of_error(error.condition(), error.what());
@@ -52,9 +69,9 @@ Answer answer_to(Session& session, const TestCase& test) {
 }
 
 /// Gives a statement that the filter leaves out its effect. A query has none, and its rows are not read.
-void run_unchecked(Session& session, const TestCase& test) {
+void run_unchecked(Session& session, const TestCase& test, const Parameters& parameters) {
   try {
-    session.execute(test.query);
+    session.execute(test.query, parameters);
   } catch (const Error&) {
     return;  // a file goes on after an error
   }
@@ -91,7 +108,7 @@ std::string mention(std::size_t count, std::string_view what) {
 
 class Runner {
  public:
-  Runner(const TestArguments& arguments, const Options& options) : arguments_(arguments), options_(options) {
+  Runner(const TestArguments& arguments, const Arguments& inputs) : arguments_(arguments), inputs_(inputs) {
     if (!arguments.known_differences.empty()) known_ = read_known_differences(arguments.known_differences);
   }
 
@@ -142,20 +159,26 @@ class Runner {
   }
 
   void run(const fs::path& path, TestFile& file, const Replay& replay) {
-    Options options = options_;
+    Options options = inputs_.options;
     if (replay.threads > 0) options.threads = replay.threads;
     Session session(options);
     session.tuning = replay.tuning;
+    session.read_files_beside(path);
+    for (TableArgument table : inputs_.tables) {
+      table.path = session.catalog().locate(table.path);
+      add_table(session, table);
+    }
+    const Parameters parameters = bind_parameters(session, inputs_.parameters);
     use_avx2 = has_avx2_ && replay.simd;
     Report report{&replay == replays.data() ? path.native() : fmt::format("{} [{}]", path.native(), replay.name)};
     std::vector<KnownDifference> awaited = known_in(file);
     for (TestCase& test : file.cases) {
       if (!matches(path.native()) && !matches(test.query)) {
-        run_unchecked(session, test);
+        run_unchecked(session, test, parameters);
         continue;
       }
       const auto start = std::chrono::steady_clock::now();
-      Answer actual = answer_to(session, test);
+      Answer actual = answer_to(session, test, parameters);
       const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
       reclaim_rows(test, actual);
       Outcome& outcome = report.outcomes.emplace_back(Outcome{test.query, test.line, taken.count()});
@@ -199,7 +222,7 @@ class Runner {
   }
 
   const TestArguments& arguments_;
-  const Options& options_;
+  const Arguments& inputs_;
   bool has_avx2_ = use_avx2;
   std::vector<Report> reports_;
   std::vector<KnownDifference> known_;
@@ -211,9 +234,9 @@ class Runner {
 
 }  // namespace
 
-bool run_tests(const TestArguments& arguments, const Options& options) {
-  Runner runner(arguments, options);
-  for (const std::string& path : arguments.paths) {
+bool run_tests(const Arguments& arguments) {
+  Runner runner(*arguments.test, arguments);
+  for (const std::string& path : arguments.test->paths) {
     for (const fs::path& file : test_files(path)) runner.run(file);
   }
   return runner.finish();

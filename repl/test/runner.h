@@ -5,6 +5,6 @@
 namespace iskra {
 
 /// Runs `iskra test`, and tells whether all went well.
-bool run_tests(const TestArguments& arguments, const Options& options);
+bool run_tests(const Arguments& arguments);
 
 }  // namespace iskra

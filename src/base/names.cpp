@@ -56,7 +56,7 @@ bool same_name(std::string_view left, std::string_view right) {
 std::string suggestion(std::string_view name, std::span<const std::string> candidates) {
   constexpr std::size_t compared = 64;
   const std::string wanted = ascii_lower(name.substr(0, compared));
-  std::size_t least = 2 + wanted.size() / 3;
+  std::size_t least = 1 + std::max<std::size_t>(wanted.size() / 3, wanted.size() > 1 ? 1 : 0);
   const std::string* nearest = nullptr;
   for (const std::string& candidate : candidates) {
     const std::size_t edits = distance(wanted, ascii_lower(std::string_view(candidate).substr(0, compared)));

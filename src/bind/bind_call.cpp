@@ -1,5 +1,6 @@
 // Calls of built-in, host and SQL functions, and their lambdas.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -43,6 +44,23 @@ void check_count(const std::vector<Parameter>& parameters, const Binding& bindin
 
 bool has_clauses(const ast::Call& call) {
   return call.distinct || call.ignore_nulls.has_value() || !call.within_group.empty() || call.filter || call.over;
+}
+
+[[noreturn]] void refuse_qualified(const ast::Call& call) {
+  const std::string& owner = call.qualifier.front();
+  const bool is_python = same_name(owner, "f") || owner == "df" || owner == "spark" || owner == "functions";
+  throw Error(
+      call.qualifier.size() > 2 ? "IDENTIFIER_TOO_MANY_NAME_PARTS" : "UNRESOLVED_ROUTINE",
+      fmt::format("There is no function `{}.{}`.{}", fmt::join(call.qualifier, "."), call.function,
+                  is_python ? " This looks like PySpark; write only the SQL, such as the text inside `expr`." : ""));
+}
+
+/// What to write for a function that other engines have.
+std::string advice_for(const std::string& name) {
+  if (name == "argmax") return " Write `array_position(a, array_max(a))`, or `max_by` over rows.";
+  if (name == "argmin") return " Write `array_position(a, array_min(a))`, or `min_by` over rows.";
+  if (name == "array_sum") return " Write `aggregate(a, 0D, (sum, x) -> sum + x)`.";
+  return suggestion(name, builtins().names());
 }
 
 }  // namespace
@@ -171,8 +189,7 @@ const Function& ExpressionBinder::find_function(const std::string& name) const {
   if (is_unsupported_function(name)) {
     throw not_implemented(fmt::format("Spark's function `{}`", name));
   }
-  throw Error("UNRESOLVED_ROUTINE",
-              fmt::format("There is no function `{}`.{}", name, suggestion(name, builtins().names())));
+  throw Error("UNRESOLVED_ROUTINE", fmt::format("There is no function `{}`.{}", name, advice_for(name)));
 }
 
 Bound ExpressionBinder::call(std::string_view function, std::vector<Bound> operands, const Span& span) {
@@ -206,9 +223,10 @@ Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
   // A built-in formula means the same whatever the user has defined.
   const Function* function = nullptr;
   if (formula_span_ == nullptr) {
-    if (const auto* defined = binder_.catalog_.find_sql_function(call.function)) {
+    if (const auto* defined = binder_.find_sql_function(call)) {
       return complete(call, call_sql_function(*defined, call, span));
     }
+    if (!call.qualifier.empty()) refuse_qualified(call);
     function = binder_.catalog_.find_function(call.function);
   }
   // On the heap, since calls nest deeply.
@@ -233,7 +251,7 @@ Bound ExpressionBinder::complete(const ast::Call& call, Bound plain) {
               fmt::format("`{}` takes no DISTINCT, IGNORE NULLS, WITHIN GROUP, FILTER or OVER.", call.function));
 }
 
-std::vector<Bound> ExpressionBinder::bind_arguments(const ast::CreateFunction& function, const ast::Call& call,
+std::vector<Bound> ExpressionBinder::bind_arguments(const SqlFunction& function, const ast::Call& call,
                                                     const Span& span) {
   const Function declaration{.name = function.name};
   const auto binding = std::make_unique<CallBinding>(*this, declaration, call.function, span);
@@ -247,20 +265,30 @@ std::vector<Bound> ExpressionBinder::bind_arguments(const ast::CreateFunction& f
   return std::move(binding->arguments);
 }
 
-Bound ExpressionBinder::call_sql_function(const ast::CreateFunction& function, const ast::Call& call,
-                                          const Span& span) {
+Bound ExpressionBinder::call_sql_function(const SqlFunction& function, const ast::Call& call, const Span& span) {
   if (function.table)
     throw Error("NOT_A_SCALAR_FUNCTION", fmt::format("`{}` gives rows, so it stands after FROM.", call.function));
-  std::vector<Parameter> parameters;
   std::vector<NodePtr> values;
   std::string display;
   for (const Bound& argument : bind_arguments(function, call, span)) {
     display.append(values.empty() ? "" : ", ").append(argument.display);
-    parameters.push_back({function.parameters[values.size()].field.name});
+
     values.push_back(argument.node);
   }
-  const Binder::OpenFunction open(binder_, function.name);
-  NodePtr body = expand(*function.body, parameters, std::move(values), nullptr);
+  const Binder::OpenFunction open(binder_, function);
+  const Binder::Within within(binder_, function.origin);
+  const auto bind_body = [&](std::span<const NodePtr> named) {
+    Scope scope{{{}}};
+    for (std::size_t i = 0; i < named.size(); ++i)
+      scope.tiers[0].push_back({{function.name}, function.parameters[i].field.name, named[i]});
+    ExpressionBinder inner(binder_, scope, false);
+    inner.in_sql_function_ = true;
+    if (binder_.query == nullptr) return inner.bind(*function.body).node;
+    const auto hidden = binder_.query->hide_common_queries();
+    return inner.bind(*function.body).node;
+  };
+  // A subquery becomes a join, which can read columns but no local variables.
+  NodePtr body = function.has_subquery ? bind_body(values) : let(std::move(values), bind_body);
   if (function.result) body = cast(body, *function.result, CastStyle::by_mode, span);
   return {body, wants_names_ ? fmt::format("{}({})", call.function, display) : ""};
 }
@@ -271,7 +299,7 @@ NodePtr ExpressionBinder::expand(const ast::Expression& body, const std::vector<
     const Scope nothing;
     ExpressionBinder inner(binder_, nothing, false);
     inner.formula_span_ = formula_span;
-    inner.in_sql_function_ = in_sql_function_ || formula_span == nullptr;
+    inner.in_sql_function_ = in_sql_function_;
     for (std::size_t i = 0; i < std::min(named.size(), parameters.size()); ++i) {
       inner.locals_.push_back({{}, std::string(parameters[i].name), named[i]});
     }

@@ -108,7 +108,8 @@ NodePtr datetime_literal(Kind kind, std::string_view text, const TimeZone& zone,
   return constant(parse_timestamp_ntz(text));
 }
 
-Bound typed_literal(const ast::Literal& literal, const TimeZone& zone, QueryContext& context) {
+Bound typed_literal(const ast::Literal& literal, const Settings& settings, QueryContext& context) {
+  const TimeZone& zone = *settings.zone;
   constexpr std::array<std::pair<std::string_view, Kind>, 4> datetimes = {{{"date", Kind::date},
                                                                            {"timestamp", Kind::timestamp},
                                                                            {"timestamp_ltz", Kind::timestamp},
@@ -116,6 +117,11 @@ Bound typed_literal(const ast::Literal& literal, const TimeZone& zone, QueryCont
   const auto* datetime = std::ranges::find(datetimes, literal.prefix, &decltype(datetimes)::value_type::first);
   const std::string type = ascii_upper(literal.prefix);
   if (datetime != datetimes.end()) {
+    // A literal that names a zone is an instant whatever the setting.
+    const auto local = settings.timestamp_is_ntz && literal.prefix == "timestamp"
+                           ? parse_timestamp_ntz(literal.text, false)
+                           : std::nullopt;
+    if (local) return named(make_literal(*local), zone);
     if (NodePtr node = datetime_literal(datetime->second, literal.text, zone, Timestamp{context.now()}))
       return named(node, zone);
   } else if (literal.prefix == "x") {
@@ -172,7 +178,7 @@ Bound bind_literal(const ast::Literal& literal, const Settings& settings, QueryC
     case ast::Literal::Form::string:
       return named(make_literal(std::string_view(literal.text)), literal.text);
     default:
-      return typed_literal(literal, *settings.zone, context);
+      return typed_literal(literal, settings, context);
   }
 }
 

@@ -23,6 +23,8 @@ constexpr std::string_view hive_grouping_id = "grouping__id";
                                 std::string_view last_part) {
   constexpr std::size_t listed = 10;
   std::string hint = suggestion(last_part, candidates);
+  if (name != last_part && std::ranges::count(candidates, name) != 0)
+    hint = " A name with a dot in it needs `backticks`.";
   if (hint.empty() && !candidates.empty()) {
     hint = fmt::format(" In reach: `{}`{}.",
                        fmt::join(std::span(candidates).first(std::min(listed, candidates.size())), "`, `"),
@@ -36,7 +38,7 @@ constexpr std::string_view hive_grouping_id = "grouping__id";
 
 Resolved ExpressionBinder::resolve_here(std::span<const std::string> parts) const {
   for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
-    if (same_name(local->name, parts[0])) return {local->node, 1};
+    if (binder_.settings.names_match(local->name, parts[0])) return {local->node, 1};
   }
   const Resolved own = scope_.find(parts);
   // A function's parameters are in reach at any depth.
@@ -49,7 +51,7 @@ Resolved ExpressionBinder::resolve(std::span<const std::string> parts) const {
   std::size_t taken = 0;
   if (parts.size() > 2 && same_name(parts[0], "system")) ++taken;
   if (parts.size() > taken + 1 && same_name(parts[taken], "session")) ++taken;
-  const NodePtr value = binder_.catalog_.find_variable(ascii_lower(parts[taken]));
+  const NodePtr value = binder_.find_variable(parts[taken]);
   return {value, value ? taken + 1 : 0, true};
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/names.h"
 #include "bind/expression_binder.h"
+#include "functions/builtins.h"
 
 namespace iskra::inline bind {
 
@@ -44,16 +45,51 @@ NodePtr Binder::call(std::string_view function, const std::vector<NodePtr>& oper
   return call(function, std::move(bound), {});
 }
 
-std::vector<Bound> Binder::bind_arguments(const ast::CreateFunction& function, const ast::Call& call,
-                                          const Scope& scope, const Span& span) {
+std::vector<Bound> Binder::bind_arguments(const SqlFunction& function, const ast::Call& call, const Scope& scope,
+                                          const Span& span) {
   return ExpressionBinder(*this, scope, false).bind_arguments(function, call, span);
 }
 
-Binder::OpenFunction::OpenFunction(Binder& binder, std::string_view name) : binder_(binder) {
-  if (std::ranges::count(binder.open_functions_, ascii_lower(name)) != 0) {
-    throw Error("CYCLIC_FUNCTION_REFERENCE", fmt::format("`{}` would call itself.", name));
+bool Binder::reaches(const Temporary& object) {
+  if (origin_ != nullptr) return origin_->temporaries.contains(object);
+  temporaries.insert(object);
+  return true;
+}
+
+const Catalog::Entry* Binder::find_relation(const ast::Name& name) {
+  if (const auto temporary = temporary_name(name, settings)) {
+    const auto found = catalog_.relations.find(*temporary);
+    if (found != catalog_.relations.end() && reaches({"view", *temporary})) return &*found;
   }
-  binder.open_functions_.push_back(ascii_lower(name));
+  const auto found = catalog_.relations.find(lasting_name(name, settings));
+  return found == catalog_.relations.end() || found->first.is_temporary() ? nullptr : &*found;
+}
+
+const SqlFunction* Binder::find_sql_function(const ast::Call& call) {
+  const auto& functions = catalog_.sql_functions;
+  if (functions.empty()) return nullptr;
+  if (call.qualifier.empty()) {
+    const auto found = functions.find({.name = call.function});
+    if (found != functions.end() && reaches({"function", found->first})) return &found->second;
+    if (catalog_.find_function(call.function) != nullptr || builtins().find(call.function) != nullptr) return nullptr;
+  }
+  ast::Name name{call.qualifier};
+  name.parts.push_back(call.function);
+  const auto found = functions.find(lasting_name(name, settings));
+  return found == functions.end() ? nullptr : &found->second;
+}
+
+NodePtr Binder::find_variable(std::string_view name) {
+  const auto found = catalog_.variables.find(ascii_lower(name));
+  return found != catalog_.variables.end() && reaches({"variable", {.name = found->first}}) ? found->second.value
+                                                                                            : nullptr;
+}
+
+Binder::OpenFunction::OpenFunction(Binder& binder, const SqlFunction& function) : binder_(binder) {
+  if (std::ranges::count(binder.open_functions_, function.place) != 0) {
+    throw Error("CYCLIC_FUNCTION_REFERENCE", fmt::format("`{}` would call itself.", function.name));
+  }
+  binder.open_functions_.push_back(function.place);
 }
 
 NodePtr Binder::cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/query_context.h"
+#include "base/scoped.h"
 #include "bind/scope.h"
 #include "catalog/catalog.h"
 #include "expr/function.h"
@@ -32,7 +33,7 @@ class Binder {
   /// The same with the display name, which an alias replaces. A star gives one for each of its columns.
   std::vector<Bound> bind_named(const ast::Expression& expression, const Scope& scope);
   /// A call's arguments, cast to the parameters of a SQL function.
-  std::vector<Bound> bind_arguments(const ast::CreateFunction& function, const ast::Call& call, const Scope& scope,
+  std::vector<Bound> bind_arguments(const SqlFunction& function, const ast::Call& call, const Scope& scope,
                                     const Span& span);
 
   NodePtr call(std::string_view function, std::vector<Bound> operands, const Span& span);
@@ -42,10 +43,26 @@ class Binder {
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] QueryContext& context() const { return context_; }
 
+  /// These note the temporary objects that they find. They give null where there is none in reach.
+  const Catalog::Entry* find_relation(const ast::Name& name);
+  const SqlFunction* find_sql_function(const ast::Call& call);
+  NodePtr find_variable(std::string_view name);
+
+  /// Binds as a view or a function was first bound, for as long as it lives.
+  class Within {
+   public:
+    Within(Binder& binder, const Origin& origin)
+        : settings_(binder.settings, origin.settings), origin_(binder.origin_, &origin) {}
+
+   private:
+    Scoped<Settings> settings_;
+    Scoped<const Origin*> origin_;
+  };
+
   /// Notes that a SQL function's body is being bound, for as long as it lives. Throws where it is already.
   class OpenFunction {
    public:
-    OpenFunction(Binder& binder, std::string_view name);
+    OpenFunction(Binder& binder, const SqlFunction& function);
     OpenFunction(const OpenFunction&) = delete;
     OpenFunction& operator=(const OpenFunction&) = delete;
     ~OpenFunction() { binder_.open_functions_.pop_back(); }
@@ -62,14 +79,19 @@ class Binder {
   QueryBinder* query = nullptr;
   /// The columns that cannot be read. Their types may be stand-ins, so even naming one is an error.
   std::map<NodePtr, Error> unreadable;
+  /// Those that the statement's own text has named.
+  Temporaries temporaries;
 
  private:
   friend class ExpressionBinder;
 
+  bool reaches(const Temporary& object);
+
   const Catalog& catalog_;
   QueryContext& context_;
   const Parameters* parameters_;
-  std::vector<std::string> open_functions_;
+  const Origin* origin_ = nullptr;
+  std::vector<ObjectName> open_functions_;
   ScopeId last_scope_ = row_scope;
   int depth_ = 0;
   int expanded_ = 0;  // the parts of SQL functions' bodies that were bound

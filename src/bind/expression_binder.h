@@ -18,7 +18,7 @@ class ExpressionBinder {
   Bound bind(const ast::Expression& expression);
   std::vector<Bound> expand_star(const ast::Star& star, const Span& span);
 
-  std::vector<Bound> bind_arguments(const ast::CreateFunction& function, const ast::Call& call, const Span& span);
+  std::vector<Bound> bind_arguments(const SqlFunction& function, const ast::Call& call, const Span& span);
 
   Bound call(std::string_view function, std::vector<Bound> operands, const Span& span);
   NodePtr cast(const NodePtr& value, const Type& type, CastStyle style, const Span& span);
@@ -54,8 +54,8 @@ class ExpressionBinder {
   void bind_arguments(const ast::Call& call, const std::vector<Parameter>& parameters, std::vector<Bound>& arguments,
                       std::vector<ast::ExpressionPtr>& lambdas);
   Bound complete(const ast::Call& call, Bound plain);
-  Bound call_sql_function(const ast::CreateFunction& function, const ast::Call& call, const Span& span);
-  /// Binds the body of a formula or a SQL function, which sees its parameters and nothing else.
+  Bound call_sql_function(const SqlFunction& function, const ast::Call& call, const Span& span);
+  /// Binds the body of a formula, which sees its parameters and nothing else.
   NodePtr expand(const ast::Expression& body, const std::vector<Parameter>& parameters, std::vector<NodePtr> values,
                  const Span* formula_span);
   NodePtr let(std::vector<NodePtr> values, const Body& body);

@@ -9,12 +9,16 @@
 namespace iskra::inline bind {
 namespace {
 
-NodePtr find_in(const ColumnBindings& tier, std::span<const std::string> qualifier, const std::string& name) {
+NodePtr find_in(const ColumnBindings& tier, std::span<const std::string> qualifier, const std::string& name,
+                bool is_case_sensitive) {
   NodePtr found;
   // A hidden column counts only where no other has the name.
   for (const bool hidden : {false, true}) {
     for (const ColumnBinding& column : tier) {
       if (column.is_hidden != hidden || !same_name(column.name, name) || !column.has_qualifier(qualifier)) continue;
+      if (is_case_sensitive &&
+          (column.name != name || !std::ranges::equal(qualifier, std::span(column.qualifier).last(qualifier.size()))))
+        continue;
       if (found && !same_tree(*found, *column.node)) {
         throw Error(column.is_lateral ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE",
                     fmt::format("More than one column is named `{}`.", name));
@@ -37,7 +41,8 @@ Resolved Scope::find(std::span<const std::string> parts) const {
   constexpr std::size_t most_parts = 4;
   for (const ColumnBindings& tier : tiers) {
     for (std::size_t taken = std::min(parts.size(), most_parts); taken > 0; --taken) {
-      if (NodePtr node = find_in(tier, parts.first(taken - 1), parts[taken - 1])) return {std::move(node), taken};
+      if (NodePtr node = find_in(tier, parts.first(taken - 1), parts[taken - 1], is_case_sensitive))
+        return {std::move(node), taken};
     }
   }
   return {};

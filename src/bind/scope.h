@@ -74,6 +74,7 @@ struct Scope {
   std::vector<ColumnBindings> tiers;
   /// Where names that no tier has are looked for. As in Spark, a subquery sees one level up and no further.
   OuterScope* parent = nullptr;
+  bool is_case_sensitive = false;
 
   /// In the tiers alone. Throws where the name is ambiguous.
   [[nodiscard]] Resolved find(std::span<const std::string> parts) const;

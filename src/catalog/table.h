@@ -30,6 +30,9 @@ struct StoredTable {
 
 using TablePtr = std::shared_ptr<const StoredTable>;
 
+/// The rows of two tables in memory, one after the other. It joins small chunks, so that many INSERTs leave few.
+TablePtr concatenate(const StoredTable& first, const StoredTable& second);
+
 /// Copies all of a stream's rows. Rows that are `loaded` from a file do not count against the budget; rows that a
 /// statement makes up do, until it ends.
 std::vector<Batch> collect_chunks(BatchStream& rows, bool loaded, QueryContext& context);

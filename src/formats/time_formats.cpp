@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 
+#include "base/error.h"
 #include "types/datetime_text.h"
 
 namespace iskra::inline formats {
@@ -15,6 +16,10 @@ using Use = DatetimePattern::Use;
 
 std::shared_ptr<const TimeZone> zone_of(const FormatOptions& options, const Settings& settings) {
   options.allow_only("locale", {"en-US", "en"});
+  if (settings.timestamp_is_ntz) throw not_implemented("CSV, JSON and XML under timestampType=TIMESTAMP_NTZ");
+  if (settings.has_legacy_time_patterns && (options.find("dateFormat") || options.find("timestampFormat"))) {
+    throw not_implemented("the options dateFormat and timestampFormat under timeParserPolicy=LEGACY");
+  }
   const auto name = options.find("timeZone");
   return name ? TimeZone::named(*name) : settings.zone;
 }

@@ -3,7 +3,6 @@
 #include "base/names.h"
 #include "io/file.h"
 #include "session/statement.h"
-#include "syntax/parse.h"
 
 namespace iskra::inline session {
 namespace {
@@ -31,17 +30,11 @@ class StatementResult final : public Result {
   Stream rows;
 };
 
-ast::QueryPtr select_from(ast::ExpressionPtr item, std::string_view table) {
-  ast::Select select{.items = {std::move(item)}};
-  if (!table.empty())
-    select.from = std::make_shared<const ast::From>(ast::From{{.form = ast::Name{{std::string(table)}}}});
-  return std::make_shared<const ast::Query>(ast::Query{.body = std::move(select)});
-}
-
 }  // namespace
 
 Session::Session(Options options) : options_(std::move(options)), catalog_(std::make_unique<Catalog>()) {
   catalog_->settings = settings_of(options_);
+  catalog_->properties = {options_.variables.begin(), options_.variables.end()};
 }
 
 Session::~Session() = default;
@@ -51,16 +44,7 @@ std::unique_ptr<Result> Session::execute(std::string_view statement, const Param
   auto result = std::make_unique<StatementResult>(options_);
   const InterruptScope interrupts(result->context);
   check_interrupt();
-  const auto parsed = parse_statement(statement, options_.limits);
-  Statement running(*catalog_, parameters, tuning, result->context, parsed->span);
-  const auto context = [&]<class Form>(const Form& form) {
-    if constexpr (std::is_same_v<Form, ast::ExpressionPtr>) {
-      return running(select_from(form, table));
-    } else {
-      return running(form);
-    }
-  };
-  result->rows = std::visit(context, parsed->form);
+  result->rows = Statement(*catalog_, parameters, tuning, result->context).run(statement, table);
   if (result->rows) result->columns = result->rows->schema();
   return result;
 }
@@ -77,7 +61,7 @@ void Session::add_table(std::string_view name, std::shared_ptr<const TableFile> 
 void Session::add_function(std::shared_ptr<const Function> function) {
   const std::string name = ascii_lower(function->name);
   catalog_->functions.insert_or_assign(name, std::move(function));
-  catalog_->sql_functions.erase(name);
+  catalog_->sql_functions.erase({.name = name});
 }
 
 std::vector<std::string> Session::table_names() const { return catalog_->relation_names(); }

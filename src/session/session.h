@@ -57,6 +57,8 @@ class Session {
   /// The settings as `SET` has left them. `RESET` returns to those of the options.
   [[nodiscard]] const Settings& settings() const;
   void set_mode(Mode mode);
+  /// A relative path that a statement reads is then looked for in this file's folder first.
+  void read_files_beside(const std::filesystem::path& file) { catalog_->first_folder = file.parent_path(); }
 
   Tuning tuning;
 

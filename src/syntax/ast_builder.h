@@ -35,7 +35,8 @@ class AstBuilder {
   Type type(SqlParser::DataTypeContext* type);
   Schema fields(SqlParser::FieldListContext* list);
   // build_statement.cpp
-  ast::Statement statement(SqlParser::StatementContext* statement);
+  /// `timestamp` is what the word TIMESTAMP means.
+  ast::Statement statement(SqlParser::StatementContext* statement, Kind timestamp);
 
   [[nodiscard]] Span span(const Token* first, const Token* last) const {
     return {source_, first->getStartIndex(), end_of(last)};
@@ -74,7 +75,7 @@ class AstBuilder {
   [[nodiscard]] std::string name(const Rule* word) const;
   [[nodiscard]] std::vector<std::string> names(const SqlParser::NameListContext* list) const;
   [[nodiscard]] ast::Name qualified(const SqlParser::QualifiedNameContext* name) const;
-  [[nodiscard]] std::string object_name(const SqlParser::QualifiedNameContext* name) const;
+
   /// Checks words that are no keywords, since only one place has them.
   void expect_words(const std::vector<Token*>& written, std::initializer_list<std::string_view> words) const;
   [[nodiscard]] std::int64_t whole_number(const Token* number) const;
@@ -163,16 +164,35 @@ class AstBuilder {
 
   // build_statement.cpp
   using Form = decltype(ast::Statement::form);
-  Form create_table(SqlParser::CreateTableContext* create);
-  Form create_function(SqlParser::CreateFunctionContext* create);
+  Form form_of(SqlParser::StatementContext* statement);
+  Form execute_immediate(SqlParser::StatementContext* statement);
   Form declare(SqlParser::DeclareContext* declare);
   Form set(SqlParser::SetContext* set);
-  Form inspect(SqlParser::InspectContext* inspect);
+  Form describe(SqlParser::DescribeContext* describe);
+  Form show(SqlParser::ShowContext* show);
+  Form maintain(SqlParser::MaintainContext* maintain);
 
+  // build_definition.cpp
+  Form create_table(SqlParser::CreateTableContext* create);
+  Form create_view(SqlParser::CreateTableContext* create, ast::IfExists if_exists);
+  Form create_function(SqlParser::CreateFunctionContext* create);
+  Form alter(SqlParser::AlterContext* alter);
+  ast::AlterTable::Action alter_action(SqlParser::AlterContext* alter);
+  Form drop(const SqlParser::DropContext* drop) const;
+  std::vector<ast::Column> columns(SqlParser::ColumnListContext* list, bool needs_types);
+  ast::Properties properties(const SqlParser::PropertiesContext* list) const;
+  ast::Partition partition(SqlParser::PartitionSpecContext* partition);
+
+  // build_modification.cpp
+  Form modification(SqlParser::QueryContext* written, const std::vector<SqlParser::InsertContext*>& inserts);
+  ast::Insert insert(SqlParser::InsertContext* insert);
+  ast::Merge::Clause merge_clause(SqlParser::MergeClauseContext* clause);
+  ast::Assignments assignments(SqlParser::AssignmentsContext* list);
   std::shared_ptr<const std::string> source_;
   const Limits& limits_;
   InterruptPoller poller_;
   int depth_ = 0;
+  Kind timestamp_ = Kind::timestamp;
 };
 
 }  // namespace iskra::inline syntax

@@ -102,6 +102,7 @@ ExpressionPtr AstBuilder::call(SqlParser::CallContext* call) {
   auto result = std::make_shared<ast::Expression>();
   auto& form = result->form.emplace<ast::Call>();
   form.function = ascii_lower(name(call->function));
+  for (const Rule* word : call->qualifiers) form.qualifier.push_back(name(word));
   add_arguments(form, call->arguments);
   add_clauses(form, call);
   resolve_special_syntax(form, call);
@@ -135,7 +136,7 @@ void AstBuilder::add_clauses(ast::Call& call, SqlParser::CallContext* written) {
 }
 
 void AstBuilder::resolve_special_syntax(ast::Call& call, const SqlParser::CallContext* written) const {
-  if (call.function == "identifier") throw not_implemented("the IDENTIFIER clause", span(written));
+  if (call.function == "identifier") throw not_implemented("the IDENTIFIER clause outside a statement", span(written));
   const auto is_comma = [](const Token* token) { return token->getType() == SqlLexer::COMMA; };
   if (written->side == nullptr && std::ranges::all_of(written->separators, is_comma)) {
     resolve_unit(call);

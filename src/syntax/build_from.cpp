@@ -180,7 +180,7 @@ ast::Values AstBuilder::values(SqlParser::InlineRowsContext* rows) {
 
 ast::ExpressionPtr AstBuilder::table_function(SqlParser::TableFunctionContext* function) {
   ast::Call call{.function = ascii_lower(name(function->function))};
-  if (call.function == "identifier") throw not_implemented("the IDENTIFIER clause", span(function));
+  for (const Rule* word : function->qualifiers) call.qualifier.push_back(name(word));
   add_arguments(call, function->arguments);
   return node(std::move(call), span(function));
 }

@@ -34,18 +34,6 @@ ast::Name AstBuilder::qualified(const SqlParser::QualifiedNameContext* name) con
   return result;
 }
 
-/// There is one name space, which answers to the names of Spark's default ones.
-std::string AstBuilder::object_name(const SqlParser::QualifiedNameContext* name) const {
-  std::vector<std::string> parts = qualified(name).parts;
-  const auto is_ours = [](const std::string& part) {
-    return std::ranges::any_of(std::array{"spark_catalog", "default", "system", "session"},
-                               [&](std::string_view known) { return same_name(part, known); });
-  };
-  if (!std::all_of(parts.begin(), parts.end() - 1, is_ours))
-    throw not_implemented("catalogs and databases", span(name));
-  return std::move(parts.back());
-}
-
 void AstBuilder::expect_words(const std::vector<Token*>& written, std::initializer_list<std::string_view> words) const {
   const auto [token, word] =
       std::ranges::mismatch(written, words, same_name, [this](const Token* own) { return text(own); });

@@ -25,6 +25,7 @@ ast::GroupingElement key_list(const ast::ExpressionPtr& expression) {
 }  // namespace
 
 ast::QueryPtr AstBuilder::query(SqlParser::QueryContext* query) {
+  if (query->change != nullptr) refuse("Expected a query here.", span(query->change));
   auto result = std::make_shared<ast::Query>();
   result->span = span(query);
   result->is_recursive = query->recursive != nullptr;
@@ -138,6 +139,7 @@ void AstBuilder::set_select(ast::Select& result, SqlParser::SelectContext* selec
   if (select->groups != nullptr) set_groups(result.group_by.emplace(), select->groups);
   if (select->having != nullptr) result.having = expression(select->having);
   result.windows = named_windows(select->windows);
+  if (select->qualify != nullptr) result.qualify = expression(select->qualify);
 }
 
 [[gnu::noinline]] void AstBuilder::set_groups(ast::GroupBy& result, SqlParser::GroupByContext* groups) {

@@ -1,28 +1,14 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/names.h"
 #include "syntax/ast_builder.h"
-#include "syntax/syntax_error.h"
 
 namespace iskra::inline syntax {
 namespace {
-
-ast::IfExists if_exists(const Token* replace, const Token* keep, const Span& span) {
-  if (replace != nullptr && keep != nullptr) {
-    throw Error("INVALID_SQL_SYNTAX", "Write either OR REPLACE or IF NOT EXISTS.", span);
-  }
-  if (replace != nullptr) return ast::IfExists::replace;
-  return keep != nullptr ? ast::IfExists::keep : ast::IfExists::fail;
-}
-
-ast::Drop::Object object_of(const Token* kind) {
-  using enum ast::Drop::Object;
-  if (kind->getType() == SqlLexer::TABLE) return table;
-  if (kind->getType() == SqlLexer::VIEW) return view;
-  return kind->getType() == SqlLexer::FUNCTION ? function : variable;
-}
 
 /// A setting's key or value, without the white space and the backticks around it.
 std::string setting_text(std::string_view text) {
@@ -34,73 +20,55 @@ std::string setting_text(std::string_view text) {
 
 }  // namespace
 
-ast::Statement AstBuilder::statement(SqlParser::StatementContext* statement) {
-  ast::Statement result{.span = span(statement)};
-  if (statement->rows != nullptr) result.form = query(statement->rows);
-  if (statement->table != nullptr) result.form = create_table(statement->table);
-  if (statement->function != nullptr) result.form = create_function(statement->function);
-  if (statement->variable != nullptr) result.form = declare(statement->variable);
-  if (statement->setting != nullptr) result.form = set(statement->setting);
-  if (statement->inspection != nullptr) result.form = inspect(statement->inspection);
-  if (auto* insert = statement->insertion) {
-    result.form = ast::Insert{object_name(insert->target), insert->how->getType() == SqlLexer::OVERWRITE,
-                              names(insert->columnNames), query(insert->rows)};
+ast::Statement AstBuilder::statement(SqlParser::StatementContext* statement, Kind timestamp) {
+  timestamp_ = timestamp;
+  return {form_of(statement), span(statement)};
+}
+
+AstBuilder::Form AstBuilder::form_of(SqlParser::StatementContext* statement) {
+  if (auto* rows = statement->rows) {
+    if (rows->change != nullptr || !statement->inserts.empty()) return modification(rows, statement->inserts);
+    return query(rows);
   }
-  if (const auto* drop = statement->removal) {
-    result.form = ast::Drop{object_of(drop->kind), object_name(drop->target), drop->lenient != nullptr};
+  if (statement->table != nullptr) return create_table(statement->table);
+  if (statement->function != nullptr) return create_function(statement->function);
+  if (statement->change != nullptr) return alter(statement->change);
+  if (statement->removal != nullptr) return drop(statement->removal);
+  if (statement->variable != nullptr) return declare(statement->variable);
+  if (statement->setting != nullptr) return set(statement->setting);
+  if (statement->inspection != nullptr) return describe(statement->inspection);
+  if (statement->listing != nullptr) return show(statement->listing);
+  if (statement->upkeep != nullptr) return maintain(statement->upkeep);
+  if (statement->code != nullptr) return execute_immediate(statement);
+  if (statement->used != nullptr) return ast::Use{qualified(statement->used), statement->catalog != nullptr};
+  if (statement->emptied != nullptr) return ast::Truncate{qualified(statement->emptied), partition(statement->part)};
+  if (const auto* create = statement->space) {
+    return ast::CreateSchema{qualified(create->target), create->keep != nullptr, create->catalog != nullptr};
+  }
+  if (statement->explained != nullptr) {
+    if (statement->explained->change != nullptr) throw not_implemented("EXPLAIN of a change", span(statement));
+    return ast::Explain{query(statement->explained), lower(statement->detail) == "analyze"};
+  }
+  if (statement->commented != nullptr) return ast::Maintain{.table = qualified(statement->commented)};
+  return ast::AlterSchema{qualified(statement->commentedSchema)};
+}
+
+AstBuilder::Form AstBuilder::execute_immediate(SqlParser::StatementContext* statement) {
+  expect_words({statement->immediate}, {"immediate"});
+  ast::ExecuteImmediate result{expression(statement->code), {}, items(statement->arguments)};
+  for (const auto* target : statement->targets) result.targets.push_back({qualified(target)});
+  // The arguments may stand in parentheses.
+  if (result.arguments.size() == 1 && statement->arguments[0]->start->getType() == SqlLexer::OPEN) {
+    const ast::ExpressionPtr only = result.arguments[0];
+    if (const auto* list = only->as<ast::Call>(); list != nullptr && list->function == "struct")
+      result.arguments = list->arguments;
   }
   return result;
 }
 
-AstBuilder::Form AstBuilder::create_table(SqlParser::CreateTableContext* create) {
-  ast::CreateTable table{.name = object_name(create->target),
-                         .if_exists = if_exists(create->replace, create->keep, span(create)),
-                         .is_view = create->kind->getType() == SqlLexer::VIEW,
-                         .columns = fields(create->columns)};
-  if (create->rows != nullptr) table.query = query(create->rows);
-  if (table.is_view && create->format == nullptr) {
-    if (!table.query || !table.columns.empty() || !create->properties.empty() || create->location != nullptr) {
-      refuse("A view has either AS and a query, or USING and a format.", span(create));
-    }
-    return ast::CreateView{{table.name, names(create->columnNames), table.query}, table.if_exists};
-  }
-  if (create->columnNames != nullptr) refuse("Each of a table's columns needs a type.", span(create->columnNames));
-  if (create->format != nullptr) table.format = ascii_lower(qualified(create->format).parts.back());
-  for (const auto* property : create->properties) {
-    const bool quoted = property->content->getType() == SqlLexer::STRING;
-    table.options.emplace_back(property->key != nullptr
-                                   ? fmt::format("{}", fmt::join(qualified(property->key).parts, "."))
-                                   : unescape(text(property->quotedKey)),
-                               quoted ? unescape(text(property->content)) : lower(property->content));
-  }
-  if (create->location != nullptr) table.options.emplace_back("path", unescape(text(create->location)));
-  return table;
-}
-
-AstBuilder::Form AstBuilder::create_function(SqlParser::CreateFunctionContext* create) {
-  ast::CreateFunction function{.name = object_name(create->target),
-                               .if_exists = if_exists(create->replace, create->keep, span(create))};
-  if (create->givesRows != nullptr) {
-    if (create->rows == nullptr)
-      throw Error("USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY",
-                  "A function that RETURNS TABLE needs a query.", span(create->body));
-    function.columns = fields(create->columns);
-    function.table = query(create->rows);
-  } else {
-    function.body = create->rows != nullptr
-                        ? subquery(ast::Subquery::Form::scalar, create->rows, nullptr, span(create->rows))
-                        : expression(create->body);
-  }
-  for (auto* parameter : create->parameters) {
-    function.parameters.push_back({{name(parameter->label), type(parameter->declared)},
-                                   parameter->fallback == nullptr ? nullptr : expression(parameter->fallback)});
-  }
-  if (create->result != nullptr) function.result = type(create->result);
-  return function;
-}
-
 AstBuilder::Form AstBuilder::declare(SqlParser::DeclareContext* declare) {
-  ast::Declare variable{.name = object_name(declare->target), .if_exists = if_exists(declare->replace, nullptr, {})};
+  ast::Declare variable{.replaces = declare->replace != nullptr};
+  for (const auto* target : declare->targets) variable.names.push_back(qualified(target));
   if (declare->declared != nullptr) variable.type = type(declare->declared);
   if (declare->initial != nullptr) variable.value = expression(declare->initial);
   if (!variable.type && !variable.value) {
@@ -118,13 +86,10 @@ AstBuilder::Form AstBuilder::set(SqlParser::SetContext* set) {
       return ast::Set{.key = key, .is_local = true};
     return ast::Set{.key = key, .zone = expression(set->zone)};
   }
-  if (!set->targets.empty()) {
-    ast::SetVariables result;
-    for (std::size_t i = 0; i < set->targets.size(); ++i) {
-      result.assignments.push_back(
-          {object_name(set->targets[i]), set->rows != nullptr ? nullptr : expression(set->contents[i])});
-    }
-    if (set->rows != nullptr) result.query = query(set->rows);
+  if (set->changes != nullptr) return ast::SetVariables{assignments(set->changes)};
+  if (set->rows != nullptr) {
+    ast::SetVariables result{.query = query(set->rows)};
+    for (const auto* target : set->targets) result.assignments.push_back({qualified(target)});
     return result;
   }
   if (set->stop->getType() == SqlLexer::OPEN_COMMENT) refuse("This comment has no closing */.", span(set));
@@ -141,28 +106,70 @@ AstBuilder::Form AstBuilder::set(SqlParser::SetContext* set) {
   return ast::Set{std::move(key), setting_text(rest.substr(equals + 1))};
 }
 
-AstBuilder::Form AstBuilder::inspect(SqlParser::InspectContext* inspect) {
-  const auto plain_text = [&](const Token* token) {
-    if (token->getType() == SqlLexer::STRING) return unescape(text(token));
-    return token->getType() == SqlLexer::QUOTED_WORD ? unquote(text(token)) : lower(token);
-  };
-  if (inspect->function != nullptr) return ast::DescribeFunction{plain_text(inspect->function)};
-  if (inspect->objects != nullptr) {
-    if (const Token* scope = inspect->scope; scope != nullptr && lower(scope) != "all") {
-      throw not_implemented("this form of SHOW", span(scope, scope));
-    }
-    using enum ast::Show::Objects;
-    ast::Show show{inspect->objects->getType() == SqlLexer::TABLES ? tables : functions};
-    if (inspect->pattern != nullptr) show.pattern = plain_text(inspect->pattern);
-    return show;
+AstBuilder::Form AstBuilder::describe(SqlParser::DescribeContext* describe) {
+  if (describe->routine != nullptr) return ast::DescribeFunction{qualified(describe->routine)};
+  if (const Token* symbol = describe->function) {
+    return ast::DescribeFunction{{{symbol->getType() == SqlLexer::STRING ? unescape(text(symbol)) : lower(symbol)}}};
   }
-  if (inspect->start->getType() == SqlLexer::EXPLAIN) {
-    return ast::Explain{query(inspect->rows), lower(inspect->detail) == "analyze"};
+  if (describe->rows != nullptr) return ast::DescribeQuery{query(describe->rows)};
+  constexpr std::array<std::string_view, 6> others = {"schema",  "database", "namespace",
+                                                      "catalog", "history",  "detail"};
+  if (describe->detail != nullptr ||
+      (describe->label != nullptr && std::ranges::count(others, lower(describe->table->stop)) != 0)) {
+    throw not_implemented("this form of DESCRIBE", span(describe));
   }
-  if (inspect->rows != nullptr) return ast::Describe{query(inspect->rows)};
-  const Span where = span(inspect->table);
-  return ast::Describe{std::make_shared<const ast::Query>(
-      ast::Query{.body = everything_in({.form = qualified(inspect->table), .span = where}), .span = where})};
+  return ast::DescribeTable{qualified(describe->table), describe->label != nullptr ? name(describe->label) : ""};
+}
+
+AstBuilder::Form AstBuilder::show(SqlParser::ShowContext* show) {
+  using enum ast::Show::Objects;
+  constexpr auto words = std::to_array<std::pair<std::string_view, ast::Show::Objects>>({{"functions", functions},
+                                                                                         {"tables", tables},
+                                                                                         {"views", views},
+                                                                                         {"schemas", schemas},
+                                                                                         {"databases", schemas},
+                                                                                         {"namespaces", schemas},
+                                                                                         {"columns", columns},
+                                                                                         {"partitions", partitions},
+                                                                                         {"tblproperties", properties},
+                                                                                         {"schema", current},
+                                                                                         {"database", current},
+                                                                                         {"namespace", current}});
+  const auto* word = std::ranges::find(words, lower(show->objects), [](const auto& entry) { return entry.first; });
+  if (word == words.end() || (show->scope != nullptr && lower(show->scope) != "all"))
+    throw not_implemented("this form of SHOW", span(show));
+  ast::Show result{.objects = word->second, .partition = partition(show->part)};
+  if (show->target != nullptr) result.place = qualified(show->target);
+  if (show->target == nullptr && result.objects == columns) refuse("Write SHOW COLUMNS IN table.", span(show));
+  if (const Token* pattern = show->pattern)
+    result.pattern = pattern->getType() == SqlLexer::STRING ? unescape(text(pattern)) : lower(pattern);
+  if (show->key != nullptr) result.pattern = this->properties(show->key).front().first;
+  return result;
+}
+
+AstBuilder::Form AstBuilder::maintain(SqlParser::MaintainContext* maintain) {
+  const std::string command = lower(maintain->start);
+  const std::vector<Token*>& words = maintain->words;
+  if (command == "cache") expect_words(words, {"lazy"});
+  if (command == "optimize") expect_words(words, {"zorder"});
+  if (command == "analyze")
+    expect_words(words, {"compute", "statistics", lower(words.back()) == "all" ? "all" : "noscan"});
+  if (command == "vacuum" && !words.empty() && lower(words[0]) == "dry") {
+    expect_words(words, {"dry", "run", ";"});
+  } else if (command == "vacuum") {
+    expect_words(words, {"retain", "hours", "dry", "run"});
+  }
+  if (maintain->target == nullptr) return ast::Maintain{.if_exists = true};
+  ast::Maintain result{.table = qualified(maintain->target),
+                       .columns = names(maintain->keys),
+                       .if_exists = maintain->lenient != nullptr,
+                       .needs_delta = command == "optimize" || command == "vacuum",
+                       .needs_partitions = command == "msck" || command == "repair"};
+  if (maintain->rows != nullptr) {
+    return ast::CreateView{.name = result.table, .lifetime = ast::Lifetime::session, .query = query(maintain->rows)};
+  }
+  for (const Rule* label : maintain->labels) result.columns.push_back(name(label));
+  return result;
 }
 
 }  // namespace iskra::inline syntax

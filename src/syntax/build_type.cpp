@@ -85,6 +85,7 @@ Type AstBuilder::named_type(const SqlParser::DataTypeContext* type) const {
     if (word != "timestamp") refuse("Only TIMESTAMP says whether it has a time zone.", span(type));
     return type->zone->getType() == SqlLexer::WITH ? Kind::timestamp : Kind::timestamp_ntz;
   }
+  if (word == "timestamp" && type->sizes.empty()) return timestamp_;
   std::vector<int> sizes;
   for (const Token* size : type->sizes) {
     const std::string_view digits = text(size);

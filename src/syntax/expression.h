@@ -146,6 +146,8 @@ struct NamedArgument {
 ///     trim(LEADING t FROM x)    ltrim(t, x); rtrim and trim likewise
 struct Call {
   std::string function;  // in lower case
+  /// The catalog and the schema before its name.
+  std::vector<std::string> qualifier;
   std::vector<ExpressionPtr> arguments;
   std::vector<NamedArgument> named_arguments;
   bool distinct = false;

@@ -70,6 +70,10 @@ class Neighbours {
            has(before_amount, {SqlLexer::INTERVAL, SqlLexer::INTERVAL_UNIT});
   }
 
+  [[nodiscard]] bool in_merge_action() const {
+    return has(-1, {SqlLexer::THEN}) && has(1, {SqlLexer::STAR, SqlLexer::OPEN});
+  }
+
   [[nodiscard]] bool opens_trim() const {
     return has(-1, {SqlLexer::OPEN}) && position_ >= 2 && same_name(spelling(text_, tokens_[position_ - 2]), "trim");
   }
@@ -121,6 +125,7 @@ bool acts_as_keyword(std::size_t type, const Neighbours& around) {
     case SqlLexer::LATERAL:
       return !around.before_end_of_operand();
     case SqlLexer::JOIN:
+    case SqlLexer::QUALIFY:
     case SqlLexer::ON:
       return !around.before_end_of_operand();
     case SqlLexer::LEFT:
@@ -160,9 +165,15 @@ bool acts_as_keyword(std::size_t type, const Neighbours& around) {
     case SqlLexer::AGGREGATE:
       return around.has(-1, {SqlLexer::PIPE});
     case SqlLexer::ANALYZE:
-      return around.has(-1, {SqlLexer::EXPLAIN});
+      return around.has(-1, {SqlLexer::EXPLAIN}) || (around.has(-1, {Token::EOF}) && around.has(1, {SqlLexer::TABLE}));
+    case SqlLexer::INSERT:
+      return around.has(1, {SqlLexer::INTO, SqlLexer::OVERWRITE}) || around.in_merge_action();
+    case SqlLexer::CATALOG:  // SET catalog = x is a setting
+      return !around.has(1, {SqlLexer::EQUAL});
     // These can be an alias without AS only at the end of a select item.
     case SqlLexer::DEFAULT:
+      if (around.has(-1, {SqlLexer::DROP})) return true;
+      [[fallthrough]];
     case SqlLexer::FILTER:
     case SqlLexer::GROUP:
     case SqlLexer::LIMIT:
@@ -228,9 +239,13 @@ void mark_query_parentheses(std::string_view text, std::span<Token* const> token
 
 bool starts_statement(std::string_view word) {
   constexpr auto starters = std::to_array<std::size_t>(
-      {SqlLexer::SELECT, SqlLexer::FROM, SqlLexer::WITH, SqlLexer::VALUES, SqlLexer::TABLE, SqlLexer::CREATE,
-       SqlLexer::INSERT, SqlLexer::DROP, SqlLexer::DECLARE, SqlLexer::SET, SqlLexer::RESET, SqlLexer::DESC,
-       SqlLexer::DESCRIBE, SqlLexer::SHOW, SqlLexer::EXPLAIN});
+      {SqlLexer::SELECT,  SqlLexer::FROM,    SqlLexer::WITH,     SqlLexer::VALUES,   SqlLexer::TABLE,
+       SqlLexer::CREATE,  SqlLexer::INSERT,  SqlLexer::DROP,     SqlLexer::DECLARE,  SqlLexer::SET,
+       SqlLexer::RESET,   SqlLexer::DESC,    SqlLexer::DESCRIBE, SqlLexer::SHOW,     SqlLexer::EXPLAIN,
+       SqlLexer::ALTER,   SqlLexer::ANALYZE, SqlLexer::CACHE,    SqlLexer::CLEAR,    SqlLexer::COMMENT,
+       SqlLexer::DELETE,  SqlLexer::EXECUTE, SqlLexer::MERGE,    SqlLexer::MSCK,     SqlLexer::OPTIMIZE,
+       SqlLexer::REFRESH, SqlLexer::REPAIR,  SqlLexer::REPLACE,  SqlLexer::TRUNCATE, SqlLexer::UNCACHE,
+       SqlLexer::UPDATE,  SqlLexer::USE,     SqlLexer::VACUUM});
   return std::ranges::find(starters, keyword_type(word)) != starters.end();
 }
 

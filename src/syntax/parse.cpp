@@ -207,7 +207,7 @@ ast::Statement bare_expression(Reading& reading) {
   return {reading.builder.item(item), reading.builder.span(item)};
 }
 
-ast::Statement any_statement(Reading& reading, std::string_view text) {
+ast::Statement any_statement(Reading& reading, std::string_view text, Kind timestamp) {
   const auto tokens = reading.parser->tokens();
   const Token* first = *std::ranges::find_if(tokens, [](Token* token) {
     return token->getType() != SqlLexer::OPEN && token->getType() != SqlLexer::QUERY_OPEN;
@@ -224,7 +224,7 @@ ast::Statement any_statement(Reading& reading, std::string_view text) {
       throw as_statement;
     }
   }
-  return reading.builder.statement(statement);
+  return reading.builder.statement(statement, timestamp);
 }
 
 }  // namespace
@@ -235,9 +235,9 @@ std::shared_ptr<const ast::Expression> parse_expression(std::string_view text, c
   });
 }
 
-std::shared_ptr<const ast::Statement> parse_statement(std::string_view text, const Limits& limits) {
-  return read(text, limits, [text](Reading& reading) {
-    return std::make_shared<const ast::Statement>(any_statement(reading, text));
+std::shared_ptr<const ast::Statement> parse_statement(std::string_view text, const Limits& limits, Kind timestamp) {
+  return read(text, limits, [text, timestamp](Reading& reading) {
+    return std::make_shared<const ast::Statement>(any_statement(reading, text, timestamp));
   });
 }
 

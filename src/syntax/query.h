@@ -123,6 +123,7 @@ struct Select {
   std::optional<GroupBy> group_by;
   ExpressionPtr having;
   NamedWindows windows;
+  ExpressionPtr qualify;
   /// Whether it is the `SELECT *` that a bare VALUES, `TABLE t` or `FROM t` stands for.
   bool is_implied = false;
 };

@@ -21,21 +21,16 @@ struct Sign {
 
 // clang-format off
 constexpr auto statement_signs = std::to_array<Sign>({
-    {"ADD"}, {"ALTER"}, {"ANALYZE"}, {"BEGIN", "SQL scripting"}, {"CACHE"}, {"CALL"}, {"CLEAR CACHE"}, {"COMMENT ON"},
-    {"DELETE"}, {"EXECUTE IMMEDIATE"}, {"GRANT"}, {"LIST"}, {"LOAD DATA"},
-    {"MERGE"}, {"MSCK"}, {"REFRESH"}, {"REPAIR"}, {"REPLACE TABLE"}, {"REVOKE"}, {"TRUNCATE"}, {"UNCACHE"}, {"UPDATE"},
-    {"USE"}, {"INSERT OVERWRITE DIRECTORY"}, {"INSERT OVERWRITE LOCAL"},
-    {"CREATE CATALOG"}, {"CREATE DATABASE"}, {"CREATE EXTERNAL"}, {"CREATE INDEX"}, {"CREATE MATERIALIZED"},
-    {"CREATE NAMESPACE"}, {"CREATE SCHEMA"}, {"CREATE STREAMING"},
-    {"DROP DATABASE"}, {"DROP INDEX"}, {"DROP NAMESPACE"}, {"DROP SCHEMA"},
+    {"ADD"}, {"ALTER", "this form of ALTER"}, {"ANALYZE TABLES"}, {"BEGIN", "SQL scripting"}, {"CALL"}, {"COMMENT ON COLUMN"},
+    {"GRANT"}, {"LIST"}, {"LOAD DATA"}, {"MERGE WITH", "schema evolution"}, {"REVOKE"},
+    {"CREATE INDEX"}, {"CREATE MATERIALIZED"}, {"CREATE STREAMING"}, {"DROP INDEX"},
     {"SHOW", "this form of SHOW"}, {"DESC", "this form of DESCRIBE"}, {"DESCRIBE", "this form of DESCRIBE"},
     {"EXPLAIN CODEGEN"}, {"EXPLAIN COST"}, {"EXPLAIN LOGICAL"}});
 
 constexpr auto clause_signs = std::to_array<Sign>({
-    {"DEFAULT COLLATION"}, {"AS OF", "time travel"}, {"GLOBAL TEMP"}, {"GLOBAL TEMPORARY"},
-    {"PARTITIONED BY"}, {"CLUSTERED BY"}, {"STORED AS"}, {"ROW FORMAT"}, {"TBLPROPERTIES"}, {"PARTITION ("},
-    {"BY NAME"}, {"REPLACE WHERE"}, {"GENERATED"}, {"PRIMARY KEY"}, {"CONSTRAINT"},
-    {"USING JAR"}, {"( TABLE", "tables as arguments"}, {"?", "positional parameters"}});
+    {"DEFAULT COLLATION"}, {"AS OF", "time travel"}, {"STORED AS"}, {"ROW FORMAT"}, {"WITH SCHEMA"}, {"DIRECTORY", "a directory without USING"},
+    {"GENERATED"}, {"PRIMARY KEY"}, {"CONSTRAINT"},
+    {"USING JAR"}, {"( TABLE", "tables as arguments"}});
 // clang-format on
 
 class Diagnosis {
@@ -61,6 +56,10 @@ class Diagnosis {
       for (const Sign& sign : clause_signs) {
         if (shows(sign, at)) return refusal(sign, at);
       }
+    }
+    if (same_name(text(position_ - 1), "lambda") || same_name(text(position_ - 2), "lambda") ||
+        (type(position_) == SqlLexer::COLON && shows({"lambda"}, position_ - 4))) {
+      return Error("PARSE_SYNTAX_ERROR", "In SQL, a lambda is written `x -> x + 1`.", span(position_));
     }
     const bool after_comma = type(position_ - 1) == SqlLexer::COMMA;
     if (type(position_) == SqlLexer::FROM && after_comma) {

@@ -207,7 +207,8 @@ DatetimePattern::DatetimePattern(std::string_view pattern, Use use) {
   if (const auto fault = pieces ? find_fault(*pieces, use) : "a quote is not closed") {
     throw Error(pieces && was_valid(*pieces) ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
                                              : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
-                fmt::format("The pattern {} is not valid: {}.", excerpt(pattern), *fault));
+                fmt::format("The pattern {} is not valid: {}.{}", excerpt(pattern), *fault,
+                            pattern.find("YY") == std::string_view::npos ? "" : " For the year, write `yyyy`."));
   }
   pieces_ = std::move(*pieces);
   link_pieces();

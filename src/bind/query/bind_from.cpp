@@ -112,39 +112,29 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
 }
 
 [[gnu::noinline]] Relation QueryBinder::named(const ast::Name& name) {
-  if (name.parts.size() > 1) return stored(name);
-  std::optional<Relation> rows = common_query(name.parts[0]);
-  if (!rows) {
-    const auto& views = binder_.catalog().views;
-    const auto found = views.find(ascii_lower(name.parts[0]));
-    if (found == views.end()) return stored(name);
-    if (const auto* definition = std::get_if<View>(&found->second)) {
-      rows = view(*definition);
-      rename(rows->columns, definition->definition.column_names, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE");
-    } else {
-      rows = table(std::get<TablePtr>(found->second), name.parts[0]);
-    }
+  if (std::optional<Relation> rows = name.parts.size() == 1 ? common_query(name.parts[0]) : std::nullopt) {
+    rows->qualify(name.parts);
+    return std::move(*rows);
   }
-  rows->qualify(name.parts);
-  return std::move(*rows);
+  const Catalog::Entry* entry = binder_.find_relation(name);
+  if (entry == nullptr) return file(name);
+  const auto* definition = std::get_if<View>(&entry->second);
+  Relation rows = definition != nullptr ? view(entry->first, *definition)
+                                        : table(std::get<TableEntry>(entry->second).rows, name.parts.back());
+  if (definition != nullptr)
+    rename(rows.columns, definition->definition.column_names, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE");
+  rows.qualify(entry->first.parts());
+  return rows;
 }
 
-[[gnu::noinline]] Relation QueryBinder::stored(const ast::Name& name) {
-  const std::string path = fmt::format("{}", fmt::join(name.parts, "."));
-  if (const std::string format = ascii_lower(name.parts[0]); name.parts.size() == 2 && is_file_format(format)) {
-    const auto file = open_file({.path = name.parts[1], .format = format}, binder_.settings, context());
-    Relation rows =
-        table(std::make_shared<const StoredTable>(StoredTable{.schema = file->schema(), .file = file}), path);
-    rows.qualify(name.parts);
-    return rows;
-  }
-  // All tables lie in Spark's default database.
-  const Catalog& catalog = binder_.catalog();
-  const ColumnBinding place{{"spark_catalog", "default", name.parts.back()}};
-  const auto found = catalog.tables.find(ascii_lower(name.parts.back()));
-  if (found == catalog.tables.end() || !place.has_qualifier(name.parts)) throw catalog.missing_relation(path);
-  Relation rows = table(found->second, name.parts.back());
-  rows.qualify(place.qualifier);
+[[gnu::noinline]] Relation QueryBinder::file(const ast::Name& name) {
+  const std::string format = ascii_lower(name.parts[0]);
+  if (name.parts.size() != 2 || !is_file_format(format)) throw binder_.catalog().missing_relation(name);
+  const auto opened =
+      open_file({.path = binder_.catalog().locate(name.parts[1]), .format = format}, binder_.settings, context());
+  Relation rows = table(std::make_shared<const StoredTable>(StoredTable{.schema = opened->schema(), .file = opened}),
+                        fmt::format("{}", fmt::join(name.parts, ".")));
+  rows.qualify(name.parts);
   return rows;
 }
 
@@ -163,7 +153,7 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
 
 [[gnu::noinline]] Relation QueryBinder::values(const ast::Values& values, std::size_t named_columns) {
   const std::size_t width = named_width(values.rows.front().size(), named_columns);
-  const Scope names = scope({allows_default ? ColumnBindings{{{}, "default", make_null()}} : ColumnBindings()});
+  const Scope names = scope({});
   std::vector<NodePtr> cells;
   for (const std::vector<ast::ExpressionPtr>& row : values.rows) {
     if (row.size() != width) {
@@ -190,17 +180,18 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
 [[gnu::noinline]] Relation QueryBinder::table_function(const ast::Expression& call, std::size_t named_columns) {
   const ast::Call& form = *call.as<ast::Call>();
   const std::string& name = form.function;
-  const auto& defined = binder_.catalog().sql_functions;
+
   Relation rows;
-  if (const auto found = defined.find(name); found != defined.end()) {
-    if (!found->second.table) throw Error("NOT_A_TABLE_FUNCTION", fmt::format("`{}` gives a value, not rows.", name));
+  if (const SqlFunction* defined = binder_.find_sql_function(form)) {
+    if (!defined->table) throw Error("NOT_A_TABLE_FUNCTION", fmt::format("`{}` gives a value, not rows.", name));
     std::vector<NodePtr> values;
-    for (const Bound& argument : binder_.bind_arguments(found->second, form, scope({}), call.span)) {
+    for (const Bound& argument : binder_.bind_arguments(*defined, form, scope({}), call.span)) {
       refuse_relational(*argument.node, "FROM");
       values.push_back(argument.node);
     }
-    rows = table_function(found->second, values);
-  } else if (name == "range") {
+    const Binder::Within within(binder_, defined->origin);
+    rows = table_function(*defined, values);
+  } else if (name == "range" && form.qualifier.empty()) {
     rows = range(form);
   } else {
     const bool is_known = builtins().find(name) != nullptr || is_unsupported_function(name);
@@ -219,14 +210,14 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
   return rows;
 }
 
-Relation QueryBinder::table_function(const ast::CreateFunction& function, std::span<const NodePtr> values) {
+Relation QueryBinder::table_function(const SqlFunction& function, std::span<const NodePtr> values) {
   ColumnBindings parameters;
   for (const NodePtr& value : values)
     parameters.push_back({{function.name}, function.parameters[parameters.size()].field.name, value});
   const Scope names{{std::move(parameters)}};
   OuterScope around([&](std::span<const std::string> parts) { return names.find(parts); }, plans_, false);
-  const Binder::OpenFunction open(binder_, function.name);
-  const Scoped own_names(first_common_query_, common_queries_.size());
+  const Binder::OpenFunction open(binder_, function);
+  const auto hidden = hide_common_queries();
   Relation rows = nested_query(*function.table, &around);
   const Schema& declared = function.columns;
   if (!declared.empty() && declared.size() != rows.columns.size()) {

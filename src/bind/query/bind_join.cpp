@@ -18,13 +18,13 @@ JoinType type_of(const ast::Join& join) {
   return std::ranges::find(types, join.type, &std::pair<Written, JoinType>::first)->second;
 }
 
-std::vector<std::string> shared_names(const Relation& left, const Relation& right) {
+std::vector<std::string> shared_names(const Relation& left, const Relation& right, const Settings& settings) {
   std::vector<std::string> names;
   for (const ColumnBinding& column : left.columns) {
     const auto is_shared = [&](const ColumnBinding& other) {
-      return !other.is_hidden && same_name(other.name, column.name);
+      return !other.is_hidden && settings.names_match(other.name, column.name);
     };
-    const auto is_listed = [&](const std::string& name) { return same_name(name, column.name); };
+    const auto is_listed = [&](const std::string& name) { return settings.names_match(name, column.name); };
     if (!column.is_hidden && std::ranges::any_of(right.columns, is_shared) && std::ranges::none_of(names, is_listed))
       names.push_back(column.name);
   }
@@ -32,8 +32,10 @@ std::vector<std::string> shared_names(const Relation& left, const Relation& righ
 }
 
 /// Hides the first column of this name, and gives it as it was.
-ColumnBinding take_key(Relation& side, const std::string& name, std::string_view which) {
-  const auto is_it = [&](const ColumnBinding& column) { return !column.is_hidden && same_name(column.name, name); };
+ColumnBinding take_key(Relation& side, const std::string& name, std::string_view which, const Settings& settings) {
+  const auto is_it = [&](const ColumnBinding& column) {
+    return !column.is_hidden && settings.names_match(column.name, name);
+  };
   const auto found = std::ranges::find_if(side.columns, is_it);
   if (found == side.columns.end()) {
     throw Error("UNRESOLVED_USING_COLUMN_FOR_JOIN",
@@ -49,8 +51,8 @@ ColumnBindings join_using(QueryBinder& query, Relation& left, Relation& right, s
                           logical::Join& join, std::vector<Assignment>& merged, const Span& span) {
   ColumnBindings keys;
   for (const std::string& name : names) {
-    const ColumnBinding left_key = take_key(left, name, "left");
-    const ColumnBinding right_key = take_key(right, name, "right");
+    const ColumnBinding left_key = take_key(left, name, "left", query.binder().settings);
+    const ColumnBinding right_key = take_key(right, name, "right", query.binder().settings);
     join.conditions.push_back(query.binder().call("=", {{left_key.node}, {right_key.node}}, span));
     keys.push_back(join.type == JoinType::right ? right_key : left_key);
     if (join.type != JoinType::full) continue;
@@ -74,7 +76,7 @@ void QueryBinder::extend(Relation& rows, const ast::Join& written) try {
   logical::Join join{type_of(written)};
   Relation right;
   if (written.is_lateral) {
-    const Scope left{{rows.columns}};
+    const Scope left = scope({rows.columns});
     const auto resolve = [&, parent = outer_](std::span<const std::string> parts) {
       const Resolved own = left.find(parts);
       return own.node || parent == nullptr || parent->captures() ? own : parent->resolve(parts);
@@ -104,7 +106,8 @@ void QueryBinder::extend(Relation& rows, const ast::Join& written) try {
   if (written.condition) {
     join_on(rows, right, join, *written.condition);
   } else {
-    const std::vector<std::string> names = written.is_natural ? shared_names(rows, right) : written.using_names;
+    const std::vector<std::string> names =
+        written.is_natural ? shared_names(rows, right, binder_.settings) : written.using_names;
     columns = join_using(*this, rows, right, names, join, merged, written.span);
   }
   std::ranges::move(rows.columns, std::back_inserter(columns));

@@ -185,20 +185,21 @@ Relation QueryBinder::nested_query(const ast::Query& query, OuterScope* outer) {
   const Scoped around(outer_, outer);
   const Scoped own_aggregates(aggregate_scope, nullptr);
   const Scoped lifting(lifts_aggregates, false);
-  const Scoped defaults(allows_default, false);
+
   return this->query(query);
 }
 
-Relation QueryBinder::view(const View& view) {
+Relation QueryBinder::view(const ObjectName& name, const View& view, bool is_new) {
   const ast::NamedQuery& definition = view.definition;
-  std::vector<std::string> open_views = open_views_;
-  open_views.push_back(ascii_lower(definition.name));
+  std::vector<ObjectName> open_views = open_views_;
+  open_views.push_back(name);
   if (std::ranges::count(open_views_, open_views.back()) != 0) {
     throw Error("RECURSIVE_VIEW", fmt::format("The view `{}` would read itself.", definition.name));
   }
   const Scoped opened(open_views_, std::move(open_views));
-  const Scoped settings(binder_.settings, view.settings);
-  const Scoped own_names(first_common_query_, common_queries_.size());
+  std::optional<Binder::Within> within;
+  if (!is_new) within.emplace(binder_, view.origin);
+  const auto hidden = hide_common_queries();
   const Scoped own_windows(windows, {});
   Relation rows = nested_query(*definition.query, nullptr);
   if (!view.columns.empty() && view.columns != rows.schema()) restore_columns(*this, rows, view);

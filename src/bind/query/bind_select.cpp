@@ -35,7 +35,7 @@ class SelectBinder {
     if (!select_.windows.empty()) query_.windows.push_back(&select_.windows);
     if (select_.where) add_where();
     add_time_window();
-    list_.emplace(query_, rows_.columns, window_column_, select_.items, time_window_);
+    bind_list();
     rows_.columns.insert(rows_.columns.end(), window_column_.begin(), window_column_.end());
     const auto aggregates = [](const Item& item) {
       return find_form<AggregateCall>(*item.value) != nullptr || find_form<GroupingCall>(*item.value) != nullptr;
@@ -48,6 +48,7 @@ class SelectBinder {
     if (groups_) groups_->add_operators(rows_.plan);
     if (having) query_.filter(rows_.plan, {having});
     add_items();
+    if (select_.qualify) add_qualify();
     if (select_.distinct) {
       query_.make_distinct(rows_, list_->items.empty() ? Span() : list_->items.front().span);
       groups_.reset();
@@ -60,6 +61,31 @@ class SelectBinder {
   }
 
  private:
+  /// The condition of QUALIFY is computed as a last entry, which has no name.
+  void bind_list() {
+    std::vector<ast::ExpressionPtr> items = select_.items;
+    if (select_.qualify) {
+      if (binder_.settings.dialect != Dialect::databricks) {
+        throw Error("PARSE_SYNTAX_ERROR", "Apache Spark has no QUALIFY. Use a subquery, or --dialect databricks.",
+                    select_.qualify->span);
+      }
+      items.push_back(select_.qualify);
+    }
+    list_.emplace(query_, rows_.columns, window_column_, items, time_window_);
+    if (select_.qualify) list_->outputs.pop_back();
+  }
+
+  void add_qualify() {
+    const auto has_window = [](const Item& item) { return find_form<WindowCall>(*item.value) != nullptr; };
+    if (std::ranges::none_of(list_->items, has_window)) {
+      throw Error("QUALIFY_REQUIRES_WINDOW_FUNCTION", "QUALIFY needs a window function, in it or in the select list.",
+                  select_.qualify->span);
+    }
+    expect_condition(*rows_.columns.back().node, select_.qualify->span);
+    query_.filter(rows_.plan, {rows_.columns.back().node});
+    rows_.columns.pop_back();
+  }
+
   void add_where() {
     const Scoped lifting(query_.lifts_aggregates, true);
     const Conditions conditions = query_.bind_conditions(*select_.where, query_.scope({rows_.columns}));
@@ -104,8 +130,9 @@ class SelectBinder {
     // Of outputs with one name, the first counts.
     Scope scope = query_.scope({rows_.columns, {}});
     std::set<std::string> names;
-    std::ranges::copy_if(list_->outputs, std::back_inserter(scope.tiers[1]),
-                         [&](const ColumnBinding& output) { return names.insert(ascii_lower(output.name)).second; });
+    std::ranges::copy_if(list_->outputs, std::back_inserter(scope.tiers[1]), [&](const ColumnBinding& output) {
+      return names.insert(binder_.settings.name_key(output.name)).second;
+    });
     const auto is_star = [](const ast::ExpressionPtr& item) { return item->as<ast::Star>() != nullptr; };
     const auto bind_key = [&](const ast::Expression& written) {
       const auto* name = written.as<ast::Name>();
@@ -205,10 +232,11 @@ class SelectBinder {
   /// A name means an output, unless several have it, or else a column of the rows.
   [[nodiscard]] Scope order_scope() const {
     std::map<std::string, std::set<ColumnId>> meanings;
-    for (const ColumnBinding& output : list_->outputs) meanings[ascii_lower(output.name)].insert(id_of(output.node));
+    for (const ColumnBinding& output : list_->outputs)
+      meanings[binder_.settings.name_key(output.name)].insert(id_of(output.node));
     Scope scope = query_.scope({{}, rows_.columns, {}});
     for (const ColumnBinding& output : list_->outputs)
-      scope.tiers[meanings[ascii_lower(output.name)].size() == 1 ? 0 : 2].push_back(output);
+      scope.tiers[meanings[binder_.settings.name_key(output.name)].size() == 1 ? 0 : 2].push_back(output);
     return scope;
   }
 

@@ -109,7 +109,7 @@ Relation QueryBinder::recursive(const ast::NamedQuery& definition) {
 
 std::optional<Relation> QueryBinder::common_query(const std::string& name) {
   for (CommonQuery& common : common_queries_ | std::views::drop(first_common_query_) | std::views::reverse) {
-    if (!same_name(common.definition->name, name)) continue;
+    if (!binder_.settings.names_match(common.definition->name, name)) continue;
     if (!common.table) {
       throw Error("INVALID_RECURSIVE_CTE",
                   fmt::format("`{}` may read itself only after the UNION ALL that is its whole query.", name));

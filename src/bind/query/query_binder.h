@@ -36,11 +36,13 @@ class QueryBinder {
   // bind_query.cpp
   Relation query(const ast::Query& query);
   /// The rows of a view that has, or is to have, this name.
-  Relation view(const View& view);
+  Relation view(const ObjectName& name, const View& view, bool is_new = false);
   /// An expression that reads no row, where no aggregate, window or generator may stand.
   NodePtr bind_alone(const ast::Expression& expression, ColumnBindings constants = {});
   /// The scope of these tiers within the current subquery.
-  [[nodiscard]] Scope scope(std::vector<ColumnBindings> tiers) const { return {std::move(tiers), outer_}; }
+  [[nodiscard]] Scope scope(std::vector<ColumnBindings> tiers) const {
+    return {std::move(tiers), outer_, binder_.settings.is_case_sensitive};
+  }
   /// The conjuncts of a condition, which stay apart however many they are.
   Conditions bind_conditions(const ast::Expression& condition, const Scope& scope);
   /// Leaves one of each set of equal rows.
@@ -57,7 +59,7 @@ class QueryBinder {
   ColumnBindings generated_columns(const Node& generator, std::span<const std::string> names);
   void unnest(PlanPtr& plan, const NodePtr& array, const ColumnBindings& columns, bool outer);
   /// The body of a SQL table function over these values of its parameters.
-  Relation table_function(const ast::CreateFunction& function, std::span<const NodePtr> values);
+  Relation table_function(const SqlFunction& function, std::span<const NodePtr> values);
 
   // bind_subquery.cpp
   Bound bind_subquery(const ast::Subquery& subquery, std::vector<Bound> operands, OuterScope& around, const Span& span);
@@ -75,7 +77,15 @@ class QueryBinder {
   /// window function. `plain` is the call bound without these.
   Bound complete_call(const ast::Call& call, Bound plain, const Binder::BindPart& bind);
 
+  // bind_join.cpp
+  /// Adds the conditions of ON to a join.
+  void join_on(Relation& left, Relation& right, logical::Join& join, const ast::Expression& condition);
+
   // bind_with.cpp
+  /// Brings the queries of a WITH into reach.
+  void define(const ast::Query& query);
+  /// Puts them all out of reach, for as long as the result lives.
+  [[nodiscard]] Scoped<std::size_t> hide_common_queries() { return {first_common_query_, common_queries_.size()}; }
   /// Throws where a plan reads the round before of a recursion, which must not pass through `place`.
   void refuse_recursion(const Plan& plan, std::string_view place) const;
 
@@ -85,8 +95,6 @@ class QueryBinder {
   /// Whether the statement reads a file.
   [[nodiscard]] bool reads_files() const { return reads_files_; }
 
-  /// Where VALUES has the word DEFAULT, as an INSERT may, the value is NULL.
-  bool allows_default = false;
   /// The named windows in reach, the innermost last.
   std::vector<const ast::NamedWindows*> windows;
   /// Where it is set, an aggregate's arguments are bound in this scope and not in that of the call.
@@ -125,14 +133,14 @@ class QueryBinder {
   Relation nested_query(const ast::Query& query, OuterScope* outer);
 
   // bind_with.cpp
-  void define(const ast::Query& query);
+
   Relation recursive(const ast::NamedQuery& definition);
   std::optional<Relation> common_query(const std::string& name);
 
   // bind_from.cpp
   Relation relation(const ast::Relation& relation);
   Relation named(const ast::Name& name);
-  Relation stored(const ast::Name& name);
+  Relation file(const ast::Name& name);
   Relation values(const ast::Values& values, std::size_t named_columns);
   Relation table_function(const ast::Expression& call, std::size_t named_columns);
   Relation range(const ast::Call& call);
@@ -141,7 +149,6 @@ class QueryBinder {
 
   // bind_join.cpp
   void extend(Relation& rows, const ast::Join& join);
-  void join_on(Relation& left, Relation& right, logical::Join& join, const ast::Expression& condition);
 
   // bind_pivot.cpp
   void extend(Relation& rows, const ast::Pivot& pivot);
@@ -174,7 +181,7 @@ class QueryBinder {
   std::vector<Index> open_recursions_;
   /// Subqueries that become joins, by their common tables.
   std::map<Index, PendingSubquery> pending_;
-  std::vector<std::string> open_views_;
+  std::vector<ObjectName> open_views_;
   int depth_ = 0;
   std::size_t expanded_bytes_ = 0;
   bool reads_files_ = false;

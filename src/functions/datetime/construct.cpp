@@ -112,7 +112,10 @@ NodePtr bind_make_ym_interval(Binding& binding) {
 void define_timestamp_makers(FunctionRegistry& registry) {
   constexpr std::string_view with_zone = "years, months?, days?, hours?, mins?, secs?, timezone?";
   constexpr std::string_view without_zone = "years, months, days?, hours?, mins?, secs?";
-  const auto instant = [](Binding& binding) { return bind_make_timestamp(binding, Kind::timestamp); };
+  const auto instant = [](Binding& binding) {
+    return bind_make_timestamp(
+        binding, binding.name().ends_with("_ltz") ? Kind::timestamp : binding.settings().timestamp_kind());
+  };
   const auto local = [](Binding& binding) { return bind_make_timestamp(binding, Kind::timestamp_ntz); };
   registry.define("make_timestamp", "The instant with these six parts in a zone, or with a date, a TIME and a zone.")
       .alias("make_timestamp_ltz")

@@ -1,10 +1,12 @@
 // Dates and timestamps to and from text by a pattern.
+#include "base/error.h"
 #include "base/names.h"
 #include "expr/scalar.h"
 #include "functions/cast/cast.h"
 #include "functions/datetime/arguments.h"
 #include "types/datetime_pattern.h"
 #include "types/datetime_text.h"
+#include "types/legacy_pattern.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -58,7 +60,25 @@ NodePtr apply_format(Binding& binding, Locate locate) {
   return {to_wall_clock(time.micros, offset), offset};
 }
 
+/// `work(call, pattern, value)` under `timeParserPolicy=LEGACY`.
+template <class Value, class Work>
+NodePtr apply_legacy_pattern(Binding& binding, Work work) {
+  binding.expect(1, Kind::string);
+  if (!binding[1]->is_foldable()) throw not_implemented("a pattern that is no constant under timeParserPolicy=LEGACY");
+  const LegacyPattern pattern(binding.constant<std::string_view>(1).value_or(""), binding.settings().zone);
+  return apply(binding, scalar([pattern, work](Call& call, Value value, std::string_view /*letters*/) {
+                 return work(call, pattern, value);
+               }));
+}
+
 NodePtr bind_date_format(Binding& binding) {
+  if (binding.settings().has_legacy_time_patterns) {
+    return apply_legacy_pattern<Timestamp>(binding, [](Call& call, const LegacyPattern& pattern, Timestamp time) {
+      const std::string text = pattern.format(time);
+      char* out = call.arena().allocate_text(text.size());
+      return std::string_view(out, text.copy(out, text.size()));
+    });
+  }
   if (binding.type(0).is(Kind::date) && binding.settings().zone->is_fixed()) {
     return apply_format<Date>(
         binding, [](Date date, const TimeZone& zone) { return std::pair(WallClock{date}, zone.offset_at({})); });
@@ -68,6 +88,10 @@ NodePtr bind_date_format(Binding& binding) {
 
 /// Spark lets the count of microseconds wrap in every mode.
 NodePtr bind_from_unixtime(Binding& binding) {
+  if (binding.settings().has_legacy_time_patterns) {
+    const NodePtr time = binding.call("timestamp_seconds", {binding.cast(binding[0], Kind::int64)});
+    return binding.call("date_format", {time, binding[1]});
+  }
   return apply_format<std::int64_t>(binding, [](std::int64_t seconds, const TimeZone& zone) {
     return locate({static_cast<std::int64_t>(Int128{seconds} * micros_per_second)}, zone);
   });
@@ -104,6 +128,14 @@ NodePtr bind_parse(Binding& binding, Kind kind) {
     return apply_parser(binding, [](const DatetimePattern& pattern, std::string_view text) {
       return pattern.parse_timestamp_ntz(text);
     });
+  }
+  if (binding.settings().has_legacy_time_patterns) {
+    const auto parse = [](Call& call, const LegacyPattern& pattern, std::string_view text) {
+      const std::optional<Timestamp> time = pattern.parse(text);
+      if (!time) fail_to_parse(call, text, pattern.letters());
+      return time.value_or(Timestamp{});
+    };
+    return binding.cast(apply_legacy_pattern<std::string_view>(binding, parse), kind);
   }
   return binding.cast(
       apply_parser(binding,
@@ -143,7 +175,8 @@ NodePtr bind_unix_timestamp(Binding& binding) {
 
 template <Kind kind>
 NodePtr bind_to(Binding& binding) {
-  return bind_parse(binding, kind);
+  const bool follows_setting = kind == Kind::timestamp && !binding.name().ends_with("_ltz");
+  return bind_parse(binding, follows_setting ? binding.settings().timestamp_kind() : kind);
 }
 
 }  // namespace

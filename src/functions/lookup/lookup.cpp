@@ -159,7 +159,9 @@ void define_lookups(FunctionRegistry& registry) {
       .alias("cardinality")
       .parameters("collection")
       .example("size(array(4, NULL))", "2")
-      .bind([](Binding& binding) { return bind_size(binding, binding.settings().is_legacy()); });
+      .bind([](Binding& binding) {
+        return bind_size(binding, binding.settings().is_legacy() && binding.settings().has_legacy_size_of_null);
+      });
 
   registry.define("array_size", "The number of elements of an array.")
       .parameters("array")

@@ -40,6 +40,18 @@ Type type_for(Room room) {
   return Type::decimal(std::min(room.whole + room.scale, max_decimal_precision), scale);
 }
 
+/// The type under `allowPrecisionLoss=false`, which keeps the digits after the point. Only a quotient shares the loss.
+Type lossless_type_for(Operator operation, Room room) {
+  if (operation == Operator::divide) {
+    room = {std::min(room.whole, max_decimal_precision), std::min(room.scale, max_decimal_precision)};
+    if (const int excess = room.whole + room.scale - max_decimal_precision; excess > 0) {
+      return Type::decimal(max_decimal_precision, room.scale - (excess / 2 + 1));
+    }
+  }
+  return Type::decimal(std::min(room.whole + room.scale, max_decimal_precision),
+                       std::min(room.scale, max_decimal_precision));
+}
+
 // Sums and products are unsigned so that they may wrap, since the slots under NULLs hold anything.
 template <class Digits>
 using Wrapping = std::conditional_t<std::is_same_v<Digits, Int128>, UInt128, std::uint64_t>;
@@ -141,7 +153,7 @@ NodePtr bind_decimal_arithmetic(Binding& binding, Operator operation) {
   const int left_scale = left.scale();
   const int right_scale = right.scale();
   const Room room = room_for(operation, left, right);
-  const Type type = type_for(room);
+  const Type type = binding.settings().allows_precision_loss ? type_for(room) : lossless_type_for(operation, room);
   const bool adds = operation == Operator::add || operation == Operator::subtract;
   const bool always_fits = room.whole + room.scale <= max_decimal_precision;
   if (adds && always_fits) {

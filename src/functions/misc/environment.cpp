@@ -11,11 +11,9 @@ namespace {
 
 using std::string_view;
 
-Function::Bind constant_text(string_view text, string_view shown_as = {}) {
-  return [text, shown_as](Binding& binding) {
-    if (!shown_as.empty()) binding.display = shown_as;
-    return make_literal(text);
-  };
+NodePtr bind_current_schema(Binding& binding) {
+  binding.display = "current_schema()";
+  return make_literal<string_view>(binding.settings().current_schema);
 }
 
 NodePtr bind_user(Binding& /*binding*/) {
@@ -37,18 +35,18 @@ void define_environment(FunctionRegistry& registry) {
   registry.define("version", "The version of Spark that iskra follows, a space, and `iskra`.")
       .parameters("")
       .example("version()", "4.1.2 iskra")
-      .bind(constant_text("4.1.2 iskra"));
+      .bind([](Binding& /*binding*/) { return make_literal<string_view>("4.1.2 iskra"); });
 
-  registry.define("current_catalog", "The name of Spark's default catalog; iskra has no other.")
+  registry.define("current_catalog", "The catalog in which a name without one is looked for.")
       .parameters("")
       .example("current_catalog()", "spark_catalog")
-      .bind(constant_text("spark_catalog"));
+      .bind([](Binding& binding) { return make_literal<string_view>(binding.settings().current_catalog); });
 
-  registry.define("current_schema", "The name of Spark's default database; iskra has no other.")
+  registry.define("current_schema", "The schema that `USE` has chosen.")
       .alias("current_database")
       .parameters("")
       .example("current_schema()", "default")
-      .bind(constant_text("default", "current_schema()"));
+      .bind(bind_current_schema);
 
   registry.define("current_user", "The name of the user who runs the process.")
       .alias("user")

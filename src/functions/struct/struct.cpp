@@ -48,7 +48,7 @@ NodePtr bind_named_struct(Binding& binding) {
 }
 
 std::size_t find_field(const Binding& binding, std::span<const Field> fields, std::string_view name) {
-  const auto is_meant = [name](const Field& field) { return same_name(field.name, name); };
+  const auto is_meant = [&](const Field& field) { return binding.settings().names_match(field.name, name); };
   const auto found = std::ranges::find_if(fields, is_meant);
   if (found == fields.end()) {
     std::vector<std::string> names(fields.size());

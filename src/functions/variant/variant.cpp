@@ -172,7 +172,13 @@ void define_variants(FunctionRegistry& registry) {
       .parameters("value, path")
       .display("variant_get({*})")
       .example(R"(parse_json('{"sizes": [4, 5]}'):sizes[1]::int)", "5")
-      .bind(bind_path);
+      .bind([](Binding& binding) {
+        if (!binding.type(0).is(Kind::string)) return bind_path(binding);
+        if (binding.settings().dialect == Dialect::databricks)
+          return binding.call("get_json_object", {binding[0], binding[1]});
+        binding.refuse("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+                       "A `:` path takes a VARIANT. For a JSON string, use `parse_json` or --dialect databricks.");
+      });
   registry
       .define("variant_get", "The part of a VARIANT at a path such as `$.sizes[0]`, cast to a type if one is given.")
       .parameters("value, path, type?")
