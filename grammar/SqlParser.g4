@@ -235,7 +235,7 @@ relation
 
 inlineRows    : VALUES rows=expressionList;
 tableFunction : (qualifiers+=plainName '.')* function=plainName '(' (arguments+=argument (',' arguments+=argument)*)? ')';
-tableAlias    : (AS label=word | bareLabel=plainName) columnNames=nameList?;
+tableAlias    : (AS label=word | bareLabel=plainName) columnNames=nameList? | AS columnNames=nameList;
 
 // The words are PERCENT, or BUCKET and OUT OF.
 sample

@@ -71,6 +71,16 @@ Options options_of(nb::handle context) {
                   .time_zone = nb::str(context.attr("time_zone")).c_str(),
                   .threads = nb::cast<int>(context.attr("threads")),
                   .allow_files = nb::cast<bool>(context.attr("allow_files"))};
+  const std::string dialect = nb::str(context.attr("dialect")).c_str();
+  if (dialect != "spark" && dialect != "databricks") {
+    throw Error("INVALID_CONF_VALUE", "The dialect is 'spark' or 'databricks', not '" + dialect + "'.");
+  }
+  options.dialect = dialect == "spark" ? Dialect::spark : Dialect::databricks;
+  options.allow_writes = nb::cast<bool>(context.attr("allow_writes"));
+  if (const nb::object variables = context.attr("variables"); !variables.is_none()) {
+    for (const auto [name, value] : nb::cast<nb::dict>(variables))
+      options.variables[nb::str(name).c_str()] = nb::str(value).c_str();
+  }
   options.limits.memory = nb::cast<std::size_t>(context.attr("memory_limit"));
   if (const auto seconds = nb::cast<std::optional<double>>(context.attr("timeout")))
     options.limits.timeout.emplace(*seconds);
@@ -131,13 +141,27 @@ nb::object evaluate_once(nb::handle context, std::string_view text, const nb::di
   return to_object(interruptibly(options.cancel, [&] { return evaluate(text, row, options); }));
 }
 
-Table run_sql(nb::handle settings, std::string_view script, const nb::dict& parameters, const nb::dict& tables) {
-  const Options options = options_of(settings);
-  Context context(options);
-  for (const auto [name, table] : tables) add_table(context, nb::cast<std::string_view>(name), table);
-  const NamedValues values = to_named_values(parameters, {options.time_zone, true});
-  return interruptibly(options.cancel, [&] { return context.sql(script, values); });
-}
+/// The tables and settings of an iskra.Context, whose lock keeps threads apart.
+struct Session {
+  explicit Session(nb::handle settings) : options(options_of(settings)), context(options) {}
+
+  Table sql(std::string_view script, const nb::dict& parameters) {
+    const NamedValues values = to_named_values(parameters, {options.time_zone, true});
+    return interruptibly(options.cancel, [&] { return context.sql(script, values); });
+  }
+
+  void add_rows(std::string_view name, const nb::list& rows, std::string_view schema) {
+    const Type stated = schema.empty() ? Type() : Type::array(Type::structure(schema_from_sql(schema)));
+    const NamedValues values = {{"rows", to_value(rows, stated, {options.time_zone})}};
+    const std::string array = schema.empty() ? ":rows" : "CAST(:rows AS " + stated.to_sql() + ")";
+    context.add_table(name, interruptibly(options.cancel, [&] {
+                        return Context(options).sql("SELECT inline(" + array + ")", values);
+                      }));
+  }
+
+  Options options;
+  Context context;
+};
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
@@ -156,8 +180,16 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): na
   nb::register_exception_translator(translate_error);
   module.def("set_main_thread", &CancelOnInterrupt::set_main_thread);
   module.def("evaluate", evaluate_once);
-  module.def("sql", run_sql);
+
   module.def("tokens", sql_tokens);
+
+  nb::class_<Session>(module, "Session")
+      .def(nb::init<nb::handle>())
+      .def("sql", &Session::sql)
+      .def("add_rows", &Session::add_rows)
+      .def("add_table", [](Session& session, std::string_view name, nb::handle source) {
+        add_table(session.context, name, source);
+      });
 
   nb::class_<Column>(module, "Column")
       .def_prop_ro("type", [](const Column& column) { return column.type().to_sql(); })

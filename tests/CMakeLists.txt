@@ -35,12 +35,14 @@ add_subdirectory(fuzz)
 
 if(TARGET iskra_python)
   add_dependencies(iskra_tests iskra_python)
-  add_test(NAME python COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider tests/python docs/python.md
+  add_test(NAME python COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider -p iskra.testing
+                   tests/python docs/python.md examples/etl
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
 
 if(COMMAND iskra_add_tests)
   iskra_add_tests(sql PREFIX sql/ OPTIONS --replay all --known-differences known-differences.txt)
+  iskra_add_tests(../examples/etl/tests PREFIX etl/ OPTIONS --mode ansi --var run_date=2024-03-02)
   add_subdirectory(program)
 endif()

@@ -2,13 +2,15 @@
 
 import os
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal, Protocol, overload
 
 from iskra import _native
-from iskra._error import Error
+from iskra._error import Error, error
 from iskra._results import Column, Table
 from iskra._scalars import Variant
 
@@ -27,7 +29,7 @@ class ArrowTable(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """Options. A context keeps nothing from one call to the next, so threads share it."""
+    """Options, and a session whose tables and settings last from call to call. A copy starts with none."""
 
     mode: Literal["standard", "ansi", "legacy"] = "standard"
     time_zone: str = "UTC"
@@ -36,6 +38,9 @@ class Context:
     timeout: float | None = None
     allow_files: bool = False
     now: datetime | None = None
+    dialect: Literal["spark", "databricks"] = "spark"
+    variables: dict[str, Any] | None = field(default=None, hash=False)
+    allow_writes: bool = False
 
     def evaluate(self, expression: str, /, **row: Any) -> Any:
         """The value of an expression over the given values."""
@@ -48,8 +53,39 @@ class Context:
         return Expression(self, expression, schema, dict(parameters or {}), integers_as_literals=True)
 
     def sql(self, statements: str, parameters: Mapping[str, Any] | None = None, /, **tables: ArrowTable) -> Table:
-        """The rows of the last statement, over the given tables."""
-        return Table(_native.sql(self, statements, dict(parameters or {}), tables), self.time_zone)
+        """Adds the given tables, runs the statements, and gives the rows of the last."""
+        with self._session() as session:
+            for name, table in tables.items():
+                session.add_table(name, table)
+            return Table(session.sql(statements, dict(parameters or {})), self.time_zone)
+
+    def run(self, path: str | os.PathLike[str], parameters: Mapping[str, Any] | None = None) -> Table:
+        """As `sql`, for the statements in a file."""
+        return self.sql(Path(path).read_text(encoding="utf-8-sig"), parameters)
+
+    def add_table(self, name: str, rows: ArrowTable | list[dict[str, Any]], schema: str = "") -> None:
+        """Adds or replaces a table such as `sales.orders`. `schema` states the columns of a list of dicts."""
+        with self._session() as session:
+            if not isinstance(rows, list):
+                if schema:
+                    raise error("INVALID_SCHEMA", "An Arrow table has its own schema.")
+                session.add_table(name, rows)
+            elif rows or schema:
+                session.add_rows(name, rows, schema)
+            else:
+                raise error("UNABLE_TO_INFER_SCHEMA", "A table without rows needs a schema.")
+
+    @contextmanager
+    def _session(self) -> Iterator[_native.Session]:
+        """It is made at its first use, and serves one thread at a time."""
+        state = vars(self)
+        with state.setdefault("_lock", threading.RLock()):
+            if "_native" not in state:
+                state["_native"] = _native.Session(self)
+            yield state["_native"]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
 class Expression:
@@ -104,7 +140,11 @@ class Expression:
 _default = Context()
 evaluate = _default.evaluate
 compile = _default.compile
-sql = _default.sql
+
+
+def sql(statements: str, parameters: Mapping[str, Any] | None = None, /, **tables: ArrowTable) -> Table:
+    """The rows of the last statement, over the given tables. Nothing lasts to the next call."""
+    return Context().sql(statements, parameters, **tables)
 
 
 def _find_main_thread() -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from html import escape
+from importlib import import_module
 from typing import Any
 
 from iskra import _native
@@ -56,6 +57,16 @@ class Table:
 
     def to_pylist(self) -> list[dict[str, Any]]:
         return list(self)
+
+    def to_pandas(self) -> Any:
+        """It needs pandas and pyarrow."""
+        return import_module("pyarrow").table(self).to_pandas()
+
+    def to_polars(self) -> Any:
+        return import_module("polars").DataFrame(self)
+
+    def show(self, rows: int = SHOWN_ROWS) -> None:
+        print(self._native.text(rows, self._time_zone), end="")
 
     def __len__(self) -> int:
         return len(self._native)

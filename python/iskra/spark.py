@@ -16,24 +16,7 @@ from iskra._error import error
 
 __all__ = ["select_expr"]
 
-# These settings, after `spark.sql.`, change the value of an expression. iskra follows only Spark's defaults.
-FIXED_SETTINGS = {
-    "ansi.doubleQuotedIdentifiers": "false",
-    "binaryOutputStyle": None,
-    "caseSensitive": "false",
-    "columnNameOfCorruptRecord": "_corrupt_record",
-    "decimalOperations.allowPrecisionLoss": "true",
-    "function.concatBinaryAsString": "false",
-    "function.eltOutputAsString": "false",
-    "icu.caseMappings.enabled": "true",
-    "jsonGenerator.ignoreNullFields": "true",
-    "legacy.sizeOfNull": "true",
-    "legacy.timeParserPolicy": "CORRECTED",
-    "parser.escapedStringLiterals": "false",
-    "parser.quotedRegexColumnNames": "false",
-    "timestampType": "TIMESTAMP_LTZ",
-}
-# Any other `spark.sql.legacy.` setting is taken to change values when it is true, unless it starts like one of these.
+# A `spark.sql.legacy.` setting that iskra does not know is taken to change values when it is true, but for these.
 STORAGE_SETTINGS = ("allowNonEmptyLocation", "avro.", "createHiveTable", "jdbc", "orc.", "parquet.", "pathOption")
 
 # Spark draws these by partition, from a seed that it keeps from one action to the next.
@@ -60,7 +43,7 @@ PLAIN_TYPES = (
 def select_expr(df: DataFrame, *expressions: str) -> DataFrame:
     """As `df.selectExpr`, but computed by iskra, batch by batch. What could give another result is refused."""
     spark = df.sparkSession
-    _check_settings(spark)
+    settings = _settings(spark)
     theirs = df.selectExpr(*expressions).schema
     tokens = [token.lower() for expression in expressions for token in [",", *_native.tokens(expression)]]
     _check_tokens(spark, tokens, df.columns)
@@ -74,8 +57,7 @@ def select_expr(df: DataFrame, *expressions: str) -> DataFrame:
     )
     # Columns cross by position, since names may repeat. Spark's clock comes along, as it changes with each action.
     sent = df.toDF(*_positions(len(df.columns))).select(functions.current_timestamp().alias("now"), *read)
-    policy = spark.conf.get("spark.sql.mapKeyDedupPolicy")
-    query = f"SET spark.sql.mapKeyDedupPolicy={policy}; {_query(expressions, read)}"
+    query = settings + _query(expressions, read)
     schema = _result_schema(context.sql(query, iskra_batch=to_arrow_schema(sent.schema).empty_table()), theirs)
     wanted = to_arrow_schema(schema)
 
@@ -106,16 +88,20 @@ def _result_schema(empty: iskra.Table, theirs: types.StructType) -> Any:
     return schema
 
 
-def _check_settings(spark: SparkSession) -> None:
+def _settings(spark: SparkSession) -> str:
+    """Spark's settings as SET statements, so that iskra follows or refuses each that it knows."""
+    known = iskra.Context()
+    statements = []
     for key, value in spark.conf.getAll.items():
         name = key.removeprefix("spark.sql.")
-        if name in FIXED_SETTINGS:
-            differs = value.strip().lower() != str(FIXED_SETTINGS[name]).lower()
-        else:
-            is_legacy = name.startswith("legacy.") and not name.removeprefix("legacy.").startswith(STORAGE_SETTINGS)
-            differs = is_legacy and value.strip().lower() == "true"
-        if differs and name != key:
-            raise _refusal(f"the setting {key}={value}")
+        if name == key or name.startswith(("files.", "parquet.", "sources.")):
+            continue
+        is_legacy = name.startswith("legacy.") and not name.removeprefix("legacy.").startswith(STORAGE_SETTINGS)
+        is_known = known.sql(f"SET {_quoted(key)}")["value"][0] != "<undefined>"
+        if is_known or (is_legacy and value.strip().lower() == "true"):
+            statements.append(f"SET {_quoted(key)}={_quoted(value.strip())};")
+    known.sql("".join(statements) + "SELECT 1")
+    return "".join(statements)
 
 
 def _check_tokens(spark: SparkSession, tokens: list[str], columns: list[str]) -> None:

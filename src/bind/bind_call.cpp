@@ -271,7 +271,8 @@ Bound ExpressionBinder::call_sql_function(const SqlFunction& function, const ast
   std::vector<NodePtr> values;
   std::string display;
   for (const Bound& argument : bind_arguments(function, call, span)) {
-    display.append(values.empty() ? "" : ", ").append(argument.display);
+    if (values.size() < call.arguments.size() + call.named_arguments.size())
+      display.append(values.empty() ? "" : ", ").append(argument.display);
 
     values.push_back(argument.node);
   }
@@ -290,7 +291,7 @@ Bound ExpressionBinder::call_sql_function(const SqlFunction& function, const ast
   // A subquery becomes a join, which can read columns but no local variables.
   NodePtr body = function.has_subquery ? bind_body(values) : let(std::move(values), bind_body);
   if (function.result) body = cast(body, *function.result, CastStyle::by_mode, span);
-  return {body, wants_names_ ? fmt::format("{}({})", call.function, display) : ""};
+  return {body, wants_names_ ? fmt::format("{}({})", fmt::join(function.place.parts(), "."), display) : ""};
 }
 
 NodePtr ExpressionBinder::expand(const ast::Expression& body, const std::vector<Parameter>& parameters,

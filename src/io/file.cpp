@@ -177,7 +177,7 @@ std::string_view format_of_extension(const std::filesystem::path& path) {
 
 std::shared_ptr<const TableFile> open_file(const FileSpec& spec, const Settings& settings, QueryContext& context) {
   if (!context.options().allow_files) {
-    throw Error("FILE_ACCESS_DENIED", "Reading files is not allowed. The host program can set `Options::allow_files`.");
+    throw Error("FILE_ACCESS_DENIED", "Reading files is not allowed. The option `allow_files` lets it.");
   }
   const FormatOptions options = options_of(spec);
   const Listing listing = list_parts(spec.path, options);

@@ -97,12 +97,13 @@ bool is_setting(std::span<const std::string_view> tokens) {
 }  // namespace
 
 /// The name that the expression in these tokens spells, with each part in backticks.
-std::string Statement::identifier(std::span<const std::string_view> tokens) {
+std::string Statement::identifier(std::span<const std::string_view> tokens, int& markers) {
   std::string text;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     // Strings and parameters that stand side by side are joined.
     const bool follows_text = (i > 0 && is_string(tokens[i - 1])) || (i > 1 && tokens[i - 2] == ":");
-    text.append(follows_text && (is_string(tokens[i]) || tokens[i] == ":") ? " || " : " ").append(tokens[i]);
+    text.append(follows_text && (is_string(tokens[i]) || tokens[i] == ":") ? " || " : " ");
+    text += tokens[i] == "?" ? fmt::format(":_{}", ++markers) : tokens[i];
   }
   NodePtr value = query_.bind_alone(*parse_expression(text, context_.options().limits));
   if (!value->is_foldable()) throw Error("NOT_A_CONSTANT_STRING.NOT_CONSTANT", "IDENTIFIER takes a constant.");
@@ -145,7 +146,9 @@ std::shared_ptr<const ast::Statement> Statement::parse(std::string_view text) {
   for (std::size_t i = is_setting(tokens) ? tokens.size() : 0; i < tokens.size(); ++i) {
     plain += text.substr(copied, tokens[i].data() - text.data() - copied);
     if (const std::size_t end = end_of_identifier(tokens, i)) {
-      const std::string name = identifier(std::span(tokens).subspan(i + 2, end - i - 2));
+      if (i > 1 && tokens[i - 1] == "(" && same_name(tokens[i - 2], "extract"))
+        throw Error("PARSE_SYNTAX_ERROR", "The field of `extract` is a keyword, not a name.");
+      const std::string name = identifier(std::span(tokens).subspan(i + 2, end - i - 2), markers);
       names.emplace_back(plain.size(), plain.size() + name.size());
       plain += name + ' ';
       i = end;

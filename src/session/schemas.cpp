@@ -88,8 +88,10 @@ Stream Statement::operator()(const ast::Drop& drop) {
   } else if (!drop.if_exists || query_.binder().find_relation(drop.name) != nullptr) {
     const Catalog::Entry& entry = relation(drop.name);
     const ObjectName place = entry.first;
-    if (drop.object == Object::view && !place.is_temporary() && std::holds_alternative<TableEntry>(entry.second)) {
-      throw Error("WRONG_COMMAND_FOR_OBJECT_TYPE", fmt::format("`{}` is a table; write DROP TABLE.", place.text()));
+    const bool is_view = std::holds_alternative<View>(entry.second);
+    if (!place.is_temporary() && is_view != (drop.object == Object::view)) {
+      throw Error("WRONG_COMMAND_FOR_OBJECT_TYPE",
+                  fmt::format("Write DROP {} for `{}`.", is_view ? "VIEW" : "TABLE", place.text()));
     }
     catalog_.relations.erase(place);
   }

@@ -45,7 +45,7 @@ class Statement {
 
   // preprocess.cpp
   std::shared_ptr<const ast::Statement> parse(std::string_view text);
-  std::string identifier(std::span<const std::string_view> tokens);
+  std::string identifier(std::span<const std::string_view> tokens, int& markers);
 
   // schemas.cpp
   Stream operator()(const ast::CreateSchema& create);

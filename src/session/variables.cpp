@@ -60,17 +60,17 @@ Stream Statement::operator()(const ast::SetVariables& set) {
     }
     row = only_row(rows);
   }
-  // Each value sees those before it.
-  ColumnBindings assigned;
+  // As in a select list, each value sees those before it, but for a bare name, which gets no alias.
+  ColumnBindings aliases;
+  std::vector<NodePtr> assigned;
   for (const auto& [name, written] : set.assignments) {
     const std::size_t i = assigned.size();
     const ast::ExpressionPtr& source = written && is_default_word(*written) ? defaults[i] : written;
-    const NodePtr value = set.query ? row[i] : source ? query_.bind_alone(*source, assigned) : make_null();
-    assigned.push_back({{},
-                        name.parts.back(),
-                        evaluate(assign(query_.binder(), value, variables[i]->type, written ? written->span : span_))});
+    const NodePtr value = set.query ? row[i] : source ? query_.bind_alone(*source, aliases) : make_null();
+    assigned.push_back(evaluate(assign(query_.binder(), value, variables[i]->type, written ? written->span : span_)));
+    if (written && written->as<ast::Name>() == nullptr) aliases.push_back({{}, name.parts.back(), assigned.back()});
   }
-  for (std::size_t i = 0; i < variables.size(); ++i) variables[i]->value = assigned[i].node;
+  for (std::size_t i = 0; i < variables.size(); ++i) variables[i]->value = assigned[i];
   return nullptr;
 }
 

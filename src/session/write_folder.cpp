@@ -16,7 +16,7 @@ void Statement::write_folder(const Relation& rows, const std::string& format, co
                              bool replaces) {
   namespace fs = std::filesystem;
   if (!context_.options().allow_writes)
-    throw Error("UNSUPPORTED_FEATURE.FILE_ACCESS", "SQL may not write files here. The option `allow_writes` lets it.");
+    throw Error("FILE_ACCESS_DENIED", "SQL may not write files here. The option `allow_writes` lets it.");
   if (format != "json" && format != "parquet")
     throw not_implemented(fmt::format("writing `{}` from SQL", format), {}, "The formats are json and parquet.");
   fs::path folder;

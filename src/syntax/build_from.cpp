@@ -115,7 +115,8 @@ void AstBuilder::set_relation(ast::Relation& result, SqlParser::RelationContext*
 
 [[gnu::noinline]] void AstBuilder::set_alias(ast::Relation& relation, const SqlParser::TableAliasContext* alias) const {
   if (alias == nullptr) return;
-  relation.alias = alias->label != nullptr ? name(alias->label) : name(alias->bareLabel);
+  // In `AS (a, b)`, Spark takes AS itself for the name.
+  relation.alias = alias->label != nullptr ? name(alias->label) : name(alias);
   relation.column_names = names(alias->columnNames);
 }
 
@@ -154,8 +155,7 @@ ast::Unpivot AstBuilder::unpivot(SqlParser::UnpivotContext* unpivot) {
   ast::Unpivot result{
       lower(unpivot->nulls) == "include", names(unpivot->contents), name(unpivot->label), {}, span(unpivot)};
   if (unpivot->content != nullptr) result.value_names = {name(unpivot->content)};
-  if (const auto* alias = unpivot->as)
-    result.alias = alias->label != nullptr ? name(alias->label) : name(alias->bareLabel);
+  if (const auto* alias = unpivot->as) result.alias = alias->label != nullptr ? name(alias->label) : name(alias);
   for (const auto* set : unpivot->sets) {
     ast::Unpivot::Set& own = result.sets.emplace_back();
     for (const auto* column : set->columns) own.columns.push_back(node(qualified(column), span(column)));

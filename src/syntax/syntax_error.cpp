@@ -61,6 +61,9 @@ class Diagnosis {
         (type(position_) == SqlLexer::COLON && shows({"lambda"}, position_ - 4))) {
       return Error("PARSE_SYNTAX_ERROR", "In SQL, a lambda is written `x -> x + 1`.", span(position_));
     }
+    if (type(0) == SqlLexer::CREATE && type(position_) == SqlLexer::AS && type(position_ + 1) == SqlLexer::STRING) {
+      return not_implemented("functions in Java classes", span(position_));
+    }
     const bool after_comma = type(position_ - 1) == SqlLexer::COMMA;
     if (type(position_) == SqlLexer::FROM && after_comma) {
       return Error("TRAILING_COMMA_IN_SELECT", "Remove the comma before FROM.", span(position_ - 1));

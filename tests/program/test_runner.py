@@ -33,6 +33,19 @@ class RunnerTest(ProgramTest):
         self.assertEqual(self.report(text.replace("\n", "\r\n"), status=0), "7 passed, 0 failed\n")
         self.assertEqual(self.report(text, "--replay", "all", status=0), "42 passed, 0 failed\n")
 
+    def test_flags_and_directives(self) -> None:
+        self.write("t/rows.csv", "n\n1\n2\n")
+        self.write(
+            "t/model.txt", "CREATE TABLE big AS SELECT n FROM raw.rows WHERE n > ${least}; DELETE FROM big WHERE n > 2;"
+        )
+        self.write("t/x.sql", "--SET more=5\n--IMPORT model.txt\nSELECT n + ${more}, :word, current_date() FROM big;")
+        flags = ["--table", "raw.rows=rows.csv", "--var", "least=1", "--param", "word='a'", "--now", "2024-03-02"]
+        self.output("test", "--update", "--dialect", "databricks", *flags, "t/x.sql")
+        self.assertTrue((self.folder / "t/x.sql.out").read_text().endswith("\n7\ta\t2024-03-02\n"))
+        self.assertEqual(self.output("test", "--dialect", "databricks", *flags, "t/x.sql"), "4 passed, 0 failed\n")
+        self.write("t/x.sql", "--IMPORT x.sql\n")
+        self.assertIn("imports itself", self.error("test", "t/x.sql"))
+
     def test_what_fails(self) -> None:
         for text, fault in [
             (case("SELECT explode(array(1, 2)) AS n ORDER BY n", "n:int", "2\n1"), "row 1 differs at n"),

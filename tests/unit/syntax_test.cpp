@@ -58,9 +58,8 @@ TEST(Parser, NamesWhatItDoesNotSupport) {
       {"CAST(a AS GEOMETRY)", "the type GEOMETRY"},
       {"WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r", "WITH RECURSIVE"},
       {"TABLE t |> WHERE a", "pipe syntax"},
-      {"CREATE TABLE t (a INT) USING csv PARTITIONED BY (a)", "PARTITIONED BY"},
-      {"ALTER TABLE t RENAME TO u", "ALTER"},
-      {"USE sales", "USE"}};
+      {"CREATE TABLE t (a INT) STORED AS orc", "STORED AS"},
+      {"GRANT SELECT ON t TO u", "GRANT"}};
   for (const auto& [statement, feature] : features) {
     EXPECT_EQ(error_of(statement), "UNSUPPORTED_FEATURE.NOT_IMPLEMENTED: iskra does not support " + feature + ".")
         << statement;

@@ -26,6 +26,10 @@ bool has_name(std::span<const ColumnBinding> columns, std::string_view name) {
   return std::ranges::any_of(columns, [name](const ColumnBinding& column) { return same_name(column.name, name); });
 }
 
+bool lacks_part(const Error& error) {
+  return error.condition().starts_with("INVALID_EXTRACT") || error.condition() == "FIELD_NOT_FOUND";
+}
+
 class SelectBinder {
  public:
   SelectBinder(QueryBinder& query, Relation& rows, const ast::Select& select)
@@ -190,6 +194,16 @@ class SelectBinder {
     });
   }
 
+  /// Where a name's first meaning lacks the field or element that is asked of it, the second counts.
+  NodePtr bind_either(const ast::Expression& expression, const Scope& first, const Scope& second) {
+    try {
+      return bind_over_groups(expression, first);
+    } catch (const Error& error) {
+      if (!lacks_part(error)) throw;
+    }
+    return bind_over_groups(expression, second);
+  }
+
   /// Whether all that an expression reads of the groups stands in the select list.
   [[nodiscard]] bool is_selected(const NodePtr& node) const {
     if (std::ranges::any_of(list_->items, [&](const Item& item) { return is_equivalent(*item.value, *node); }))
@@ -211,12 +225,11 @@ class SelectBinder {
     } catch (const Error& error) {
       // The other meaning of a name may have the right type.
       const std::string_view kind = error.condition();
-      if (!kind.starts_with("DATATYPE_MISMATCH") && !kind.starts_with("INVALID_EXTRACT") &&
-          kind != "AMBIGUOUS_REFERENCE")
-        throw;
+      if (!kind.starts_with("DATATYPE_MISMATCH") && !lacks_part(error) && kind != "AMBIGUOUS_REFERENCE") throw;
     }
     if (!condition || !groups_->is_grouped(condition)) {
-      condition = bind_over_groups(*select_.having, query_.scope({keys, outputs, rows_.columns}));
+      condition = bind_either(*select_.having, query_.scope({keys, outputs, rows_.columns}),
+                              query_.scope({outputs, rows_.columns}));
     }
     hides_groups_ = hides_groups_ || !is_selected(condition);
     condition = list_->with_values(condition);
@@ -264,7 +277,7 @@ class SelectBinder {
         for (const ColumnBinding& output : list_->outputs) add(output.node);
         continue;
       }
-      const NodePtr key = bind_over_groups(*written.value, scope);
+      const NodePtr key = bind_either(*written.value, scope, query_.scope({rows_.columns, list_->outputs}));
       const NodePtr output = list_->by_position(*written.value, *key, "ORDER_BY_POS_OUT_OF_RANGE");
       add(output ? output : key);
     }

@@ -31,7 +31,9 @@ SelectList::SelectList(QueryBinder& query, const ColumnBindings& rows, const Col
       for (const ColumnBinding& column : item.columns) {
         outputs.push_back(column);
         if (input == inputs.end()) item_of_.emplace(id_of(column.node), items.size());
-        if (alias != nullptr)
+        // A field that is selected has its name as an alias.
+        if (alias != nullptr || (written->as<ast::Name>() != nullptr && written->as<ast::Name>()->parts.size() > 1 &&
+                                 input == inputs.end()))
           scope.tiers.back().push_back({.name = column.name, .node = column.node, .is_lateral = true});
       }
       items.push_back(std::move(item));
