@@ -13,6 +13,7 @@
 
 #include "base/names.h"
 #include "console.h"
+#include "io/output_file.h"
 #include "reference.h"
 #include "shell.h"
 #include "trace.h"
@@ -100,6 +101,16 @@ void read_scripts(Shell& shell, std::string_view argument) {
   for (const std::string& word : words_of(argument)) shell.run_file(path_of(word));
 }
 
+void save_result(Shell& shell, std::string_view argument) {
+  const std::size_t space = argument.find(' ');
+  const std::filesystem::path path = path_of(std::string(argument.substr(0, space)));
+  if (space == std::string_view::npos || !can_write(path)) {
+    throw Error("FAILED_WRITE_FILE",
+                fmt::format("Write .save FILE QUERY, where the file ends in {}.", writable_extensions));
+  }
+  shell.save(path, argument.substr(space + 1));
+}
+
 void set_timer(Shell& shell, std::string_view name) {
   shell.timer = choose<bool>({{"on", true}, {"off", false}}, name, shell.timer);
 }
@@ -132,6 +143,7 @@ constexpr auto commands = std::to_array<Command>({
      [](Shell& shell, std::string_view name) { shell.format = choose(format_names(), name, shell.format); }},
     {".timer", "[on|off]", "Show or set whether each statement's time is printed", set_timer},
     {".read", "FILE", "Run a script", read_scripts},
+    {".save", "FILE QUERY", "Write a query's result to a file", save_result},
     {".quit", "", "Leave, as Ctrl-D does", [](Shell& shell, std::string_view) { shell.has_quit = true; }},
 });
 

@@ -35,6 +35,12 @@ Error in_script(const Error& error, std::string_view statement, std::string_view
   return {error.condition(), fmt::format("{}:{}: {}", origin, line, error.message()), span};
 }
 
+void write_to(const std::filesystem::path& path, BatchStream& rows, const Settings& settings, bool escapes_formulas) {
+  OutputFile file(path);
+  const TerminationGuard tidy(file.draft());
+  write_file(file, rows, settings, escapes_formulas);
+}
+
 }  // namespace
 
 Shell::Shell(const Arguments& arguments)
@@ -87,15 +93,17 @@ void Shell::load(const TableArgument& table) {
   for (const std::string& note : file->notes()) complain(fmt::format("Note: in {}, {}", table.path, note));
 }
 
+void Shell::save(const std::filesystem::path& path, std::string_view query) {
+  const std::unique_ptr<Result> rows = session.execute(query, parameters_, used_table);
+  if (rows->schema().empty()) throw Error("FAILED_WRITE_FILE", "The statement gave no result to write.");
+  write_to(path, *rows, session.settings(), escapes_formulas_);
+}
+
 void Shell::finish() {
   if (output_.empty()) return;
   if (!held_) throw Error("FAILED_WRITE_FILE", fmt::format("No statement gave a result to write to {}.", output_));
   const InterruptGuard guard(session.options().cancel);
-  read_held([this](Answer& answer) {
-    OutputFile file(output_);
-    const TerminationGuard tidy(file.draft());
-    write_file(file, *answer.rows, answer.settings, escapes_formulas_);
-  });
+  read_held([this](Answer& answer) { write_to(output_, *answer.rows, answer.settings, escapes_formulas_); });
 }
 
 void Shell::print(BatchStream& rows, bool is_report) { print(rows, is_report, format, session.settings()); }

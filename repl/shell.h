@@ -25,6 +25,7 @@ class Shell {
   void run_script(std::string_view script, std::string_view origin = {});
   void run_file(const std::filesystem::path& path);
   void load(const TableArgument& table);
+  void save(const std::filesystem::path& path, std::string_view query);
   /// Writes the last result to the file of `-o`, if any.
   void finish();
   /// With `-o`, prints the result that waits to be written, if any. After an error it cannot be the last.

@@ -157,6 +157,8 @@ def _crosses(data_type: types.DataType) -> bool:
 
 def _sql_of(data_type: types.DataType) -> str:
     match data_type:
+        case types.TimestampType():
+            return "timestamp_ltz"
         case types.ArrayType():
             return f"array<{_sql_of(data_type.elementType)}>"
         case types.MapType():

@@ -1,6 +1,7 @@
 """A pytest plugin: a fresh context for each test, and an assertion on rows."""
 
 from collections.abc import Iterable
+from math import isnan
 from typing import Any
 
 import pytest
@@ -44,7 +45,7 @@ def _difference(actual: Any, expected: Any, path: str) -> str:
         parts = (_difference(actual[key], expected[key], f"{path}.{key}") for key in expected)
     elif isinstance(actual, list) and isinstance(expected, list) and len(actual) == len(expected):
         parts = (_difference(actual[i], expected[i], f"{path}[{i}]") for i in range(len(actual)))
-    elif actual == expected or (actual != actual and expected != expected):
+    elif actual == expected or all(isinstance(x, float) and isnan(x) for x in (actual, expected)):
         return ""
     else:
         return f"{path} is {actual!r}, not {expected!r}"

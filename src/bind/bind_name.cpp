@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
 #include "bind/expression_binder.h"
 
 namespace iskra::inline bind {
@@ -56,6 +57,7 @@ Resolved ExpressionBinder::resolve(std::span<const std::string> parts) const {
 }
 
 void ExpressionBinder::refuse_name(const ast::Name& name) const {
+  if (name.parts.front() == "_metadata") throw not_implemented("a file's column `_metadata`");
   std::vector<std::string> candidates;
   bool is_qualified = false;
   for (const ColumnBinding& local : locals_) candidates.push_back(local.name);

@@ -120,8 +120,14 @@ void Binding::refuse(std::string_view condition, std::string_view message) const
 }
 
 void Binding::refuse_type(std::size_t argument, std::string_view expected) const {
-  refuse("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", fmt::format("Argument {} of `{}` must be {}, not {}.", argument + 1,
-                                                                name_, expected, type(argument).to_sql()));
+  const std::string_view text =
+      span_.source ? std::string_view(*span_.source).substr(span_.begin, span_.end - span_.begin) : "";
+  const bool may_mean_column =
+      arguments[argument].is_literal && type(argument).is(Kind::string) && text.find('"') != std::string_view::npos;
+  refuse(
+      "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+      fmt::format("Argument {} of `{}` must be {}, not {}.{}", argument + 1, name_, expected, type(argument).to_sql(),
+                  may_mean_column ? " Double quotes make a string; a column's name takes `backticks` or none." : ""));
 }
 
 Cell Binding::expect_constant(std::size_t argument, std::string_view condition) {

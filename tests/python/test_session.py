@@ -1,4 +1,5 @@
 import copy
+from pathlib import Path
 
 import pytest
 
@@ -12,24 +13,24 @@ WHEN NOT MATCHED AND s.v > 0 THEN INSERT *
 WHEN NOT MATCHED BY SOURCE AND k > 3 THEN UPDATE SET v = -v"""
 
 
-def pairs(context, query="TABLE t"):
+def pairs(context: iskra.Context, query: str = "TABLE t") -> list[tuple[object, ...]]:
     return [tuple(row.values()) for row in context.sql(query)]
 
 
 @pytest.fixture
-def delta():
+def delta() -> iskra.Context:
     context = iskra.Context(dialect="databricks")
     context.sql("CREATE TABLE t (k INT NOT NULL, v INT DEFAULT 7); INSERT INTO t SELECT id, id * 10 FROM range(1, 5)")
     return context
 
 
-def test_merge_takes_the_first_clause_that_applies(delta):
+def test_merge_takes_the_first_clause_that_applies(delta: iskra.Context) -> None:
     delta.add_table("s", [{"k": k, "v": v} for k, v in [(1, None), (2, 5), (8, 1), (9, 0)]], "k INT, v INT")
     delta.sql(MERGE)
     assert pairs(delta) == [(2, 25), (3, 30), (4, -40), (8, 1)]
 
 
-def test_update_delete_and_replace_where(delta):
+def test_update_delete_and_replace_where(delta: iskra.Context) -> None:
     delta.sql("UPDATE t SET v = DEFAULT WHERE k IN (SELECT 1); DELETE FROM t WHERE v = 20 OR NULL")
     delta.sql("INSERT INTO t REPLACE WHERE k > 3 VALUES (5, 0); ALTER TABLE t RENAME COLUMN v TO w")
     assert pairs(delta, "SELECT k, w FROM t") == [(1, 7), (3, 30), (5, 0)]
@@ -47,7 +48,7 @@ def test_update_delete_and_replace_where(delta):
         ("INSERT OVERWRITE DIRECTORY 'out' USING json TABLE t", "FILE_ACCESS_DENIED"),
     ],
 )
-def test_a_failure_changes_nothing(delta, statement, condition):
+def test_a_failure_changes_nothing(delta: iskra.Context, statement: str, condition: str) -> None:
     with pytest.raises(iskra.Error, match=condition):
         delta.sql(statement)
     assert pairs(delta) == [(1, 10), (2, 20), (3, 30), (4, 40)]
@@ -63,13 +64,13 @@ def test_a_failure_changes_nothing(delta, statement, condition):
         "SET ANSI_MODE = false; SELECT coalesce(1 / 0, 2)",
     ],
 )
-def test_what_needs_the_dialect_names_it(statements):
+def test_what_needs_the_dialect_names_it(statements: str) -> None:
     assert pairs(iskra.Context(dialect="databricks"), statements) == [(2,)]
     with pytest.raises(iskra.Error, match="--dialect databricks"):
         iskra.sql(statements)
 
 
-def test_writing_replaces_only_its_own_part(tmp_path):
+def test_writing_replaces_only_its_own_part(tmp_path: Path) -> None:
     context = iskra.Context(allow_files=True, allow_writes=True, variables={"out": tmp_path})
     write = "INSERT OVERWRITE DIRECTORY '${out}' USING json SELECT :n AS n"
     context.sql(write, {"n": 1})
@@ -80,14 +81,14 @@ def test_writing_replaces_only_its_own_part(tmp_path):
     assert pairs(context, "SELECT * FROM json.`${out}`") == [(2,)]
 
 
-def test_a_copy_and_the_module_keep_no_tables(delta):
+def test_a_copy_and_the_module_keep_no_tables(delta: iskra.Context) -> None:
     iskra.sql("CREATE TABLE t (a INT)")
     for run in copy.copy(delta).sql, iskra.sql:
         with pytest.raises(iskra.Error, match="TABLE_OR_VIEW_NOT_FOUND"):
             run("TABLE t")
 
 
-def test_assert_rows_points_into_nested_values():
+def test_assert_rows_points_into_nested_values() -> None:
     rows = iskra.sql("SELECT id, array(struct(id AS x)) AS a FROM range(2)")
     backwards = [{"id": 1, "a": [{"x": 1}]}, {"id": 0, "a": [{"x": 0}]}]
     assert_rows(rows, backwards)

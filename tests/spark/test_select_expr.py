@@ -13,7 +13,7 @@ import pyspark
 from pyspark.sql import DataFrame, SparkSession
 
 import iskra
-from iskra.spark import FIXED_SETTINGS, select_expr
+from iskra.spark import select_expr
 
 BENCH = Path(__file__).parents[2] / "bench"
 sys.path.append(str(BENCH))
@@ -107,21 +107,23 @@ class SelectExpr(unittest.TestCase):
         self.assert_refused("padded = 'a'", "char", self.spark.table("codes"))
         self.assertEqual(select_expr(self.spark.table("codes"), "bounded = 'a'").count(), 0)
 
-    def test_refuses_settings_that_iskra_does_not_follow(self) -> None:
-        for name, value in [
-            ("timestampType", "TIMESTAMP_NTZ"),
-            ("legacy.timeParserPolicy", "LEGACY"),
-            ("legacy.sizeOfNull", "false"),
-            ("legacy.castComplexTypesToString.enabled", "true"),
-            ("ansi.doubleQuotedIdentifiers", "true"),
-            ("parser.escapedStringLiterals", "true"),
+    def test_settings_are_followed_or_refused(self) -> None:
+        for name, value, expression in [
+            ("timestampType", "TIMESTAMP_NTZ", "TIMESTAMP '2024-01-02'"),
+            ("legacy.timeParserPolicy", "LEGACY", "to_date('2024-1-2 x', 'yyyy-MM-dd')"),
+            ("parser.escapedStringLiterals", "true", r"'a\tb'"),
         ]:
             with self.setting(name, value):
+                one = self.spark.range(1)
+                self.assertEqual(select_expr(one, expression).collect(), one.selectExpr(expression).collect())
+        for name in "legacy.castComplexTypesToString.enabled", "function.concatBinaryAsString":
+            with self.setting(name, "true"):
                 self.assert_refused("id", name)
 
-    def test_the_fixed_settings_are_sparks_defaults(self) -> None:
-        for name, default in FIXED_SETTINGS.items():
-            self.assertEqual(self.spark.conf.get(f"spark.sql.{name}"), default, name)
+    def test_iskras_defaults_are_sparks(self) -> None:
+        for row in iskra.sql("SET"):
+            if row["key"] != "spark.sql.session.timeZone":
+                self.assertEqual(self.spark.conf.get(row["key"]), row["value"], row["key"])
 
     def test_the_clock_stands_still_during_an_action(self) -> None:
         with self.setting("execution.arrow.maxRecordsPerBatch", "1"):

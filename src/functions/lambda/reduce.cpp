@@ -193,9 +193,11 @@ std::string start_of_type(const Node& start, const Type& type) {
   const Type& result = binding.type(2);
   const std::string& name = binding[2]->arguments.front()->as<Lambda>()->parameters.front().name;
   // Decimal arithmetic widens at every step, so no start would do.
-  const std::string advice = result.contains(Kind::decimal) && start.contains(Kind::decimal)
-                                 ? fmt::format("cast the lambda's result to {}", start.to_sql())
-                                 : fmt::format("start from {}", start_of_type(*binding[1], result));
+  const std::string advice =
+      result.contains(Kind::decimal) && start.contains(Kind::decimal)
+          ? fmt::format("cast both the start and the lambda's result to one type that holds every total{}",
+                        result.is(Kind::decimal) ? fmt::format(", such as DECIMAL(38,{})", result.scale()) : "")
+          : fmt::format("start from {}", start_of_type(*binding[1], result));
   binding.refuse("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
                  fmt::format("The accumulator{} starts as {}, but the lambda gives {}. They must agree: {}.",
                              name.empty() ? "" : " `" + name + "`", start.to_sql(), result.to_sql(), advice));
