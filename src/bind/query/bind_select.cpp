@@ -194,12 +194,15 @@ class SelectBinder {
     });
   }
 
-  /// Where a name's first meaning lacks the field or element that is asked of it, the second counts.
+  /// Where a name's first meaning lacks the field or element that is asked of it, the second counts. In HAVING,
+  /// Spark does this for a dotted name but not for a subscript.
   NodePtr bind_either(const ast::Expression& expression, const Scope& first, const Scope& second) {
     try {
       return bind_over_groups(expression, first);
     } catch (const Error& error) {
-      if (!lacks_part(error)) throw;
+      const Span& where = error.span();
+      const bool is_subscript = where.source && where.end > 0 && (*where.source)[where.end - 1] == ']';
+      if (!lacks_part(error) || (is_subscript && &expression == select_.having.get())) throw;
     }
     return bind_over_groups(expression, second);
   }
