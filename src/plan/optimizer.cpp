@@ -35,10 +35,14 @@ void push_all_filters(Query& query, PlanContext& context) {
 
 }  // namespace
 
-void optimize(Query& query, PlanContext& context, bool tunes_joins) {
+void lower(Query& query, PlanContext& context) {
   inline_common_tables(query, context);
   apply(query, context, [&](const PlanPtr& plan) { return unnest_subqueries(plan, context); });
   apply(query, context, [&](const PlanPtr& plan) { return lower_membership(plan, context); });
+}
+
+void optimize(Query& query, PlanContext& context, bool tunes_joins) {
+  lower(query, context);
   apply(query, context, remove_aliases);
   push_all_filters(query, context);
   prune_columns(query, context);

@@ -4,9 +4,12 @@
 
 namespace iskra::inline plan {
 
-/// Makes a query and its common tables ready to run. They then compute no more than Spark would, and no sooner.
+/// Applies only the rules without which a query cannot run.
+void lower(Query& query, PlanContext& context);
+
+/// Lowers a query and its common tables, and then makes them compute no more than Spark would, and no sooner.
 /// Some rules decide which errors a query reaches, so they always run. Those that only speed up joins need
-/// `tunes_joins`; tests compare the two.
+/// `tunes_joins`.
 void optimize(Query& query, PlanContext& context, bool tunes_joins);
 
 }  // namespace iskra::inline plan

@@ -94,7 +94,7 @@ void define_time_windows(FunctionRegistry& registry) {
       .example(
           "SELECT window.start, count(*) FROM VALUES (TIMESTAMP '2024-03-01 10:07') AS t(at) GROUP BY window(at, '5 "
           "minutes')",
-          "2024-03-01 10:05:00\t1")
+          "2024-03-01 10:05:00, 1")
       .bind(bind_window);
   registry
       .define("session_window",
