@@ -200,7 +200,11 @@ ast::ExpressionPtr AstBuilder::subquery(ast::Subquery::Form form, SqlParser::Que
   ast::Subquery result{form, nested_query(rows)};
   if (subject) {
     const auto* list = subject->as<ast::Call>();
-    result.operands = list != nullptr && list->function == "struct" ? list->arguments : std::vector{subject};
+    if (list != nullptr && list->function == "struct") {
+      result.operands = list->arguments;
+    } else {
+      result.operands.push_back(subject);
+    }
   }
   return node(std::move(result), std::move(whole));
 }

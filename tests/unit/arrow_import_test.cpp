@@ -115,7 +115,8 @@ TEST(ArrowImport, ConvertsWhatSqlHoldsOtherwise) {
   EXPECT_EQ(read({"tsn:", 1, {{}, values<std::int64_t>({-1000})}}), "timestamp_ntz: 1969-12-31 23:59:59.999999");
   EXPECT_EQ(read({"tdm", 1, {{}, values<std::int64_t>({86'400'000})}}), "date: 1970-01-02");
   EXPECT_EQ(read({"tiD", 1, {{}, values({2, 3000})}}), "interval: 2 days 3 seconds");
-  EXPECT_EQ(read({"ttu", 0, {{}, {}}}), "UNSUPPORTED_ARROWTYPE");
+  EXPECT_EQ(read({"ttu", 1, {{}, values<std::int64_t>({61'000'000})}}), "time(6): 00:01:01");
+  EXPECT_EQ(read({"?", 0, {{}, {}}}), "UNSUPPORTED_ARROWTYPE");
 }
 
 TEST(ArrowImport, ReadsViewsDictionariesAndRuns) {

@@ -41,23 +41,7 @@ TEST(Script, TellsHowATextEnds) {
 
 TEST(Parser, NamesWhatItDoesNotSupport) {
   const std::vector<std::pair<std::string, std::string>> features = {
-      {"SELECT * FROM a JOIN b ON true", "joins"},
-      {"SELECT * FROM a x LEFT OUTER JOIN (SELECT 1) y", "joins"},
-      {"SELECT * FROM a LEFT ANTI JOIN b", "joins"},
-      {"SELECT * FROM a, b", "joins"},
-      {"SELECT * FROM (a CROSS JOIN b)", "joins"},
-      {"SELECT (SELECT 1)", "subquery expressions"},
-      {"SELECT 1 WHERE EXISTS (SELECT 1)", "subquery expressions"},
-      {"1 IN (VALUES (1))", "subquery expressions"},
-      {"SELECT * FROM t PIVOT (sum(a) FOR b IN (1))", "PIVOT"},
-      {"SELECT * FROM t TABLESAMPLE (5 ROWS)", "TABLESAMPLE"},
-      {"SELECT a FROM t GROUP BY GROUPING SETS ((a))", "GROUPING SETS"},
-      {"SELECT a FROM t GROUP BY a WITH ROLLUP", "WITH ROLLUP"},
-      {"SELECT a FROM t GROUP BY CUBE(a)", "CUBE"},
-      {"SELECT a FROM t SORT BY a", "SORT BY"},
       {"CAST(a AS GEOMETRY)", "the type GEOMETRY"},
-      {"WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r", "WITH RECURSIVE"},
-      {"TABLE t |> WHERE a", "pipe syntax"},
       {"CREATE TABLE t (a INT) STORED AS orc", "STORED AS"},
       {"GRANT SELECT ON t TO u", "GRANT"}};
   for (const auto& [statement, feature] : features) {

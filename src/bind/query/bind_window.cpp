@@ -87,12 +87,11 @@ class FrameBinder {
                           [&]<class T>(T zero) { return less_value(distance.constant().as<T>(), zero) ? -1 : 1; });
   }
 
-  /// It is NULL where it lies beyond the key's type.
+  /// It is NULL where it lies beyond the key's type, but for an integer in the legacy mode, which wraps.
   NodePtr limit_at(const NodePtr& distance) {
     const auto& [key, direction] = order_.front();
-    // In Spark's ANSI mode, that is an error for an integer.
-    const bool fails = key.node->type.is_integral() && !binder_.settings.is_legacy();
-    const std::string_view function = direction.descending ? (fails ? "-" : "try_subtract") : (fails ? "+" : "try_add");
+    const bool wraps = key.node->type.is_integral() && binder_.settings.is_legacy();
+    const std::string_view function = direction.descending ? (wraps ? "-" : "try_subtract") : (wraps ? "+" : "try_add");
     const NodePtr moved = binder_.call(function, {{key.node}, {distance}}, span_);
     return binder_.cast(moved, key.node->type, CastStyle::attempt, span_);
   }

@@ -20,6 +20,8 @@ struct Side {
   const Vector* keys;
   const Vector* limits;
   Direction direction;
+  /// As in Spark, an integer bound that overflows is an error only once a row is compared with it.
+  bool overflow_fails;
 
   void fill(Index* out) const {
     const Segments& stretches = bound.form == Form::peers ? rows.peers : rows.partitions;
@@ -38,6 +40,7 @@ struct Side {
   [[nodiscard]] bool lies_before(Index row, Index other) const {
     const bool overflowed = limits->is_null(other) && !keys->is_null(other);
     if (!overflowed) return compare({keys, row}, {limits, other}, direction) < past;
+    if (overflow_fails) throw Error("ARITHMETIC_OVERFLOW", "The bound of a RANGE frame overflows its key's type.");
     return keys->is_null(row) ? direction.nulls_first : bound.offset > 0;
   }
 
@@ -90,8 +93,8 @@ class Window {
       std::vector<Vector> arguments;
       for (const Index position : call.arguments) arguments.push_back(run_.column(position));
       try {
-        run_.added.push_back(compute_call(*call.node->as<WindowCall>()->spec,
-                                          {context_, run_.arena, {arguments, run_.size()}, partitions, peers, {}}));
+        run_.added.push_back(
+            compute_call(*call.node, {context_, run_.arena, {arguments, run_.size()}, partitions, peers, {}}));
       } catch (const Error& error) {
         throw error.at(call.node->span);
       }
@@ -99,11 +102,12 @@ class Window {
   }
 
  private:
-  Vector compute_call(const WindowSpec& spec, WindowRows rows) {
+  Vector compute_call(const Node& node, WindowRows rows) {
+    const WindowSpec& spec = *node.as<WindowCall>()->spec;
     const std::span<const Vector> limits = rows.inputs.columns.subspan(spec.plain->arguments.size());
     rows.inputs.columns = rows.inputs.columns.first(spec.plain->arguments.size());
     if (const auto* call = spec.plain->as<WindowCall>()) {
-      if (call->function->own_frame.empty()) rows.frames = find_frames(spec, rows, limits);
+      if (call->function->own_frame.empty()) rows.frames = find_frames(node, rows, limits);
       return call->function->compute(rows);
     }
     const std::shared_ptr<Accumulator> accumulator =
@@ -111,18 +115,20 @@ class Window {
     run_.owners.push_back(accumulator);
     if (spec.start.form == Form::unbounded && spec.end.form == Form::unbounded)
       return aggregate_partitions(*accumulator, rows);
-    rows.frames = find_frames(spec, rows, limits);
+    rows.frames = find_frames(node, rows, limits);
     return aggregate_frames(*accumulator, rows);
   }
 
-  Frames find_frames(const WindowSpec& spec, const WindowRows& rows, std::span<const Vector> limits) {
+  Frames find_frames(const Node& node, const WindowRows& rows, std::span<const Vector> limits) {
+    const WindowSpec& spec = *node.as<WindowCall>()->spec;
+    const bool overflow_fails = !limits.empty() && node.arguments.back()->type.is_integral();
     const Index size = rows.inputs.rows;
     const Vector* keys = limits.empty() ? nullptr : &run_.column(windowing_.order.front().position);
     const Direction direction = limits.empty() ? Direction() : windowing_.order.front().direction;
     auto* starts = run_.arena.allocate<Index>(size);
     auto* ends = run_.arena.allocate<Index>(size);
-    Side{rows, spec.start, 0, keys, limits.data(), direction}.fill(starts);
-    Side{rows, spec.end, 1, keys, limits.empty() ? nullptr : &limits.back(), direction}.fill(ends);
+    Side{rows, spec.start, 0, keys, limits.data(), direction, overflow_fails}.fill(starts);
+    Side{rows, spec.end, 1, keys, limits.empty() ? nullptr : &limits.back(), direction, overflow_fails}.fill(ends);
     return {starts, tabulate(ends, size, [=](Index row) { return std::max(starts[row], ends[row]); }), size};
   }
 
