@@ -34,7 +34,7 @@ TEST(Value, HoldsTimesOfDayAndVariants) {
   EXPECT_CONDITION("DATETIME_OVERFLOW", Value(Time(24h)));
   EXPECT_EQ(evaluate("v:a", {{"v", Value::variant(R"({"a": [1, 2.50]})")}}).to_string(), "[1,2.5]");
   EXPECT_CONDITION("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", Value::variant("{"));
-  EXPECT_CONDITION(mismatch, Value::array({Value::variant("1"), Value::binary("1")}));
+  EXPECT_CONDITION("DATATYPE_MISMATCH.DATA_DIFF_TYPES", Value::array({Value::variant("1"), Value::binary("1")}));
 }
 
 TEST(Value, ConvertsStandardTypesBothWays) {

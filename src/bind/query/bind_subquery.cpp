@@ -58,6 +58,10 @@ std::string display_of(Form form, std::span<const Bound> operands, const OuterSc
   return fmt::format("(named_struct({}) IN (listquery({})))", fmt::join(fields, ", "), outer);
 }
 
+bool is_false(const NodePtr& node) {
+  return node->type.is(Kind::boolean) && node->is_constant() && !node->is_null() && !node->constant().as<bool>();
+}
+
 }  // namespace
 
 Bound QueryBinder::bind_subquery(const ast::Subquery& subquery, std::vector<Bound> operands, OuterScope& around,
@@ -141,7 +145,9 @@ NodePtr QueryBinder::join_subqueries(PlanPtr& plan, const NodePtr& expression, J
   // Spark's IN is never NULL. Where only a NULL might match, it is false, but true under NOT.
   const Meaning meaning = expression->meaning();
   const bool keeps_sense = meaning == Meaning::conjunction || meaning == Meaning::disjunction;
-  const bool negates_arguments = meaning == Meaning::negation ? !is_negated : keeps_sense && is_negated;
+  const bool negates = meaning == Meaning::negation ||
+                       (meaning == Meaning::equal && std::ranges::any_of(expression->arguments, is_false));
+  const bool negates_arguments = negates ? !is_negated : keeps_sense && is_negated;
   std::vector<NodePtr> arguments;
   for (const NodePtr& argument : expression->arguments)
     arguments.push_back(join_subqueries(plan, argument, joined, negates_arguments));
