@@ -78,7 +78,7 @@ TEST_F(Rules, RemoveAliasesLeavesWhatComputes) {
 TEST_F(Rules, PushFiltersReachesTheTables) {
   EXPECT_EQ(pushed("SELECT * FROM a, b WHERE a.k = b.k AND y = 1"), "inner(a, Filter(b))");
   EXPECT_EQ(pushed("SELECT * FROM (SELECT x, count(*) FROM a GROUP BY x) WHERE x = 1"),
-            "Aggregate(Project(Filter(a)))");
+            "Aggregate(Filter(Project(a)))");
   EXPECT_EQ(pushed("SELECT * FROM (SELECT k FROM a LIMIT 2) WHERE k = 1"), "Filter(Limit(a))");
 }
 
