@@ -58,15 +58,40 @@ const Names& names_of(const std::string& region) {
   return found != loaded.end() ? found->second : loaded.emplace(region, load_names(region)).first->second;
 }
 
-/// Where zones share a name, the first is meant.
-constexpr auto populous_zones = std::to_array<std::string_view>(
-    {"America/Los_Angeles", "America/Denver",   "America/Chicago",     "America/New_York", "America/Halifax",
-     "America/Anchorage",   "America/St_Johns", "America/Sao_Paulo",   "Pacific/Honolulu", "Europe/London",
-     "Europe/Lisbon",       "Europe/Paris",     "Europe/Bucharest",    "Europe/Moscow",    "Africa/Lagos",
-     "Africa/Maputo",       "Africa/Nairobi",   "Africa/Johannesburg", "Asia/Karachi",     "Asia/Kolkata",
-     "Asia/Jakarta",        "Asia/Singapore",   "Asia/Hong_Kong",      "Asia/Shanghai",    "Asia/Seoul",
-     "Asia/Tokyo",          "Australia/Perth",  "Australia/Adelaide",  "Australia/Sydney", "Pacific/Auckland",
-     "Asia/Dubai",          "Etc/UTC"});
+/// Where zones share a name, the first is meant. South Georgia is here because the JVM gives it `GST`.
+constexpr auto populous_zones = std::to_array<std::string_view>({"America/Los_Angeles",
+                                                                 "America/Denver",
+                                                                 "America/Chicago",
+                                                                 "America/New_York",
+                                                                 "America/Halifax",
+                                                                 "America/Anchorage",
+                                                                 "America/St_Johns",
+                                                                 "America/Sao_Paulo",
+                                                                 "Pacific/Honolulu",
+                                                                 "Europe/London",
+                                                                 "Europe/Lisbon",
+                                                                 "Europe/Paris",
+                                                                 "Europe/Bucharest",
+                                                                 "Europe/Moscow",
+                                                                 "Africa/Lagos",
+                                                                 "Africa/Maputo",
+                                                                 "Africa/Nairobi",
+                                                                 "Africa/Johannesburg",
+                                                                 "Asia/Karachi",
+                                                                 "Asia/Kolkata",
+                                                                 "Asia/Jakarta",
+                                                                 "Asia/Singapore",
+                                                                 "Asia/Hong_Kong",
+                                                                 "Asia/Shanghai",
+                                                                 "Asia/Seoul",
+                                                                 "Asia/Tokyo",
+                                                                 "Australia/Perth",
+                                                                 "Australia/Adelaide",
+                                                                 "Australia/Sydney",
+                                                                 "Pacific/Auckland",
+                                                                 "Atlantic/South_Georgia",
+                                                                 "Asia/Dubai",
+                                                                 "Etc/UTC"});
 
 /// Every region, the populous ones first.
 const std::vector<std::string>& all_zones() {
