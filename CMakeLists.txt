@@ -16,8 +16,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-ftree-vectorize>)
 
-
 include(cmake/Bundle.cmake)
+include(cmake/Units.cmake)
 add_subdirectory(grammar)
 add_subdirectory(src)
 if(ISKRA_BUILD_PROGRAM)

@@ -9,6 +9,7 @@ endif()
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(iskra_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp interrupt.cpp values.cpp)
+iskra_compile_by_folder(iskra_python)
 set_target_properties(iskra_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY iskra)
 
 if(SKBUILD)

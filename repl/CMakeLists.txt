@@ -5,6 +5,7 @@ pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(iskra_program ${program_sources})
+iskra_compile_by_folder(iskra_program)
 target_include_directories(iskra_program PRIVATE .)
 target_compile_definitions(iskra_program PRIVATE ISKRA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(iskra_program PRIVATE iskra_engine CLI11::CLI11 ICU::uc PkgConfig::libedit)

@@ -9,6 +9,7 @@ add_custom_target(iskra_tests)
 # The engine's insides.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(iskra_unit_tests ${unit_sources} fuzz/targets.cpp)
+iskra_compile_by_folder(iskra_unit_tests)
 target_include_directories(iskra_unit_tests PRIVATE fuzz)
 target_compile_definitions(iskra_unit_tests PRIVATE ISKRA_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(iskra_unit_tests PRIVATE iskra_engine GTest::gtest_main rapidcheck)

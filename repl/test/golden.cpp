@@ -24,7 +24,6 @@ constexpr std::string_view query_mark = "-- !query\n";
 constexpr std::string_view schema_mark = "\n-- !query schema\n";
 constexpr std::string_view output_mark = "\n-- !query output";
 constexpr std::string_view no_schema = "struct<>";
-constexpr auto npos = std::string_view::npos;
 
 /// Valid UTF-8 with no white space at its end, as Spark's answers are recorded.
 std::string normalised(std::string_view output) {
@@ -48,7 +47,7 @@ std::size_t start_of_comment(std::string_view block) {
 TestCase read_block(std::string_view block, std::size_t line) {
   const std::size_t schema = block.find(schema_mark);
   const std::size_t output = block.find(output_mark, schema);
-  if (output == npos) return {std::string(trim_blanks(block.substr(0, schema))), line};
+  if (output == std::string_view::npos) return {std::string(trim_blanks(block.substr(0, schema))), line};
   const std::string_view rest = block.substr(output + output_mark.size());
   const std::size_t comment = start_of_comment(rest);
   const std::string_view rows = rest.substr(0, comment);
@@ -62,7 +61,7 @@ TestCase read_block(std::string_view block, std::size_t line) {
 std::string read_lines(const std::filesystem::path& path) {
   std::string text = read_text(path);
   const std::size_t first_break = text.find('\n');
-  if (first_break == npos || !text.substr(0, first_break).ends_with('\r')) return text;
+  if (first_break == std::string_view::npos || !text.substr(0, first_break).ends_with('\r')) return text;
   std::string lines;
   for (const std::string_view line : split_text(text, '\n')) {
     lines.append(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0))) += '\n';
@@ -74,12 +73,12 @@ TestFile read_answers(const std::filesystem::path& path) {
   const std::string text = read_lines(path);
   const auto next_mark = [&text](std::size_t from) {
     std::size_t at = text.find(query_mark, from);
-    while (at != npos && at > 0 && text[at - 1] != '\n') at = text.find(query_mark, at + 1);
+    while (at != std::string_view::npos && at > 0 && text[at - 1] != '\n') at = text.find(query_mark, at + 1);
     return std::min(at, text.size());
   };
   std::size_t at = next_mark(0);
   TestFile file{path, text.substr(0, at)};
-  if (file.header.find("-- !query") != npos) {
+  if (file.header.find("-- !query") != std::string_view::npos) {
     throw Error("FAILED_READ_FILE",
                 fmt::format("The first `-- !query` of {} is not a line of its own.", path.native()));
   }
@@ -164,7 +163,7 @@ Answer Answer::of_error(std::string_view condition, std::string_view message) {
 
 std::optional<std::string_view> Answer::error() const {
   const std::size_t key = output.find("\"errorClass\"");
-  if (schema != no_schema || key == npos) return std::nullopt;
+  if (schema != no_schema || key == std::string_view::npos) return std::nullopt;
   const auto pieces = split_text(std::string_view(output).substr(key), '"');
   return pieces.size() > 4 && trim_blanks(pieces[2]) == ":" ? std::optional(pieces[3]) : std::nullopt;
 }
@@ -223,7 +222,7 @@ void TestFile::write() const {
 
 std::vector<std::string_view> split_text(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
-  for (std::size_t end = 0; (end = text.find(separator)) != npos; text.remove_prefix(end + 1)) {
+  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
     pieces.push_back(text.substr(0, end));
   }
   pieces.push_back(text);

@@ -16,8 +16,6 @@
 namespace iskra {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool calls_inexact_function(std::string_view query) {
   static constexpr auto names = std::to_array<std::string_view>(
       {"sin",   "cos",   "tan",   "sinh", "cosh",  "tanh",  "asin",  "acos",     "atan", "asinh",    "acosh",
@@ -52,7 +50,8 @@ bool is_near(std::string_view expected, std::string_view actual) {
   const double left = parse_double(expected).value_or(NAN);
   const double right = parse_double(actual).value_or(NAN);
   // Another spelling of the same double is a fault of printing, not of rounding.
-  return left != right && (expected.find('E') == npos) == (actual.find('E') == npos) &&
+  return left != right &&
+         (expected.find('E') == std::string_view::npos) == (actual.find('E') == std::string_view::npos) &&
          std::abs(left - right) <= tolerance * std::max(std::abs(left), std::abs(right));
 }
 
@@ -93,7 +92,8 @@ std::size_t length_of_type(std::string_view text) {
 std::vector<ColumnText> columns_of(std::string_view schema) {
   std::vector<ColumnText> columns;
   std::size_t start = schema.find('<') + 1;
-  for (std::size_t colon = schema.find(':'); colon != npos; colon = schema.find(':', std::max(colon + 1, start))) {
+  for (std::size_t colon = schema.find(':'); colon != std::string_view::npos;
+       colon = schema.find(':', std::max(colon + 1, start))) {
     const std::size_t end = colon + 1 + length_of_type(schema.substr(colon + 1));
     if (end == colon + 1 || end >= schema.size() || (schema[end] != ',' && end + 1 != schema.size())) continue;
     columns.push_back({schema.substr(start, colon - start), schema.substr(colon + 1, end - colon - 1)});
@@ -133,7 +133,8 @@ std::optional<std::string> find_fault(const TestCase& recorded, const Answer& ac
     std::ranges::sort(expected_rows);
     std::ranges::sort(actual_rows);
   }
-  const bool is_inexact = expected.schema.find("double") != npos && calls_inexact_function(recorded.query);
+  const bool is_inexact =
+      expected.schema.find("double") != std::string_view::npos && calls_inexact_function(recorded.query);
   const auto same = [is_inexact](std::string_view left, std::string_view right) {
     return left == right || (is_inexact && nearly_same(left, right));
   };

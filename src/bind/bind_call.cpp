@@ -55,6 +55,10 @@ bool has_clauses(const ast::Call& call) {
                   is_python ? " This looks like PySpark; write only the SQL, such as the text inside `expr`." : ""));
 }
 
+[[noreturn]] void refuse_names(const ast::Call& call) {
+  throw Error("NAMED_PARAMETERS_NOT_SUPPORTED", fmt::format("`{}` takes its arguments by position.", call.function));
+}
+
 /// What to write for a function that other engines have.
 std::string advice_for(const std::string& name) {
   if (name == "argmax") return " Write `array_position(a, array_max(a))`, or `max_by` over rows.";
@@ -229,9 +233,10 @@ Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
     if (!call.qualifier.empty()) refuse_qualified(call);
     function = binder_.catalog_.find_function(call.function);
   }
+  if (function == nullptr) function = &find_function(call.function);
+  if (!call.named_arguments.empty() && !function->has_named_parameters) refuse_names(call);
   // On the heap, since calls nest deeply.
-  const auto binding = std::make_unique<CallBinding>(
-      *this, function != nullptr ? *function : find_function(call.function), call.function, span);
+  const auto binding = std::make_unique<CallBinding>(*this, *function, call.function, span);
   bind_arguments(call, binding->parameters, binding->arguments, binding->lambdas);
   return complete(call, binding->finish());
 }

@@ -126,6 +126,11 @@ Function& Function::commutative() {
   return *this;
 }
 
+Function& Function::takes_names() {
+  has_named_parameters = true;
+  return *this;
+}
+
 Function& FunctionRegistry::define(std::string_view name, std::string_view description) {
   return functions_.emplace_back(Function{.name = std::string(name), .description = description, .family = family_});
 }

@@ -68,6 +68,8 @@ struct Function {
   /// What rewrites may assume of its calls.
   Function& means(Meaning meaning);
   Function& commutative();
+  /// Its arguments may be written as `name => value`, which Spark allows for few functions.
+  Function& takes_names();
 
   std::string name;
   std::string_view description;
@@ -80,6 +82,7 @@ struct Function {
   bool is_lenient_in_legacy = false;
   Meaning meaning = Meaning::other;
   bool is_commutative = false;
+  bool has_named_parameters = false;
   std::vector<Overload> overloads;
   Bind binder;
 

@@ -34,7 +34,7 @@ bool append_integer(Builder& out, std::string_view text, Kind kind) {
   return kind == Kind::int16 ? append_narrowed<std::int16_t>(out, value) : append_narrowed<std::int8_t>(out, value);
 }
 
-bool append_decimal(Builder& out, std::string_view text, const Type& type) {
+bool append_parsed_decimal(Builder& out, std::string_view text, const Type& type) {
   std::string without_commas;
   if (text.find(',') != std::string_view::npos) {
     std::erase(without_commas = text, ',');

@@ -21,7 +21,7 @@ std::optional<std::int64_t> parse_bare_integer(std::string_view text);
 
 bool append_integer(Builder& out, std::string_view text, Kind kind);
 /// Rounds half up to the type's scale. Commas are ignored.
-bool append_decimal(Builder& out, std::string_view text, const Type& type);
+bool append_parsed_decimal(Builder& out, std::string_view text, const Type& type);
 /// A date, a timestamp or an interval.
 bool append_time(Builder& out, std::string_view text, const Type& type, const TimeReader& times);
 

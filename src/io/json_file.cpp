@@ -152,7 +152,7 @@ bool infer_from(const fs::path& part, const PartRequest& request, JsonInference&
   return has_malformed;
 }
 
-Schema infer_columns(const PartRequest& request) {
+Schema infer_json_columns(const PartRequest& request) {
   JsonInference inference(request.options, request.settings, request.friendly);
   bool has_malformed = false;
   for (const fs::path& part : request.parts) has_malformed |= infer_from(part, request, inference);
@@ -173,7 +173,7 @@ std::unique_ptr<PartFormat> open_json(const PartRequest& request) {
   check_json_options(request.options);
   auto format = std::make_unique<JsonFormat>(request);
   const std::optional<Schema> stated = stated_columns(request);
-  format->columns = stated ? *stated : infer_columns(request);
+  format->columns = stated ? *stated : infer_json_columns(request);
   return format;
 }
 

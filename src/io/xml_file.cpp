@@ -97,7 +97,7 @@ class XmlFormat final : public PartFormat {
   Settings settings_;
 };
 
-Schema infer_columns(const PartRequest& request) {
+Schema infer_xml_columns(const PartRequest& request) {
   const std::string row_tag = XmlDialect(request.options).row_tag;
   XmlInference inference(request.options, request.settings);
   for (const fs::path& part : request.parts) {
@@ -124,7 +124,7 @@ std::unique_ptr<PartFormat> open_xml(const PartRequest& request) {
   check_xml_options(request.options);
   auto format = std::make_unique<XmlFormat>(request);
   const std::optional<Schema> stated = stated_columns(request);
-  format->columns = stated ? *stated : infer_columns(request);
+  format->columns = stated ? *stated : infer_xml_columns(request);
   return format;
 }
 

@@ -16,27 +16,27 @@
 namespace iskra {
 namespace {
 
-using Buffer = std::vector<char>;
+using ByteList = std::vector<char>;
 
 template <class T = std::int32_t>
-Buffer values(std::initializer_list<T> list) {
+ByteList values(std::initializer_list<T> list) {
   const auto* bytes = reinterpret_cast<const char*>(list.begin());
   return {bytes, bytes + list.size() * sizeof(T)};
 }
 
-Buffer text(std::string_view characters) { return {characters.begin(), characters.end()}; }
+ByteList text(std::string_view characters) { return {characters.begin(), characters.end()}; }
 
 struct Sample {
   const char* format;
   std::int64_t length;
-  std::vector<Buffer> buffers;
+  std::vector<ByteList> buffers;
   std::vector<Sample> children = {};
   std::int64_t offset = 0;
   std::vector<Sample> dictionary = {};
 
   /// Fills the structs, which point into this sample.
   Sample& link() {
-    for (const Buffer& buffer : buffers) pointers.push_back(buffer.empty() ? nullptr : buffer.data());
+    for (const ByteList& buffer : buffers) pointers.push_back(buffer.empty() ? nullptr : buffer.data());
     for (Sample& child : children) {
       schemas.push_back(&child.link().schema);
       arrays.push_back(&child.array);

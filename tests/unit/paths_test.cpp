@@ -19,10 +19,10 @@
 namespace iskra::testing {
 namespace {
 
-constexpr Index row_count = 70;
+constexpr Index path_rows = 70;
 
 struct Path {
-  Index batch_rows = row_count;
+  Index batch_rows = path_rows;
   bool hoists = true;
   bool folds = true;
   bool avx2 = true;
@@ -42,10 +42,10 @@ std::vector<std::string> outcomes(const std::string& text, Mode mode, const Sche
   const Program program(binder.bind(*parse_expression(text), scope_of(schema)), path.hoists);
   const bool had_avx2 = use_avx2.exchange(use_avx2 && path.avx2);
 
-  std::vector<std::string> results(row_count);
-  for (Index first = 0; first < row_count; first += path.batch_rows) {
+  std::vector<std::string> results(path_rows);
+  for (Index first = 0; first < path_rows; first += path.batch_rows) {
     Arena arena(&context.tracker());
-    const Index size = std::min(path.batch_rows, row_count - first);
+    const Index size = std::min(path.batch_rows, path_rows - first);
     std::vector<Vector> batch;
     for (const Vector& column : columns) {
       batch.push_back(slice(arena, column, first, size));
@@ -74,18 +74,18 @@ TEST(Paths, AgreeOnRandomExpressions) {
     std::mt19937 random(pick(1000));
     Arena arena;
     std::vector<Vector> columns;
-    for (const Field& column : schema) columns.push_back(random_vector(arena, random, column.type, row_count));
+    for (const Field& column : schema) columns.push_back(random_vector(arena, random, column.type, path_rows));
 
     RC_LOG() << text << '\n';
     const auto expected = outcomes(text, mode, schema, columns, {.batch_rows = 1, .hoists = false, .compacts = true});
     for (const Path& path : {Path{}, Path{.batch_rows = 1}, Path{.batch_rows = 3}, Path{.hoists = false},
                              Path{.avx2 = false}, Path{.compacts = true}}) {
       const auto actual = outcomes(text, mode, schema, columns, path);
-      for (Index i = 0; i < row_count; ++i) RC_ASSERT(actual[i] == expected[i]);
+      for (Index i = 0; i < path_rows; ++i) RC_ASSERT(actual[i] == expected[i]);
     }
     // As in Spark, an argument that folds to NULL spares the others, so without folding they may fail.
     const auto unfolded = outcomes(text, mode, schema, columns, {.folds = false});
-    for (Index i = 0; i < row_count; ++i) RC_ASSERT(unfolded[i] == expected[i] || unfolded[i].starts_with('!'));
+    for (Index i = 0; i < path_rows; ++i) RC_ASSERT(unfolded[i] == expected[i] || unfolded[i].starts_with('!'));
   });
 }
 
@@ -122,9 +122,9 @@ TEST(Paths, AgreeOnDictionaries) {
     std::vector<Vector> flat;
     for (const Field& column : schema) {
       const Vector entries = random_vector(arena, random, column.type, entry_count);
-      const std::span positions(arena.allocate<Index>(row_count), row_count);
+      const std::span positions(arena.allocate<Index>(path_rows), path_rows);
       std::ranges::generate(positions, [&] { return static_cast<Index>(random() % entry_count); });
-      const Mask valid = random_vector(arena, random, Kind::int8, row_count).valid;
+      const Mask valid = random_vector(arena, random, Kind::int8, path_rows).valid;
       dictionaries.push_back(dictionary_vector(arena, entries, positions, valid));
       flat.push_back(gather(arena, entries, positions, valid));
     }

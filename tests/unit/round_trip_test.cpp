@@ -16,7 +16,7 @@
 namespace iskra::testing {
 namespace {
 
-constexpr Index row_count = 40;
+constexpr Index trip_rows = 40;
 
 constexpr std::array<std::string_view, 12> scalar_types = {"INT",
                                                            "BOOLEAN",
@@ -48,12 +48,12 @@ void expect_unchanged(const std::string& type_text, std::string_view there_and_b
   Arena arena;
   std::mt19937 random(pick(1000));
   const Type type = parse_type(type_text);
-  const Vector values = random_vector(arena, random, type, row_count);
+  const Vector values = random_vector(arena, random, type, trip_rows);
   const std::string text = fmt::format(fmt::runtime(there_and_back), type_text);
   RC_LOG() << text << '\n';
   const Program program(Binder(catalog, context).bind(*parse_expression(text), scope_of({{"x", type}})));
-  const Vector results = program.run(context, arena, {&values, 1}, row_count);
-  for (Index row = 0; row < row_count; ++row) RC_ASSERT(equal({&values, row}, {&results, row}));
+  const Vector results = program.run(context, arena, {&values, 1}, trip_rows);
+  for (Index row = 0; row < trip_rows; ++row) RC_ASSERT(equal({&values, row}, {&results, row}));
 }
 
 TEST(RoundTrip, ThroughString) {
@@ -80,14 +80,14 @@ TEST(RoundTrip, ThroughArrow) {
     Arena arena;
     std::mt19937 random(pick(1000));
     const Type type = parse_type(pick(4) == 0 ? fmt::format("MAP<INT, {}>", random_type(2)) : random_type(3));
-    const Vector values = random_vector(arena, random, type, row_count);
+    const Vector values = random_vector(arena, random, type, trip_rows);
     ArrowOwner<ArrowSchema> schema;
     ArrowOwner<ArrowArray> array;
     *schema = export_field({"x", type});
     *array = export_vector(values, type, nullptr);
     RC_ASSERT(import_field(*schema).type == type);
     const Vector results = import_vector(arena, *schema, *array);
-    for (Index row = 0; row < row_count; ++row) RC_ASSERT(equal({&values, row}, {&results, row}));
+    for (Index row = 0; row < trip_rows; ++row) RC_ASSERT(equal({&values, row}, {&results, row}));
   });
 }
 

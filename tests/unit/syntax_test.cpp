@@ -9,7 +9,7 @@
 namespace iskra {
 namespace {
 
-std::string repeated(std::string_view text, int times) {
+std::string copies(std::string_view text, int times) {
   std::string all;
   while (times-- > 0) all += text;
   return all;
@@ -70,7 +70,7 @@ TEST(Parser, NestsUpToTheLimit) {
                                                                {"(", "SELECT 1", ")"},
                                                                {"SELECT * FROM (", "SELECT 1", ")"}};
   for (const auto& [open, middle, close] : shapes) {
-    const auto nested = [&](int depth) { return repeated(open, depth).append(middle) + repeated(close, depth); };
+    const auto nested = [&](int depth) { return copies(open, depth).append(middle) + copies(close, depth); };
     EXPECT_EQ(error_of(nested(500)), "") << open << close;
     EXPECT_TRUE(error_of(nested(501)).starts_with("LIMIT_EXCEEDED.NESTING")) << open << close;
     EXPECT_TRUE(error_of(nested(20'000)).starts_with("LIMIT_EXCEEDED.NESTING")) << open << close;
@@ -78,7 +78,7 @@ TEST(Parser, NestsUpToTheLimit) {
 }
 
 TEST(Parser, KeepsAChainFlat) {
-  const auto sum = parse_expression("a" + repeated(" + 1", 50'000));
+  const auto sum = parse_expression("a" + copies(" + 1", 50'000));
   EXPECT_EQ(sum->as<ast::Chain>()->links.size(), 50'000U);
 }
 
@@ -87,7 +87,7 @@ TEST(Parser, StopsWhenCancelled) {
   QueryContext context(options);
   const InterruptScope interrupts(context);
   options.cancel.cancel();
-  EXPECT_TRUE(error_of("SELECT 1" + repeated(", 1", 10'000)).starts_with("QUERY_CANCELLED"));
+  EXPECT_TRUE(error_of("SELECT 1" + copies(", 1", 10'000)).starts_with("QUERY_CANCELLED"));
   EXPECT_EQ(error_of("SELECT 1"), "");
 }
 

@@ -5,7 +5,7 @@
 namespace iskra::inline bind {
 namespace {
 
-using Form = ast::GroupingElement::Form;
+using GroupingForm = ast::GroupingElement::Form;
 using AddKey = std::function<std::size_t(const ast::Expression&)>;
 using Sets = std::vector<GroupingSet>;
 
@@ -27,13 +27,13 @@ Sets product(const Sets& first, const Sets& second) {
 }
 
 Sets sets_of(const ast::GroupingElement& element, const AddKey& add_key) {
-  Sets sets(element.form == Form::sets ? 0 : 1);
+  Sets sets(element.form == GroupingForm::sets ? 0 : 1);
   for (const ast::ExpressionPtr& key : element.keys) sets.front().push_back(add_key(*key));
   for (const ast::GroupingElement& part : element.parts) {
     const Sets own = sets_of(part, add_key);
-    if (element.form == Form::sets) {
+    if (element.form == GroupingForm::sets) {
       sets.insert(sets.end(), own.begin(), own.end());
-    } else if (element.form == Form::cube) {
+    } else if (element.form == GroupingForm::cube) {
       sets = product(sets, {own.front(), {}});
     } else {
       sets.insert(sets.begin(), product({sets.front()}, own).front());

@@ -119,7 +119,7 @@ bool CsvValues::append_number(Builder& out, std::string_view text, const Type& t
   if (type.is_integral()) return append_integer(out, text, type.kind());
   if (type.is(Kind::float64)) return append_if_any(out, read_float<double>(text));
   if (type.is(Kind::float32)) return append_if_any(out, read_float<float>(text));
-  return append_decimal(out, text, type);
+  return append_parsed_decimal(out, text, type);
 }
 
 template <class Float>

@@ -137,7 +137,7 @@ class JsonReader::Pass {
     }
     if (!is_integer && token.kind() != JsonKind::real) return false;
     if (type.is_floating()) return read_float(out, token, type);
-    if (type.is(Kind::decimal)) return append_decimal(out, token.raw(), type);
+    if (type.is(Kind::decimal)) return append_parsed_decimal(out, token.raw(), type);
     const auto seconds = type.is(Kind::timestamp) && is_integer ? parse_bare_integer(token.raw()) : std::nullopt;
     Timestamp instant{};
     if (!seconds || __builtin_mul_overflow(*seconds, micros_per_second, &instant.micros)) return false;
@@ -172,7 +172,7 @@ class JsonReader::Pass {
       case Kind::float64:
         return reader_.dialect_.non_numbers && names_non_number(text) && read_float(out, {text}, type);
       case Kind::decimal:
-        return append_decimal(out, text, type);
+        return append_parsed_decimal(out, text, type);
       case Kind::binary:
         return append_if_any(out, decode_base64(out.arena(), text));
       default:

@@ -227,7 +227,7 @@ class XmlReader::Pass {
 
   bool read_scalar(Builder& out, std::string_view text, const Type& type) const {
     if (type.is_integral()) return append_integer(out, text, type.kind());
-    if (type.is(Kind::decimal)) return append_decimal(out, text, type);
+    if (type.is(Kind::decimal)) return append_parsed_decimal(out, text, type);
     if (type.is(Kind::boolean)) return append_if_any(out, read_boolean(text));
     if (type.is(Kind::float64)) return append_if_any(out, read_real(text));
     if (type.is(Kind::float32)) {

@@ -52,7 +52,7 @@ NodePtr bind_combination(Binding& binding) {
   return fold(binding, Kind::binary, Rule());
 }
 
-NodePtr bind_count(Binding& binding) {
+NodePtr bind_bitmap_count(Binding& binding) {
   binding.expect_kind(0, Kind::binary);
   return apply(binding, scalar([](Bytes bitmap) {
                  std::int64_t count = 0;
@@ -76,7 +76,7 @@ void define_bitmaps(FunctionRegistry& registry) {
   registry.define("bitmap_count", "The number of bits that are set.")
       .parameters("bitmap")
       .example("bitmap_count(X'0F01')", "5")
-      .bind(bind_count);
+      .bind(bind_bitmap_count);
 
   registry.define("bitmap_construct_agg", "The bitmap in which the bits at these positions are set.")
       .parameters("position")

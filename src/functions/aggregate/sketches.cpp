@@ -217,6 +217,7 @@ void define_sketches(FunctionRegistry& registry) {
   registry
       .define("count_min_sketch", "The bytes of Spark's count-min sketch, which estimates how often a value occurs.")
       .parameters("column, epsilon, confidence, seed")
+      .takes_names()
       .example("SELECT length(count_min_sketch(id, 0.5D, 0.5D, 1)) FROM range(9)", "60")
       .bind(bind_count_min);
 }

@@ -231,7 +231,7 @@ NodePtr bind_trim(Binding& binding, const Collation& collation) {
                }));
 }
 
-constexpr auto searching = std::to_array<SearchingFunction>({
+constexpr auto searching_table = std::to_array<SearchingFunction>({
     {"contains", bind_contains},
     {"startswith", bind_starts_with},
     {"endswith", bind_ends_with},
@@ -251,6 +251,6 @@ constexpr auto searching = std::to_array<SearchingFunction>({
 
 }  // namespace
 
-std::span<const SearchingFunction> searching_functions() { return searching; }
+std::span<const SearchingFunction> searching_functions() { return searching_table; }
 
 }  // namespace iskra::inline functions

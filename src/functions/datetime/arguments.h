@@ -14,6 +14,8 @@ namespace iskra::inline functions {
 
 using ZonePtr = std::shared_ptr<const TimeZone>;
 
+inline constexpr std::string_view interval_overflow = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION";
+
 /// The zone in which a value's wall clock is read. A TIMESTAMP_NTZ has the bits of an instant in UTC.
 inline const ZonePtr& zone_for(const Binding& binding, const Type& type) {
   return type.is(Kind::timestamp_ntz) ? TimeZone::utc() : binding.settings().zone;

@@ -73,8 +73,6 @@ NodePtr bind_make_timestamp(Binding& binding, Kind kind) {
                kind);
 }
 
-constexpr std::string_view interval_overflow = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION";
-
 Int128 total_micros(std::int32_t hours, std::int32_t minutes, Int128 micros) {
   return Int128{hours} * micros_per_hour + Int128{minutes} * micros_per_minute + micros;
 }

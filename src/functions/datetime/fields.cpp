@@ -111,14 +111,14 @@ NodePtr bind_extract(Binding& binding) {
   binding.refuse("INVALID_EXTRACT_FIELD", fmt::format("{} has no field {}.", source.to_sql(), excerpt(name)));
 }
 
-struct Declaration {
+struct FieldFunction {
   std::string_view name;
   std::string_view description;
   Function::Example example;
   NodePtr (*bind)(Binding&);
 };
 
-constexpr auto declarations = std::to_array<Declaration>({
+constexpr auto field_functions = std::to_array<FieldFunction>({
     {"year", "A date's year.", {"year('2024-02-29')", "2024"}, bind_date_part<year_of>},
     {"quarter", "A date's quarter, from 1 to 4.", {"quarter('2024-10-01')", "4"}, bind_date_part<quarter_of>},
     {"month", "A date's month, from 1 to 12.", {"month('2024-02-29')", "2"}, bind_date_part<month_of>},
@@ -139,7 +139,7 @@ constexpr auto declarations = std::to_array<Declaration>({
 }  // namespace
 
 void define_datetime_fields(FunctionRegistry& registry) {
-  for (const Declaration& declaration : declarations) {
+  for (const FieldFunction& declaration : field_functions) {
     registry.define(declaration.name, declaration.description)
         .parameters("expr")
         .example(declaration.example.expression, declaration.example.result)

@@ -10,8 +10,6 @@
 namespace iskra::inline functions {
 namespace {
 
-constexpr std::string_view interval_overflow = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION";
-
 Kind count_kind(const Type& interval) { return interval.is(Kind::year_month) ? Kind::int32 : Kind::int64; }
 
 /// The legacy mode lets a calendar interval's parts overflow.

@@ -131,7 +131,7 @@ NodePtr bind_nodes(Binding& binding) {
   return apply(binding, scalar(body), type);
 }
 
-struct Declaration {
+struct XpathFunction {
   std::string_view name;
   std::string_view description;
   Function::Example example;
@@ -139,7 +139,7 @@ struct Declaration {
 };
 
 // clang-format off
-constexpr auto declarations = std::to_array<Declaration>({
+constexpr auto xpath_functions = std::to_array<XpathFunction>({
     {"xpath", "The values of the texts and attributes at an XPath. An element gives NULL.",
      {"xpath('<r><i>4</i><i>5</i></r>', '//i/text()')", "[4, 5]"}, bind_nodes},
     {"xpath_string", "The text of the first node at an XPath, or an empty string.",
@@ -163,7 +163,7 @@ constexpr auto declarations = std::to_array<Declaration>({
 }  // namespace
 
 void define_xpath(FunctionRegistry& registry) {
-  for (const Declaration& declaration : declarations) {
+  for (const XpathFunction& declaration : xpath_functions) {
     registry.define(declaration.name, declaration.description)
         .parameters("xml, path")
         .example(declaration.example.expression, declaration.example.result)

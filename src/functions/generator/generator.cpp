@@ -99,31 +99,37 @@ void define_generators(FunctionRegistry& registry) {
 
   registry.define("explode", "A row for each element of an array (`col`) or entry of a map (`key`, `value`).")
       .parameters("collection")
+      .takes_names()
       .example("SELECT explode(array(4, 5))", "4; 5")
       .bind(bind_explode(false, false));
 
   registry.define("explode_outer", "As `explode`, but an empty or NULL collection gives one row of NULL.")
       .parameters("collection")
+      .takes_names()
       .example("SELECT explode_outer(array())", "NULL")
       .bind(bind_explode(false, true));
 
   registry.define("posexplode", "As `explode`, with the position (`pos`), counted from 0, as the first column.")
       .parameters("collection")
+      .takes_names()
       .example("SELECT pos FROM posexplode(array('a', 'b'))", "0; 1")
       .bind(bind_explode(true, false));
 
   registry.define("posexplode_outer", "As `posexplode`, but an empty or NULL collection gives one row of NULLs.")
       .parameters("collection")
+      .takes_names()
       .example("SELECT pos FROM posexplode_outer(array())", "NULL")
       .bind(bind_explode(true, true));
 
   registry.define("inline", "A row for each struct in an array, with a column for each field.")
       .parameters("input")
+      .takes_names()
       .example("SELECT y FROM inline(array(struct(1 AS x, 2 AS y)))", "2")
       .bind(bind_inline(false));
 
   registry.define("inline_outer", "As `inline`, but an empty or NULL array gives one row of NULLs.")
       .parameters("input")
+      .takes_names()
       .example("SELECT inline_outer(CAST(NULL AS ARRAY<STRUCT<x: INT>>))", "NULL")
       .bind(bind_inline(true));
 

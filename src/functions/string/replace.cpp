@@ -137,6 +137,7 @@ void define_replace(FunctionRegistry& registry) {
 
   registry.define("mask", "The text with its letters and digits hidden. A NULL replacement keeps those characters.")
       .parameters("str, upperChar = 'X', lowerChar = 'x', digitChar = 'n', otherChar = NULL")
+      .takes_names()
       .example("mask('Ann-42', digitChar => '#')", "Xxx-##")
       .bind(bind_mask);
 

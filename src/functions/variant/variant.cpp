@@ -195,10 +195,12 @@ void define_variants(FunctionRegistry& registry) {
 
   registry.define("variant_explode", "In FROM: a row (`pos`, `key`, `value`) for each element or member of a VARIANT.")
       .parameters("input")
+      .takes_names()
       .example(R"(SELECT key FROM variant_explode(parse_json('{"b": 1, "a": 2}')))", "a; b")
       .bind(bind_explode(false));
   registry.define("variant_explode_outer", "As `variant_explode`, but a value without parts gives one row of NULLs.")
       .parameters("input")
+      .takes_names()
       .example("SELECT pos FROM variant_explode_outer(parse_json('7'))", "NULL")
       .bind(bind_explode(true));
 }
