@@ -24,8 +24,8 @@ dependencies:
   - xxhash
   - libedit
   - tzdata
-  - libarrow
-  - libparquet
+  - libarrow=25  # as in pyproject.toml
+  - libparquet=25
   - gtest=1.17
   - rapidcheck
   - benchmark

@@ -17,6 +17,7 @@ install(CODE [[
                   COMMAND_ERROR_IS_FATAL ANY)]])
 install(DIRECTORY include/iskra DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/iskra)
+install(DIRECTORY tests/oracle DESTINATION share/iskra USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE README.md DESTINATION share/iskra OPTIONAL)
 
 write_basic_package_version_file(iskraConfigVersion.cmake COMPATIBILITY SameMinorVersion)

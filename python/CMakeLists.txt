@@ -14,9 +14,14 @@ set_target_properties(iskra_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT
 
 if(SKBUILD)
   target_link_libraries(iskra_python PRIVATE iskra_engine)
-  # This module uses the libraries of its environment; release/repair_wheel.py bundles them.
-  set_target_properties(iskra_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS iskra_python LIBRARY DESTINATION iskra)
+  set_target_properties(iskra_library PROPERTIES EXCLUDE_FROM_ALL ON)
+  # These use the libraries of their environment; release/repair_wheel.py bundles them.
+  foreach(binary iskra_python iskra_program iskra_parquet)
+    if(TARGET ${binary})
+      set_target_properties(${binary} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+      install(TARGETS ${binary} DESTINATION iskra)
+    endif()
+  endforeach()
 else()
   target_link_libraries(iskra_python PRIVATE iskra::iskra)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} iskra/*.py)

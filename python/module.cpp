@@ -97,53 +97,180 @@ std::vector<std::pair<std::string, std::string>> described(const Schema& schema)
   return columns;
 }
 
+/// Threads of the engine call it and drop it, so each takes the GIL first.
+HostFunction host_function(nb::handle definition, const Conversion& conversion) {
+  const std::shared_ptr<nb::object> callable(std::make_unique<nb::object>(definition.attr("function")).release(),
+                                             [](nb::object* own) {
+                                               const nb::gil_scoped_acquire gil;
+                                               const std::unique_ptr<nb::object> dropped(own);
+                                             });
+  HostFunction function{.result = type_from_sql(nb::str(definition.attr("returns")).c_str()),
+                        .purity = nb::cast<bool>(definition.attr("pure")) ? Purity::pure : Purity::impure};
+  for (const Field& parameter : import_schema(definition.attr("parameters")))
+    function.parameters.push_back({parameter.type, true});
+  function.body = [callable, conversion, result = function.result](std::span<const Value> arguments) {
+    const nb::gil_scoped_acquire gil;
+    try {
+      nb::list objects;
+      for (const Value& argument : arguments) objects.append(to_object(argument));
+      return to_value((*callable)(*objects), result, conversion);
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_KeyboardInterrupt)) throw std::runtime_error(error.what());
+      PyErr_SetInterrupt();
+      throw Error("QUERY_CANCELLED", "The work was cancelled.");
+    }
+  };
+  return function;
+}
+
+/// A context with the functions of an iskra.Context.
+Context context_of(nb::handle settings, const Options& options) {
+  Context context(options);
+  for (const auto [name, definition] : nb::cast<nb::dict>(settings.attr("_defined")()))
+    context.define(nb::str(name).c_str(), host_function(definition, {options.time_zone}));
+  return context;
+}
+
+CallLimits limits_of(std::optional<double> timeout) {
+  using Clock = std::chrono::steady_clock;
+  constexpr double most_seconds = 1e9;
+  if (!timeout) return {};
+  if (!(*timeout >= 0)) throw Error("INVALID_CONF_VALUE", "A timeout is a number of seconds.");
+  const std::chrono::duration<double> seconds(std::min(*timeout, most_seconds));
+  return {.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(seconds)};
+}
+
+/// An Expression or an ExpressionSet, and the means to give it Python's data.
+template <class Native>
 struct Compiled {
-  Compiled(Options options, std::string_view text, Schema schema, const NamedValues& parameters)
-      : cancel(options.cancel), conversion{options.time_zone}, expression(interruptibly(cancel, [&] {
-          return Context(std::move(options)).compile(text, std::move(schema), parameters);
-        })) {
-    const Schema inputs = expression.inputs();
-    for (const Field& column : expression.schema()) {
+  Compiled(CancelToken token, Conversion rules, const Native& compiled)
+      : cancel(std::move(token)), conversion(std::move(rules)), native(compiled) {
+    const Schema inputs = native.inputs();
+    for (const Field& column : native.schema()) {
       keys.push_back(std::ranges::find(inputs, column) == inputs.end() ? nb::object() : nb::str(column.name.c_str()));
     }
   }
 
-  [[nodiscard]] nb::object row(const nb::dict& objects) const {
+  /// Gives `work(values)` for a dict.
+  template <class Work>
+  auto on_row(const nb::dict& objects, Work work) const {
     std::vector<Value> values(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (!keys[i].is_valid()) continue;
-      const Field& column = expression.schema()[i];
+      const Field& column = native.schema()[i];
       const nb::object object = nb::borrow(PyDict_GetItem(objects.ptr(), keys[i].ptr()));
       if (!object.is_valid()) throw Error("UNRESOLVED_COLUMN", "The row has no `" + column.name + "`.");
       values[i] = to_value(object, column.type, conversion);
     }
-    return to_object(interruptibly(cancel, [&] { return expression.evaluate(values); }));
+    return interruptibly(cancel, [&] { return work(std::span<const Value>(values)); });
   }
 
-  [[nodiscard]] Column batch(nb::handle source) const {
-    if (const Table* table = own_table(source))
-      return interruptibly(cancel, [&] { return expression.evaluate(*table); });
+  /// Gives `work(table)` or `work(stream)`.
+  template <class Work>
+  auto on_table(nb::handle source, Work work) const {
+    if (const Table* table = own_table(source)) return interruptibly(cancel, [&] { return work(*table); });
     const nb::object capsule = stream_of(source);
     auto& stream = in_capsule<ArrowArrayStream>(capsule, stream_capsule);
-    return interruptibly(cancel, [&] { return expression.evaluate(stream); });
+    return interruptibly(cancel, [&] { return work(stream); });
+  }
+
+  /// For a dict, a JSON text or a table.
+  [[nodiscard]] nb::object evaluate(nb::handle data, std::optional<double> timeout) const {
+    const CallLimits limits = limits_of(timeout);
+    const auto work = [&](auto&& rows) { return native.evaluate(rows, limits); };
+    if (nb::isinstance<nb::dict>(data)) return to_object(on_row(nb::borrow<nb::dict>(data), work));
+    if (!nb::isinstance<nb::str>(data)) return nb::cast(on_table(data, work));
+    return to_object(interruptibly(
+        cancel, [&, text = nb::cast<std::string_view>(data)] { return native.evaluate_json(text, limits); }));
   }
 
   CancelToken cancel;
   Conversion conversion;
-  Expression expression;
-  /// By column, its name if the expression reads it.
+  Native native;
+  /// By column, its name if that is read.
   std::vector<nb::object> keys;
 };
 
-nb::object evaluate_once(nb::handle context, std::string_view text, const nb::dict& objects) {
-  const Options options = options_of(context);
-  const NamedValues row = to_named_values(objects, {options.time_zone});
-  return to_object(interruptibly(options.cancel, [&] { return evaluate(text, row, options); }));
+nb::object to_error(const Error& error) {
+  return nb::module_::import_("iskra").attr("Error")(to_object(error.what()), error.condition());
+}
+
+nb::tuple try_evaluate(const Compiled<ExpressionSet>& set, nb::handle data, std::optional<double> timeout) {
+  const CallLimits limits = limits_of(timeout);
+  const auto work = [&](auto&& rows) { return set.native.try_evaluate(rows, limits); };
+  const auto with_errors = [](const nb::object& values, std::span<const MemberError> errors) {
+    nb::list listed;
+    for (const auto& [name, error, row] : errors) listed.append(nb::make_tuple(name, row, to_error(error)));
+    return nb::make_tuple(values, listed);
+  };
+  if (!nb::isinstance<nb::dict>(data) && !nb::isinstance<nb::str>(data)) {
+    const PartialTable table = set.on_table(data, work);
+    return with_errors(nb::cast(table.values), table.errors);
+  }
+  const PartialRow row = nb::isinstance<nb::dict>(data)
+                             ? set.on_row(nb::borrow<nb::dict>(data), work)
+                             : interruptibly(set.cancel, [&, text = nb::cast<std::string_view>(data)] {
+                                 return set.native.try_evaluate_json(text, limits);
+                               });
+  return with_errors(to_object(row.values), row.errors);
+}
+
+/// `compile(context, schema, parameters)` gives what is compiled.
+template <class Compile>
+auto compiled(nb::handle settings, nb::handle schema, const nb::dict& parameters, bool integers_as_literals,
+              Compile compile) {
+  const Options options = options_of(settings);
+  const Context context = context_of(settings, options);
+  const Schema columns = import_schema(schema);
+  const NamedValues values = to_named_values(parameters, {options.time_zone, integers_as_literals});
+  return Compiled(options.cancel, {options.time_zone},
+                  interruptibly(options.cancel, [&] { return compile(context, columns, values); }));
+}
+
+Compiled<Expression> compile_expression(nb::handle settings, std::string_view text, nb::handle schema,
+                                        const nb::dict& parameters, bool integers_as_literals) {
+  return compiled(settings, schema, parameters, integers_as_literals,
+                  [text](const Context& context, const Schema& columns, const NamedValues& values) {
+                    return context.compile(text, columns, values);
+                  });
+}
+
+Compiled<ExpressionSet> compile_set(nb::handle settings, const std::vector<std::pair<std::string, std::string>>& texts,
+                                    nb::handle schema, const nb::dict& parameters) {
+  std::vector<NamedExpression> members;
+  for (const auto& [name, text] : texts) members.push_back({name, text});
+  return compiled(settings, schema, parameters, true,
+                  [&](const Context& context, const Schema& columns, const NamedValues& values) {
+                    return context.compile_set(members, columns, values);
+                  });
+}
+
+template <class Native>
+auto declare_compiled(nb::module_& module, const char* name) {
+  using namespace nb::literals;
+  return nb::class_<Compiled<Native>>(module, name)
+      .def_prop_ro("type", [](const Compiled<Native>& self) { return self.native.type().to_sql(); })
+      .def_prop_ro("schema",
+                   [](const Compiled<Native>& self) { return Type::structure(self.native.schema()).to_sql(); })
+      .def_prop_ro("inputs", [](const Compiled<Native>& self) { return described(self.native.inputs()); })
+      .def("evaluate", &Compiled<Native>::evaluate, "data"_a.none(), "timeout"_a.none());
+}
+
+nb::object evaluate_once(nb::handle settings, std::string_view text, const nb::dict& objects) {
+  const Options options = options_of(settings);
+  const Context context = context_of(settings, options);
+  Schema schema;
+  std::vector<Value> row;
+  for (const auto& [name, value] : to_named_values(objects, {options.time_zone})) {
+    schema.push_back({name, value.type()});
+    row.push_back(value);
+  }
+  return to_object(interruptibly(options.cancel, [&] { return context.compile(text, schema).evaluate(row); }));
 }
 
 /// The tables and settings of an iskra.Context, whose lock keeps threads apart.
 struct Session {
-  explicit Session(nb::handle settings) : options(options_of(settings)), context(options) {}
+  explicit Session(nb::handle settings) : options(options_of(settings)), context(context_of(settings, options)) {}
 
   Table sql(std::string_view script, const nb::dict& parameters) {
     const NamedValues values = to_named_values(parameters, {options.time_zone, true});
@@ -168,8 +295,8 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     if (PyErr_CheckSignals() != 0) return;  // KeyboardInterrupt
-    const nb::object type = nb::module_::import_("iskra").attr("Error");
-    PyErr_SetObject(type.ptr(), type(to_object(error.what()), error.condition()).ptr());
+    const nb::object raised = to_error(error);
+    PyErr_SetObject(raised.type().ptr(), raised.ptr());
   }
 }
 
@@ -182,11 +309,24 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): na
   module.def("evaluate", evaluate_once);
 
   module.def("tokens", sql_tokens);
+  module.def("compile", compile_expression);
+  module.def("compile_set", compile_set);
+  module.def("select_list", [](std::string_view text) {
+    std::vector<std::pair<std::string, std::string>> members;
+    for (const NamedExpression& member : select_list(text)) members.emplace_back(member.name, member.text);
+    return members;
+  });
+  // A function that refers to its own context keeps both alive until the process ends.
+  nb::set_leak_warnings(false);
 
   nb::class_<Session>(module, "Session")
       .def(nb::init<nb::handle>())
       .def("sql", &Session::sql)
       .def("add_rows", &Session::add_rows)
+      .def("define",
+           [](Session& session, std::string_view name, nb::handle definition) {
+             session.context.define(name, host_function(definition, {session.options.time_zone}));
+           })
       .def("add_table", [](Session& session, std::string_view name, nb::handle source) {
         add_table(session.context, name, source);
       });
@@ -207,20 +347,12 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): na
                       std::string_view zone) { return to_object(table.to_string(rows, zone)); })
       .def("__arrow_c_stream__", export_stream<Table>, "requested_schema"_a = nb::none());
 
-  nb::class_<Compiled>(module, "Compiled")
-      .def("__init__",
-           [](Compiled* self, nb::handle context, std::string_view text, nb::handle schema, const nb::dict& parameters,
-              bool integers_as_literals) {
-             const Options options = options_of(context);
-             new (self) Compiled(options, text, import_schema(schema),
-                                 to_named_values(parameters, {options.time_zone, integers_as_literals}));
-           })
-      .def_prop_ro("type", [](const Compiled& compiled) { return compiled.expression.type().to_sql(); })
-      .def_prop_ro("schema",
-                   [](const Compiled& compiled) { return Type::structure(compiled.expression.schema()).to_sql(); })
-      .def_prop_ro("inputs", [](const Compiled& compiled) { return described(compiled.expression.inputs()); })
-      .def("row", &Compiled::row)
-      .def("batch", &Compiled::batch);
+  declare_compiled<Expression>(module, "Compiled");
+  declare_compiled<ExpressionSet>(module, "CompiledSet")
+      .def("try_evaluate", try_evaluate, "data"_a.none(), "timeout"_a.none())
+      .def("select", [](const Compiled<ExpressionSet>& set, const std::vector<std::string>& names) {
+        return Compiled(set.cancel, set.conversion, set.native.select(names));
+      });
 }
 
 }  // namespace iskra::python

@@ -66,18 +66,20 @@ def lower_runtime(library: Path) -> None:
 def repair(wheel: Path, target: Path, scratch: Path) -> None:
     run(sys.executable, "-m", "wheel", "unpack", "--dest", scratch / "unpacked", wheel)
     (content,) = (scratch / "unpacked").iterdir()
-    (module,) = content.glob("iskra/_native*.so")
-    libraries = needed_libraries(module)
+    binaries = [*content.glob("iskra/_native*.so"), content / "iskra/iskra"]
+    libraries = sorted({library for binary in binaries for library in needed_libraries(binary)})
     (information,) = content.glob("*.dist-info")
     copy_licences(ENVIRONMENT, [path.name for path in libraries], information / "licenses/bundled", ("nanobind",))
 
     # auditwheel is to find these copies, and not the originals.
     for library in libraries:
         lower_runtime(Path(shutil.copy(library, scratch)))
-    run("patchelf", "--remove-rpath", module)
+    run("patchelf", "--remove-rpath", *binaries, content / "iskra/libiskra_parquet.so")
     os.environ["LD_LIBRARY_PATH"] = str(scratch)
     run(sys.executable, "-m", "wheel", "pack", "--dest-dir", scratch, content)
-    run("auditwheel", "repair", "--wheel-dir", target, *scratch.glob("*.whl"))
+    # Arrow's libraries are larger than all the rest, and pyarrow has them.
+    of_pyarrow = ("--exclude", "libarrow.so.*", "--exclude", "libparquet.so.*")
+    run("auditwheel", "repair", *of_pyarrow, "--wheel-dir", target, *scratch.glob("*.whl"))
 
 
 if __name__ == "__main__":

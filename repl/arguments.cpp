@@ -147,8 +147,10 @@ std::variant<Arguments, int> parse_arguments(int count, const char* const* words
           ->check([](const std::string& path) {
             return can_write(path) ? "" : path + " does not end in " + std::string(writable_extensions);
           }),
+      app.add_flag("--keep-going", arguments.keeps_going, "Report a statement's error, and go on with the next"),
       app.add_flag("--timer", arguments.timer, "Print each statement's time to standard error")};
-  repeated("--table", "NAME=PATH", "Read a CSV, JSON or Parquet file or folder as a table")->check(check_assignment);
+  repeated("--table", "NAME=PATH", "Read a file, a folder, or - for standard input, as a table")
+      ->check(check_assignment);
   repeated("--option", "KEY=VALUE", "A reader option for the --table before it, or escapeFormulas=true for CSV output")
       ->check(check_assignment);
   repeated("--var", "NAME=TEXT", "A value for ${NAME}")->check(check_assignment);

@@ -51,6 +51,7 @@ struct Arguments {
   std::string output;
   bool escapes_formulas = false;
   bool timer = false;
+  bool keeps_going = false;
   std::optional<TestArguments> test;
   bool prints_reference = false;
 };

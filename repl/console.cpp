@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <iskra/error.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -19,18 +20,13 @@
 namespace iskra {
 namespace {
 
-std::string read_all(std::FILE* file, std::string_view name) {
-  std::string text;
-  std::array<char, 1 << 16> piece;
-  while (file != nullptr && std::feof(file) == 0 && std::ferror(file) == 0) {
-    text.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file));
-  }
-  if (file == nullptr || std::ferror(file) != 0) {
-    throw Error("FAILED_READ_FILE", fmt::format("Cannot read {}: {}.", name, std::generic_category().message(errno)));
-  }
-  constexpr std::string_view byte_order_mark = "\uFEFF";
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  return text;
+[[noreturn]] void refuse_read(std::string_view name) {
+  throw Error("FAILED_READ_FILE", fmt::format("Cannot read {}: {}.", name, std::generic_category().message(errno)));
+}
+
+void drop_byte_order_mark(std::string& text) {
+  constexpr std::string_view mark = "\uFEFF";
+  if (text.starts_with(mark)) text.erase(0, mark.size());
 }
 
 }  // namespace
@@ -63,20 +59,39 @@ std::size_t terminal_width(int descriptor) {
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-void expect_utf8(std::string_view script, std::string_view name) {
+void expect_utf8(std::string_view script, std::string_view name, std::size_t lines_before) {
   // UTF-16 text in Latin letters is valid UTF-8, but half of it is zeros.
   if (is_valid_utf8(script) && script.substr(0, 2).find('\0') == std::string_view::npos) return;
   const std::string repaired = make_valid_utf8(script);
   const auto fault = repaired == script ? script.begin() : std::ranges::mismatch(script, repaired).in1;
   throw Error("INVALID_UTF8_STRING", fmt::format("{} is not UTF-8, in line {}. Save it with that encoding.", name,
-                                                 std::count(script.begin(), fault, '\n') + 1));
+                                                 lines_before + std::count(script.begin(), fault, '\n') + 1));
 }
 
 std::string read_text(const std::filesystem::path& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  return read_all(file.get(), path.native());
+  std::string text;
+  std::array<char, 1 << 16> piece;
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0)
+    text.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0) refuse_read(path.native());
+  drop_byte_order_mark(text);
+  return text;
 }
 
-std::string read_standard_input() { return read_all(stdin, "standard input"); }
+bool read_standard_input(std::string& text) {
+  std::array<char, 1 << 16> piece;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  // Each call has the caller look through the whole text again, so a long one waits a moment for more.
+  const auto patience = [&] { return static_cast<int>(std::min<std::size_t>(text.size() / piece.size(), 100)); };
+  ssize_t size = 0;
+  do {
+    size = ::read(STDIN_FILENO, piece.data(), piece.size());
+    if (size < 0 && errno != EINTR) refuse_read("standard input");
+    text.append(piece.data(), std::max<ssize_t>(size, 0));
+  } while (size != 0 && ::poll(&input, 1, patience()) > 0);
+  drop_byte_order_mark(text);
+  return size != 0;
+}
 
 }  // namespace iskra

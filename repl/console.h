@@ -23,10 +23,11 @@ bool wants_colour(int descriptor);
 std::size_t terminal_width(int descriptor);
 
 /// Throws where a script is not UTF-8, since its strings would then differ from the same ones in the data.
-void expect_utf8(std::string_view script, std::string_view name);
+void expect_utf8(std::string_view script, std::string_view name, std::size_t lines_before = 0);
 
 /// Without a byte-order mark.
 std::string read_text(const std::filesystem::path& path);
-std::string read_standard_input();
+/// Waits for input, and appends all that has arrived. Returns false at its end.
+bool read_standard_input(std::string& text);
 
 }  // namespace iskra

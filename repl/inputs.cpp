@@ -1,7 +1,13 @@
 #include "inputs.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "base/names.h"
 #include "expr/program.h"
+#include "io/output_file.h"
 #include "syntax/parse.h"
 
 namespace iskra {
@@ -27,6 +33,28 @@ std::shared_ptr<const TableFile> add_table(Session& session, const TableArgument
   auto file = open_file(spec, session.settings(), context);
   session.add_table(table.name, file);
   return file;
+}
+
+void spool_pipes(std::vector<TableArgument>& tables) {
+  for (TableArgument& table : tables) {
+    std::error_code ignored;
+    if (table.path != "-" && !std::filesystem::is_fifo(table.path, ignored)) continue;
+    const int pipe = table.path == "-" ? STDIN_FILENO : ::open(table.path.c_str(), O_RDONLY);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(std::tmpfile(), std::fclose);
+    std::vector<char> piece(1 << 16);
+    for (ssize_t size = -1; size != 0;) {
+      size = copy ? ::read(pipe, piece.data(), piece.size()) : -1;
+      if (size < 0)
+        throw Error("FAILED_READ_FILE",
+                    "Cannot read " + table.path + ": " + std::generic_category().message(errno) + ".");
+      write_fully(fileno(copy.get()), {piece.data(), static_cast<std::size_t>(size)}, "a temporary file");
+    }
+    // The copy takes the pipe's descriptor, and lives as long as the program.
+    ::dup2(fileno(copy.get()), pipe);
+    if (const std::string_view format = format_of_extension(table.path); !format.empty())
+      table.options.insert(table.options.begin(), "format=" + std::string(format));
+    table.path = pipe == STDIN_FILENO ? "/dev/stdin" : "/dev/fd/" + std::to_string(pipe);
+  }
 }
 
 Parameters bind_parameters(const Session& session, const std::map<std::string, std::string>& literals) {

@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "console.h"
+#include "inputs.h"
 #include "reference.h"
 #include "repl.h"
 #include "shell.h"
@@ -21,10 +22,16 @@ void run_scripts(Shell& shell, const Arguments& arguments) {
       shell.run_script(script.text_or_path);
     }
   }
-  if (arguments.scripts.empty() && !is_terminal(STDIN_FILENO)) shell.run_script(read_standard_input());
+  if (arguments.scripts.empty() && !is_terminal(STDIN_FILENO)) shell.run_standard_input();
 }
 
-int run(const Arguments& arguments) {
+int run(Arguments arguments) {
+  if (arguments.scripts.empty() && !arguments.test &&
+      std::ranges::count(arguments.tables, "-", &TableArgument::path) != 0) {
+    complain("Standard input holds a table, so the statements must come from -e or -f.");
+    return exit_wrong_usage;
+  }
+  spool_pipes(arguments.tables);
   if (arguments.test) return run_tests(arguments) ? 0 : exit_failed;
   if (arguments.prints_reference) {
     say(function_reference());
@@ -45,6 +52,11 @@ int run(const Arguments& arguments) {
     throw;
   }
   if (is_interactive) run_repl(shell);
+  // After a failure, the last result may not be the one that was meant.
+  if (shell.has_failed) {
+    shell.print_held();
+    return exit_failed;
+  }
   shell.finish();
   return 0;
 }

@@ -15,6 +15,7 @@
 
 #include "inputs.h"
 #include "syntax/script.h"
+#include "types/number_text.h"
 
 namespace iskra {
 namespace {
@@ -24,15 +25,13 @@ Options reporting_to(Progress* progress, Options options) {
   return options;
 }
 
-/// The error of a statement in a script, with the script's line numbers.
-Error in_script(const Error& error, std::string_view statement, std::string_view script, std::string_view origin) {
-  const auto offset = static_cast<std::size_t>(statement.data() - script.data());
-  Span span = error.span();
-  const bool is_in_statement = span.source && *span.source == statement;
-  if (is_in_statement) span = {std::make_shared<const std::string>(script), offset + span.begin, offset + span.end};
-  if (origin.empty()) return {error.condition(), error.message(), span};
-  const auto line = std::ranges::count(script.substr(0, is_in_statement ? span.begin : offset), '\n') + 1;
-  return {error.condition(), fmt::format("{}:{}: {}", origin, line, error.message()), span};
+/// The line of a dot command that stands first in `rest`. After a statement on its line, a dot starts a field.
+std::optional<std::string_view> first_command(std::string_view script, std::string_view rest) {
+  rest = from_first_token(rest);
+  if (!is_command(rest.substr(0, 2))) return std::nullopt;
+  const std::string_view before = script.substr(0, script.size() - rest.size());
+  if (!trim_blanks(before.substr(before.rfind('\n') + 1)).empty()) return std::nullopt;
+  return rest.substr(0, rest.find('\n'));
 }
 
 void write_to(const std::filesystem::path& path, BatchStream& rows, const Settings& settings, bool escapes_formulas) {
@@ -49,31 +48,59 @@ Shell::Shell(const Arguments& arguments)
       timer(arguments.timer),
       parameters_(bind_parameters(session, arguments.parameters)),
       output_(arguments.output),
-      escapes_formulas_(arguments.escapes_formulas) {}
+      escapes_formulas_(arguments.escapes_formulas),
+      keeps_going_(arguments.keeps_going) {}
+
+Error Shell::in_script(const Error& error, std::string_view statement, const Script& script) {
+  const std::string text = std::string(script.lines_before, '\n') + script.text;
+  const std::size_t offset = script.lines_before + static_cast<std::size_t>(statement.data() - script.text.data());
+  Span span = error.span();
+  const bool is_in_statement = span.source && *span.source == statement;
+  if (is_in_statement) span = {std::make_shared<const std::string>(text), offset + span.begin, offset + span.end};
+  if (script.origin.empty()) return {error.condition(), error.message(), span};
+  const auto line =
+      std::ranges::count(std::string_view(text).substr(0, is_in_statement ? span.begin : offset), '\n') + 1;
+  return {error.condition(), fmt::format("{}:{}: {}", script.origin, line, error.message()), span};
+}
 
 void Shell::run_script(std::string_view script, std::string_view origin) {
   expect_utf8(script, origin.empty() ? "The script" : origin);
-  const auto source = std::make_shared<const std::string>(script);
-  script = *source;
+  run_entries(std::make_shared<const Script>(Script{std::string(script), std::string(origin)}), true);
+}
+
+void Shell::run_standard_input() {
+  Script waiting;
+  for (bool is_open = true; is_open && !has_quit;) {
+    is_open = read_standard_input(waiting.text);
+    // The last line may end within a character.
+    const std::size_t whole = is_open ? waiting.text.find_last_of(";\n") + 1 : waiting.text.size();
+    const auto script = std::make_shared<const Script>(Script{waiting.text.substr(0, whole), {}, waiting.lines_before});
+    expect_utf8(script->text, "The script", script->lines_before);
+    const std::size_t done = run_entries(script, !is_open);
+    waiting.lines_before += std::ranges::count(std::string_view(waiting.text).substr(0, done), '\n');
+    waiting.text.erase(0, done);
+  }
+}
+
+std::size_t Shell::run_entries(const std::shared_ptr<const Script>& script, bool is_whole) {
   const InterruptGuard guard(session.options().cancel);
-  std::size_t done = 0;
-  for (std::size_t start = 0, end = 0; start < script.size() && !has_quit; start = end + 1) {
-    end = std::min(script.find('\n', start), script.size());
-    const std::string_view line = script.substr(start, end - start);
-    if (!is_command(line)) continue;
-    // Inside a statement, such a line is a field or part of a string.
-    const std::string_view before = script.substr(done, start - done);
-    const Ending ending = ending_of(before);
-    if (ending != Ending::empty && ending != Ending::terminated) continue;
-    run_statements(before, source, origin);
-    done = end;
+  const std::string_view text = script->text;
+  std::string_view rest = text;
+  while (!rest.empty() && !has_quit) {
+    const std::optional<std::string_view> line = first_command(text, rest);
+    const FirstStatement entry =
+        line ? FirstStatement{*line, {line->end(), text.end()}, line->end() != text.end()} : first_statement(rest);
+    if (!entry.terminated && !is_whole) break;
+    rest = entry.rest;
     try {
-      run_command(*this, line);
+      if (!entry.text.empty()) run_entry(script, entry.text, line.has_value());
     } catch (const Error& error) {
-      throw in_script(error, line, script, origin);
+      if (!keeps_going_ || session.options().cancel.cancelled()) throw;
+      complain(error.what());
+      has_failed = true;
     }
   }
-  if (!has_quit) run_statements(script.substr(done), source, origin);
+  return text.size() - rest.size();
 }
 
 void Shell::run_file(const std::filesystem::path& path) {
@@ -110,10 +137,10 @@ void Shell::print(BatchStream& rows, bool is_report) { print(rows, is_report, fo
 
 void Shell::print(BatchStream& rows, bool is_report, PrintFormat as, const Settings& settings) {
   constexpr std::size_t rows_on_screen = 40;
-  TableStyle style;
+  TableStyle style{.spills = true};
   if (is_terminal(STDOUT_FILENO)) {
     style = {is_report ? 0 : rows_on_screen, terminal_width(STDOUT_FILENO), is_interactive && !is_report,
-             wants_colour(STDOUT_FILENO)};
+             wants_colour(STDOUT_FILENO), true};
   }
   const TextSink sink = [this](std::string_view text) {
     const auto hidden = progress_.hide();
@@ -122,24 +149,20 @@ void Shell::print(BatchStream& rows, bool is_report, PrintFormat as, const Setti
   print_rows(rows, as, settings, sink, style, {.escapes_formulas = escapes_formulas_});
 }
 
-void Shell::run_statements(std::string_view statements, const std::shared_ptr<const std::string>& source,
-                           std::string_view origin) {
-  const std::string_view script = *source;
-  for (const std::string_view statement : split_script(statements)) {
-    std::optional<Answer> answer;
-    try {
-      answer = run_statement(statement);
-    } catch (const Error& error) {
-      throw in_script(error, statement, script, origin);
-    }
-    if (!answer) continue;
-    const auto offset = static_cast<std::size_t>(statement.data() - script.data());
-    answer->statement = {source, offset, offset + statement.size()};
-    answer->origin = origin;
-    print_held();
-    held_ = std::move(answer);
-    if (output_.empty()) print_held();
+void Shell::run_entry(const std::shared_ptr<const Script>& script, std::string_view entry, bool is_dot_command) {
+  std::optional<Answer> answer;
+  try {
+    if (is_dot_command) return run_command(*this, entry);
+    answer = run_statement(entry);
+  } catch (const Error& error) {
+    throw in_script(error, entry, *script);
   }
+  if (!answer) return;
+  answer->script = script;
+  answer->statement = entry;
+  print_held();
+  held_ = std::move(answer);
+  if (output_.empty()) print_held();
 }
 
 std::optional<Shell::Answer> Shell::run_statement(std::string_view statement) {
@@ -164,10 +187,7 @@ void Shell::read_held(const std::function<void(Answer&)>& read) {
   try {
     read(answer);
   } catch (const Error& error) {
-    const std::string_view script = *answer.statement.source;
-    const std::string_view statement =
-        script.substr(answer.statement.begin, answer.statement.end - answer.statement.begin);
-    throw in_script(error, statement, script, answer.origin);
+    throw in_script(error, answer.statement, *answer.script);
   }
   print_time(answer.taken + (Clock::now() - start));
 }

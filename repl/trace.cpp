@@ -176,7 +176,7 @@ std::unique_ptr<BatchStream> trace(Session& session, std::string_view expression
   const NodePtr bound = binder.bind(*parse_expression(expression, session.options().limits),
                                     scope_of(table.empty() ? Schema() : first_row->schema(), table));
   Tracer tracer(expression, *session.settings().zone);
-  const Program program(tracer.watch(bound), /*hoist=*/false);
+  const Program program(tracer.watch(bound), /*rewrites=*/false);
   Arena arena(&context.tracker());
   EvalContext eval{context, arena, 1, row->columns.data()};
   program.run(eval);

@@ -3,6 +3,7 @@
 #include <iskra/arrow_abi.h>
 #include <iskra/export.h>
 #include <iskra/expression.h>
+#include <iskra/expression_set.h>
 #include <iskra/function.h>
 #include <iskra/options.h>
 #include <iskra/table.h>
@@ -35,10 +36,18 @@ class ISKRA_API Context {
   [[nodiscard]] Expression compile(std::string_view expression, Schema schema,
                                    const NamedValues& parameters = {}) const;
 
+  /// Compiles expressions that read the columns and, in any order, one another. A column hides a member of its name.
+  /// One error tells of all members that do not compile.
+  [[nodiscard]] ExpressionSet compile_set(const std::vector<NamedExpression>& members, std::string_view schema = "",
+                                          const NamedValues& parameters = {}) const;
+  [[nodiscard]] ExpressionSet compile_set(const std::vector<NamedExpression>& members, Schema schema,
+                                          const NamedValues& parameters = {}) const;
+
   /// Runs statements that are separated by `;`, and gives the rows of the last.
-  Table sql(std::string_view statements, const NamedValues& parameters = {});
+  Table sql(std::string_view statements, const NamedValues& parameters = {}, const CallLimits& limits = {});
   /// The same as a stream of record batches, which are computed as they are read. The caller releases it.
-  [[nodiscard]] ArrowArrayStream stream(std::string_view statements, const NamedValues& parameters = {});
+  [[nodiscard]] ArrowArrayStream stream(std::string_view statements, const NamedValues& parameters = {},
+                                        const CallLimits& limits = {});
 
   /// Makes the table's present rows known by a name, or replaces those that were.
   void add_table(std::string_view name, const Table& table);

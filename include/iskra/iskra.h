@@ -5,6 +5,7 @@
 #include <iskra/convert.h>
 #include <iskra/error.h>
 #include <iskra/expression.h>
+#include <iskra/expression_set.h>
 #include <iskra/options.h>
 #include <iskra/table.h>
 #include <iskra/type.h>

@@ -42,6 +42,12 @@ class CancelToken {
   std::shared_ptr<std::atomic<bool>> flag_ = std::make_shared<std::atomic<bool>>(false);
 };
 
+/// What stops one call, besides the limits and the token of its context.
+struct CallLimits {
+  std::optional<CancelToken> cancel = {};
+  std::optional<std::chrono::steady_clock::time_point> deadline = {};
+};
+
 struct Options {
   Mode mode = Mode::standard;
   /// An IANA name such as `Europe/Paris`, or an offset such as `+02:00`.

@@ -80,6 +80,7 @@ class ISKRA_API Table {
  private:
   friend class Context;
   friend class Expression;
+  friend class ExpressionSet;
   struct State;
 
   explicit Table(std::shared_ptr<StoredRows> rows);

@@ -91,6 +91,9 @@ class ISKRA_API Value {
   /// As Spark's `show` prints it: `[{1, a}, NULL]`.
   [[nodiscard]] std::string to_string(std::string_view time_zone = "UTC") const;
 
+  /// As JSON, with its NULL fields and all digits of its times.
+  [[nodiscard]] std::string to_json(std::string_view time_zone = "UTC") const;
+
   /// Whether both are NULL, or are equal once they are converted to a common type. Maps compare in order.
   [[nodiscard]] bool operator==(const Value& other) const;
 

@@ -2,19 +2,34 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, Protocol, overload
+from typing import Any, Literal, NamedTuple, Protocol, overload
 
 from iskra import _native
 from iskra._error import Error, error
 from iskra._results import Column, Table
 from iskra._scalars import Variant
 
-__all__ = ["Column", "Context", "Error", "Expression", "Table", "Variant", "compile", "evaluate", "sql"]
+__all__ = [
+    "Column",
+    "Context",
+    "Error",
+    "Expression",
+    "ExpressionSet",
+    "MemberError",
+    "Table",
+    "Variant",
+    "compile",
+    "compile_set",
+    "evaluate",
+    "sql",
+]
 
 
 class ArrowSchema(Protocol):
@@ -25,6 +40,13 @@ class ArrowTable(Protocol):
     """A table or record batch of pyarrow, Polars, pandas, DuckDB or iskra."""
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+class _Definition(NamedTuple):
+    function: Callable[..., Any]
+    parameters: str
+    returns: str
+    pure: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +72,26 @@ class Context:
         self, expression: str, schema: str | ArrowSchema = "", parameters: Mapping[str, Any] | None = None
     ) -> "Expression":
         """An expression over columns such as `id INT, values ARRAY<INT>`. `parameters` fill its `:name` markers."""
-        return Expression(self, expression, schema, dict(parameters or {}), integers_as_literals=True)
+        return Expression(copy(self), expression, schema, dict(parameters or {}), integers_as_literals=True)
+
+    def compile_set(
+        self,
+        members: Mapping[str, str] | str,
+        schema: str | ArrowSchema = "",
+        parameters: Mapping[str, Any] | None = None,
+    ) -> "ExpressionSet":
+        """Expressions that read the columns and one another: a dict by name, or a select list."""
+        texts = _native.select_list(members) if isinstance(members, str) else list(members.items())
+        return ExpressionSet(copy(self), texts, schema, dict(parameters or {}))
+
+    def define(
+        self, name: str, function: Callable[..., Any], parameters: str, returns: str, *, pure: bool = False
+    ) -> None:
+        """Adds a function with parameters such as `a INT, b STRING`. It gets None for NULL."""
+        definition = _Definition(function, parameters, returns, pure)
+        with self._session() as session:
+            session.define(name, definition)
+            vars(self)["functions"] = {**self._defined(), name: definition}
 
     def sql(self, statements: str, parameters: Mapping[str, Any] | None = None, /, **tables: ArrowTable) -> Table:
         """Adds the given tables, runs the statements, and gives the rows of the last."""
@@ -75,12 +116,21 @@ class Context:
             else:
                 raise error("UNABLE_TO_INFER_SCHEMA", "A table without rows needs a schema.")
 
+    def _defined(self) -> dict[str, _Definition]:
+        """They are part of a copy and of a pickle."""
+        functions: dict[str, _Definition] = vars(self).get("functions", {})
+        return functions
+
     @contextmanager
     def _session(self) -> Iterator[_native.Session]:
         """It is made at its first use, and serves one thread at a time."""
         state = vars(self)
         with state.setdefault("_lock", threading.RLock()):
             if "_native" not in state:
+                if self.allow_files or self.allow_writes:
+                    # The Parquet module uses the libraries that this loads.
+                    with suppress(ImportError):
+                        import_module("pyarrow._parquet")
                 state["_native"] = _native.Session(self)
             yield state["_native"]
 
@@ -89,7 +139,7 @@ class Context:
 
 
 class Expression:
-    """A compiled expression. Call it with a dict for one row's value, or with a table for a column."""
+    """A compiled expression. Call it with a dict or a JSON text for one row's value, or with a table for a column."""
 
     def __init__(
         self,
@@ -100,7 +150,7 @@ class Expression:
         integers_as_literals: bool = False,
     ) -> None:
         # A pickle of version 0.1.0 lacks the last argument, and its integer parameters stay BIGINT.
-        self._native = _native.Compiled(context, text, schema, parameters, integers_as_literals)
+        self._native = _native.compile(context, text, schema, parameters, integers_as_literals)
         self._integers_as_literals = integers_as_literals
         self._context = context
         self._text = text
@@ -116,13 +166,12 @@ class Expression:
         return [name for name, _ in self._native.inputs]
 
     @overload
-    def __call__(self, data: dict[str, Any], /) -> Any: ...
+    def __call__(self, data: dict[str, Any] | str, /, *, timeout: float | None = None) -> Any: ...
     @overload
-    def __call__(self, data: ArrowTable, /) -> Column: ...
-    def __call__(self, data: dict[str, Any] | ArrowTable, /) -> Any:
-        if isinstance(data, dict):
-            return self._native.row(data)
-        return Column(self._native.batch(data), self._context.time_zone)
+    def __call__(self, data: ArrowTable, /, *, timeout: float | None = None) -> Column: ...
+    def __call__(self, data: dict[str, Any] | str | ArrowTable, /, *, timeout: float | None = None) -> Any:
+        result = self._native.evaluate(data, timeout)
+        return Column(result, self._context.time_zone) if isinstance(result, _native.Column) else result
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Expression, (
@@ -137,9 +186,75 @@ class Expression:
         return f"<{self._text}: {self.type}>"
 
 
+class MemberError(NamedTuple):
+    """The failure of a member, or of one that it reads."""
+
+    name: str
+    row: int
+    error: Error
+
+
+class ExpressionSet:
+    """Compiled expressions. Call it with a dict or a JSON text for a dict of the members, or with a table for a table."""
+
+    def __init__(
+        self,
+        context: Context,
+        members: list[tuple[str, str]],
+        schema: str | ArrowSchema,
+        parameters: dict[str, Any],
+        selected: list[str] | None = None,
+    ) -> None:
+        whole = _native.compile_set(context, members, schema, parameters)
+        self._native = whole if selected is None else whole.select(selected)
+        self._context = context
+        self._members = members
+        self._parameters = parameters
+        self._selected = selected
+
+    @property
+    def type(self) -> str:
+        return self._native.type
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it reads."""
+        return [name for name, _ in self._native.inputs]
+
+    def select(self, *names: str) -> "ExpressionSet":
+        """The set of these members, which computes only what they need."""
+        subset = object.__new__(ExpressionSet)
+        vars(subset).update(vars(self), _native=self._native.select(list(names)), _selected=list(names))
+        return subset
+
+    @overload
+    def __call__(self, data: dict[str, Any] | str, /, *, timeout: float | None = None) -> dict[str, Any]: ...
+    @overload
+    def __call__(self, data: ArrowTable, /, *, timeout: float | None = None) -> Table: ...
+    def __call__(self, data: dict[str, Any] | str | ArrowTable, /, *, timeout: float | None = None) -> Any:
+        return self._wrapped(self._native.evaluate(data, timeout))
+
+    def try_evaluate(
+        self, data: dict[str, Any] | str | ArrowTable, /, *, timeout: float | None = None
+    ) -> tuple[Any, list[MemberError]]:
+        """As a call, but a member that fails is None and has an error."""
+        values, errors = self._native.try_evaluate(data, timeout)
+        return self._wrapped(values), [MemberError(*parts) for parts in errors]
+
+    def _wrapped(self, values: Any) -> Any:
+        return Table(values, self._context.time_zone) if isinstance(values, _native.Table) else values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ExpressionSet, (self._context, self._members, self._native.schema, self._parameters, self._selected)
+
+    def __repr__(self) -> str:
+        return f"<a set of {self.type}>"
+
+
 _default = Context()
 evaluate = _default.evaluate
 compile = _default.compile
+compile_set = _default.compile_set
 
 
 def sql(statements: str, parameters: Mapping[str, Any] | None = None, /, **tables: ArrowTable) -> Table:

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "api/compiled_expression.h"
+#include "api/compiled.h"
 #include "api/host_function.h"
 #include "api/stored_rows.h"
 #include "api/value_access.h"
@@ -34,12 +34,13 @@ Parameters constants_of(const NamedValues& parameters) {
 }
 
 /// Runs all but the last statement to their ends.
-std::unique_ptr<Result> last_result(Session& session, std::string_view script, const NamedValues& parameters) {
+std::unique_ptr<Result> last_result(Session& session, std::string_view script, const NamedValues& parameters,
+                                    const CallLimits& limits) {
   const Parameters constants = constants_of(parameters);
   std::unique_ptr<Result> result;
   for (const std::string_view statement : split_script(script)) {
     while (result && result->next()) continue;
-    result = session.execute(statement, constants);
+    result = session.execute(statement, constants, {}, limits);
   }
   if (!result) throw Error("PARSE_EMPTY_STATEMENT", "There is no statement to run.");
   return result;
@@ -66,26 +67,45 @@ Expression Context::compile(std::string_view expression, Schema schema, const Na
   QueryContext context(options);
   const InterruptScope interrupts(context);
   const Parameters constants = constants_of(parameters);
-  ast::ExpressionPtr syntax = parse_expression(expression, options.limits);
-  if (const auto* alias = syntax->as<ast::Alias>()) syntax = ast::ExpressionPtr(alias->value);
-  const NodePtr root = Binder(session_->catalog(), context, &constants).bind(*syntax, scope_of(schema));
-  if (root->relational) {
-    throw Error("UNSUPPORTED_GENERATOR", "A generator gives rows, so it needs a query: use Context::sql.",
-                syntax->span);
-  }
+  Binder binder(session_->catalog(), context, &constants);
+  const NodePtr root = bind_standalone(binder, *parse_expression(expression, options.limits), scope_of(schema));
   return Expression(
-      std::make_shared<const CompiledExpression>(root, std::move(schema), options, session_->settings().zone));
+      std::make_shared<const CompiledExpression>(root, Environment{std::move(schema), options, session_->settings()}));
 }
 
-Table Context::sql(std::string_view statements, const NamedValues& parameters) {
-  const std::unique_ptr<Result> result = last_result(session(), statements, parameters);
+ExpressionSet Context::compile_set(const std::vector<NamedExpression>& members, std::string_view schema,
+                                   const NamedValues& parameters) const {
+  return compile_set(members, schema_from_sql(schema), parameters);
+}
+
+ExpressionSet Context::compile_set(const std::vector<NamedExpression>& members, Schema schema,
+                                   const NamedValues& parameters) const {
+  const Options& options = session().options();
+  QueryContext context(options);
+  const InterruptScope interrupts(context);
+  const Parameters constants = constants_of(parameters);
+  Binder binder(session_->catalog(), context, &constants);
+
+  std::vector<std::pair<std::string_view, std::string_view>> texts;
+  std::vector<Index> all;
+  for (const auto& [name, text] : members) {
+    all.push_back(static_cast<Index>(texts.size()));
+    texts.emplace_back(name, text);
+  }
+  auto bound = std::make_shared<const std::vector<SetMember>>(bind_set(binder, texts, schema));
+  return ExpressionSet(std::make_shared<const CompiledSet>(
+      std::move(bound), std::move(all), Environment{std::move(schema), options, session_->settings()}));
+}
+
+Table Context::sql(std::string_view statements, const NamedValues& parameters, const CallLimits& limits) {
+  const std::unique_ptr<Result> result = last_result(session(), statements, parameters, limits);
   ResultRows collected(result->schema(), session_->options().limits.memory);
   while (const std::optional<Batch> batch = result->next()) collected.add(*batch);
   return Table(std::move(collected.rows));
 }
 
-ArrowArrayStream Context::stream(std::string_view statements, const NamedValues& parameters) {
-  return export_stream(last_result(session(), statements, parameters));
+ArrowArrayStream Context::stream(std::string_view statements, const NamedValues& parameters, const CallLimits& limits) {
+  return export_stream(last_result(session(), statements, parameters, limits));
 }
 
 void Context::add_table(std::string_view name, const Table& table) {

@@ -1,6 +1,8 @@
 #include "api/pack.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <new>
 
 #include "api/value_access.h"
@@ -118,6 +120,22 @@ struct Header {
 };
 
 }  // namespace
+
+ResultType::ResultType(Type result) : type(std::move(result)) {
+  static std::atomic<std::uint64_t> last_serial = 0;
+  serial_ = ++last_serial;
+}
+
+const std::shared_ptr<const Type>& ResultType::local() const {
+  struct Entry {
+    std::uint64_t serial = 0;
+    std::shared_ptr<const Type> type;
+  };
+  thread_local std::array<Entry, 64> entries;
+  Entry& entry = entries[serial_ % entries.size()];
+  if (entry.serial != serial_) entry = {serial_, std::make_shared<const Type>(type)};
+  return entry.type;
+}
 
 Value packed_value(Arena& scratch, Cell cell, const std::shared_ptr<const Type>& type) {
   if (cell.is_null()) return {};

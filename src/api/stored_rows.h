@@ -3,6 +3,8 @@
 
 #include <iskra/table.h>
 
+#include <iskra/error.h>
+
 #include <memory>
 #include <vector>
 
@@ -22,6 +24,20 @@ struct StoredRows {
   void add(Batch batch);
 };
 
+class StoredStream final : public BatchStream {
+ public:
+  explicit StoredStream(std::shared_ptr<const StoredRows> rows) : rows_(std::move(rows)) {}
+
+  [[nodiscard]] const Schema& schema() const override { return rows_->schema; }
+  std::optional<Batch> next() override {
+    return next_ < rows_->batches.size() ? std::optional(rows_->batches[next_++]) : std::nullopt;
+  }
+
+ private:
+  std::shared_ptr<const StoredRows> rows_;
+  std::size_t next_ = 0;
+};
+
 /// Collects copies of the batches of a result.
 class ResultRows {
  public:
@@ -29,6 +45,8 @@ class ResultRows {
       : tracker(memory_limit), rows(std::make_shared<StoredRows>(StoredRows{std::move(schema)})) {}
 
   void add(const Batch& batch);
+  /// The error of a row among those that are added next, with its number. It counts against the limit.
+  Error error_in(Index row, const Error& error);
 
   MemoryTracker tracker;
   std::shared_ptr<StoredRows> rows;

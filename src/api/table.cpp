@@ -18,20 +18,6 @@
 namespace iskra {
 namespace {
 
-class StoredStream final : public BatchStream {
- public:
-  explicit StoredStream(std::shared_ptr<const StoredRows> rows) : rows_(std::move(rows)) {}
-
-  [[nodiscard]] const Schema& schema() const override { return rows_->schema; }
-  std::optional<Batch> next() override {
-    return next_ < rows_->batches.size() ? std::optional(rows_->batches[next_++]) : std::nullopt;
-  }
-
- private:
-  std::shared_ptr<const StoredRows> rows_;
-  std::size_t next_ = 0;
-};
-
 /// The state of an ArrowArrayStream over one column.
 struct ColumnStream {
   std::shared_ptr<const StoredRows> rows;
@@ -81,6 +67,11 @@ void ResultRows::add(const Batch& batch) {
   tracker.charge(sizeof(Batch) + bytes);
   if (rows->batches.empty()) memory_->reserve(bytes);
   rows->add(deep_copy(memory_, batch));
+}
+
+Error ResultRows::error_in(Index row, const Error& error) {
+  tracker.charge(2 * (sizeof(Error) + std::string_view(error.what()).size()));
+  return {error.condition(), fmt::format("{} (row {})", error.message(), rows->size() + row), error.span()};
 }
 
 const Type& Column::type() const { return rows_->schema[position_].type; }

@@ -11,6 +11,7 @@
 #include "base/names.h"
 #include "base/utf8.h"
 #include "formats/json/to_variant.h"
+#include "formats/json/writer.h"
 #include "types/coercion.h"
 #include "types/decimal.h"
 #include "types/time_zone.h"
@@ -182,6 +183,17 @@ std::string Value::to_string(std::string_view time_zone) const {
   const Vector vector = is_null() ? null_vector(*arena, own, 1) : ValueAccess::view(*arena, *this, storage_of(own));
   std::string text;
   append_text(text, {&vector, 0}, own, TextStyle::show, *TimeZone::named(time_zone));
+  return text;
+}
+
+std::string Value::to_json(std::string_view time_zone) const {
+  if (is_null()) return "null";
+  const Workspace arena;
+  const Type own = type();
+  const Vector vector = ValueAccess::view(*arena, *this, storage_of(own));
+  std::string text;
+  JsonWriter({{"ignoreNullFields", "false"}}, {.zone = TimeZone::named(time_zone)}, true)
+      .append(text, {&vector, 0}, own);
   return text;
 }
 

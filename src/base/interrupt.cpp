@@ -11,15 +11,7 @@ bool stops_the_query(const Error& error) {
 }
 
 void check_interrupt() {
-  const QueryContext* context = InterruptScope::current();
-  if (context == nullptr) return;
-  if (context->options().cancel.cancelled()) throw Error("QUERY_CANCELLED", "The work was cancelled.");
-  const auto& timeout = context->options().limits.timeout;
-  if (timeout && std::chrono::steady_clock::now() - context->started_ > *timeout) {
-    throw Error(
-        "LIMIT_EXCEEDED.TIMEOUT",
-        fmt::format("This took more than the time limit of {} s (Limits::timeout, --timeout).", timeout->count()));
-  }
+  if (const QueryContext* context = InterruptScope::current()) context->check();
 }
 
 char* checked_copy(const void* from, std::size_t size, void* to) {

@@ -15,8 +15,9 @@ namespace iskra::inline base {
 /// One statement or one call of `evaluate`: its limits and its clock. Its threads share it.
 class QueryContext {
  public:
-  /// The timeout counts from now. The options must outlive the context.
-  explicit QueryContext(const Options& options) : options_(options), tracker_(options.limits.memory) {
+  /// The timeout counts from now. The options and the call's limits must outlive the context.
+  explicit QueryContext(const Options& options, const CallLimits* call = nullptr)
+      : options_(options), call_(call), tracker_(options.limits.memory) {
     if (options.limits.timeout) started_ = std::chrono::steady_clock::now();
   }
 
@@ -26,12 +27,20 @@ class QueryContext {
   [[nodiscard]] const Options& options() const { return options_; }
   MemoryTracker& tracker() { return tracker_; }
 
+  /// Throws where the work is cancelled or out of time.
+  void check() const {
+    if (options_.cancel.cancelled() || options_.limits.timeout ||
+        (call_ != nullptr && (call_->cancel || call_->deadline)))
+      check_slowly();
+  }
+
  private:
-  friend void check_interrupt();
+  void check_slowly() const;
 
   static constexpr std::int64_t not_yet = std::numeric_limits<std::int64_t>::min();
 
   const Options& options_;
+  const CallLimits* call_;
   std::chrono::steady_clock::time_point started_;
   MemoryTracker tracker_;
   std::atomic<std::int64_t> now_ = not_yet;

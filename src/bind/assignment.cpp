@@ -85,7 +85,7 @@ void pad_comparisons(Binder& binder, Query& query, PlanContext& plans) {
   };
   const Rewrite pad = [&](const PlanPtr& plan) {
     const auto* scan = plan->as<logical::Scan>();
-    for (std::size_t i = 0; scan != nullptr && i < scan->selection.columns.size(); ++i) {
+    for (std::size_t i = 0; scan != nullptr && i < scan->table->schema.size(); ++i) {
       const Type& type = scan->table->schema[i].type;
       if (type.is(Kind::string) && type.is_padded()) lengths.emplace(id_of(scan->selection.columns[i]), type.length());
     }

@@ -228,6 +228,7 @@ Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
   const Function* function = nullptr;
   if (formula_span_ == nullptr) {
     if (const auto* defined = binder_.find_sql_function(call)) {
+      ++binder_.sql_function_calls;
       return complete(call, call_sql_function(*defined, call, span));
     }
     if (!call.qualifier.empty()) refuse_qualified(call);
@@ -237,8 +238,11 @@ Bound ExpressionBinder::bind_form(const ast::Call& call, const Span& span) {
   if (!call.named_arguments.empty() && !function->has_named_parameters) refuse_names(call);
   // On the heap, since calls nest deeply.
   const auto binding = std::make_unique<CallBinding>(*this, *function, call.function, span);
+  const int calls_before = binder_.sql_function_calls;
   bind_arguments(call, binding->parameters, binding->arguments, binding->lambdas);
-  return complete(call, binding->finish());
+  Bound plain = binding->finish();
+  if (plain.node->is<GeneratorCall>()) binder_.refuse_sql_functions(calls_before, "a generator");
+  return complete(call, std::move(plain));
 }
 
 Bound ExpressionBinder::complete(const ast::Call& call, Bound plain) {

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
 #include "bind/expression_binder.h"
 
 namespace iskra::inline bind {
@@ -57,13 +56,12 @@ Resolved ExpressionBinder::resolve(std::span<const std::string> parts) const {
 }
 
 void ExpressionBinder::refuse_name(const ast::Name& name) const {
-  if (name.parts.front() == "_metadata") throw not_implemented("a file's column `_metadata`");
   std::vector<std::string> candidates;
   bool is_qualified = false;
   for (const ColumnBinding& local : locals_) candidates.push_back(local.name);
   for (const std::vector<ColumnBinding>& tier : scope_.tiers) {
     for (const ColumnBinding& column : tier) {
-      candidates.push_back(column.name);
+      if (!column.is_metadata) candidates.push_back(column.name);
       is_qualified = is_qualified || (name.parts.size() > 1 && column.has_qualifier(std::span(name.parts).first(1)));
     }
   }
@@ -105,7 +103,7 @@ std::vector<Bound> ExpressionBinder::columns_of(std::span<const std::string> qua
     for (const bool hidden : {true, false}) {
       for (const ColumnBinding& column : tier) {
         if (column.is_hidden != hidden || (hidden && qualifier.empty()) || !column.has_qualifier(qualifier)) continue;
-        columns.push_back({column.node, column.name, column.name});
+        if (!column.is_metadata) columns.push_back({column.node, column.name, column.name});
       }
     }
   };
@@ -144,8 +142,8 @@ void ExpressionBinder::exclude(std::vector<Bound>& columns, const std::vector<st
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &Bound::label);
   for (const auto& path : paths) {
-    const auto matches =
-        std::ranges::count_if(names, [&](const std::string& name) { return same_name(name, path[0]); });
+    const auto matches = std::ranges::count_if(
+        names, [&](const std::string& name) { return binder_.settings.names_match(name, path[0]); });
     if (matches == 0) refuse_column(path[0], names, path[0]);
     if (matches > 1) throw Error("AMBIGUOUS_REFERENCE", fmt::format("More than one column is named `{}`.", path[0]));
   }
@@ -153,7 +151,7 @@ void ExpressionBinder::exclude(std::vector<Bound>& columns, const std::vector<st
   for (Bound& column : columns) {
     std::vector<std::span<const std::string>> inner;
     for (const auto& path : paths) {
-      if (same_name(path[0], column.label)) inner.push_back(path.subspan(1));
+      if (binder_.settings.names_match(path[0], column.label)) inner.push_back(path.subspan(1));
     }
     if (std::ranges::any_of(inner, &std::span<const std::string>::empty)) {
       if (inner.size() == 1) continue;

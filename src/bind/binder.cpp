@@ -50,6 +50,12 @@ std::vector<Bound> Binder::bind_arguments(const SqlFunction& function, const ast
   return ExpressionBinder(*this, scope, false).bind_arguments(function, call, span);
 }
 
+void Binder::refuse_sql_functions(int calls_before, std::string_view place) const {
+  if (sql_function_calls == calls_before) return;
+  throw Error("UNSUPPORTED_SQL_UDF_USAGE",
+              fmt::format("Spark takes no SQL function in {}. Select its value first, and use that column.", place));
+}
+
 bool Binder::reaches(const Temporary& object) {
   if (origin_ != nullptr) return origin_->temporaries.contains(object);
   temporaries.insert(object);

@@ -79,6 +79,10 @@ class Binder {
   QueryBinder* query = nullptr;
   /// The columns that cannot be read. Their types may be stand-ins, so even naming one is an error.
   std::map<NodePtr, Error> unreadable;
+  /// How many calls of SQL functions the current query has had so far. Spark takes none in some places.
+  int sql_function_calls = 0;
+  /// Throws where there are more calls than before.
+  void refuse_sql_functions(int calls_before, std::string_view place) const;
   /// Those that the statement's own text has named.
   Temporaries temporaries;
 

@@ -111,7 +111,7 @@ NodePtr ExpressionBinder::let(std::vector<NodePtr> values, const Body& body) {
   const ScopeId scope = new_scope();
   std::vector<NodePtr> named;
   for (NodePtr& value : values) {
-    if (value->is_foldable() || value->is<VariableRef>() || value->is<ColumnRef>()) continue;
+    if (value->is_foldable() || value->is<VariableRef>() || value->is<ColumnRef>() || value->is<Shared>()) continue;
     named.push_back(value);
     value = make_variable(scope, static_cast<Index>(named.size() - 1), {"", value->type});
   }

@@ -16,6 +16,7 @@ NodePtr find_in(const ColumnBindings& tier, std::span<const std::string> qualifi
   for (const bool hidden : {false, true}) {
     for (const ColumnBinding& column : tier) {
       if (column.is_hidden != hidden || !same_name(column.name, name) || !column.has_qualifier(qualifier)) continue;
+      if (hidden && qualifier.empty() && !column.is_metadata) continue;
       if (is_case_sensitive &&
           (column.name != name || !std::ranges::equal(qualifier, std::span(column.qualifier).last(qualifier.size()))))
         continue;
@@ -25,7 +26,7 @@ NodePtr find_in(const ColumnBindings& tier, std::span<const std::string> qualifi
       }
       found = column.node;
     }
-    if (found || qualifier.empty()) break;
+    if (found) break;
   }
   return found;
 }

@@ -20,6 +20,8 @@ struct ColumnBinding {
   bool is_lateral = false;
   /// Whether only its qualified name finds it, as for a key that USING has merged with another.
   bool is_hidden = false;
+  /// Whether it is a file's `_metadata`: hidden, but its plain name finds it, and no star does.
+  bool is_metadata = false;
 
   [[nodiscard]] bool has_qualifier(std::span<const std::string> written) const;
 };

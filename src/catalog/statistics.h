@@ -3,13 +3,14 @@
 #include <map>
 #include <mutex>
 
+#include "base/query_context.h"
 #include "vector/batch.h"
 
 namespace iskra::inline catalog {
 
 struct StoredTable;
 
-/// What the optimizer knows of the columns of a table in memory. Each fact is found when it is first asked for.
+/// What the optimizer knows of a table's columns. Each fact is found when it is first asked for.
 /// Threads may ask at once.
 class TableStatistics {
  public:
@@ -17,12 +18,13 @@ class TableStatistics {
   static constexpr Index few_rows = 64;
 
   /// About how many different values a column has.
-  double distinct(const StoredTable& table, Index column);
-  /// The column's values in some rows from all over the table, which are the same for each column.
-  const Vector& sample(const StoredTable& table, Index column);
+  double distinct(const StoredTable& table, Index column, QueryContext& context);
+  /// The column's values in the same few rows for each column: from all over a table in memory, and from the start of
+  /// one in files. There it may throw.
+  const Vector& sample(const StoredTable& table, Index column, QueryContext& context);
 
  private:
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   std::map<Index, double> distinct_;
   std::map<Index, Batch> samples_;
 };

@@ -11,9 +11,9 @@ std::vector<Index> Layout::positions(const Columns& columns) const {
   return positions;
 }
 
-void Fragment::project(const NodePtr& column, const Program& value) {
-  add(Project{value});
-  layout_.append(column);
+void Fragment::project(const Columns& columns, const Program& values) {
+  add(Project{values});
+  for (const NodePtr& column : columns) layout_.append(column);
   whole.reset();
 }
 

@@ -53,7 +53,7 @@ class Fragment {
   /// The one batch that holds all rows, if they lie in one and no step has changed them.
   std::optional<Batch> whole;
 
-  void project(const NodePtr& column, const Program& value);
+  void project(const Columns& columns, const Program& values);
   void filter(const Program& condition);
   void measure(OperatorProfile* profile);
   /// Drops the rejected rows, and leaves these columns.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "exec/operators/collect.h"
 #include "exec/operators/generate.h"
 #include "exec/operators/hash_join.h"
@@ -129,6 +131,7 @@ Batch PhysicalPlanner::collect(const Query& query) {
 }
 
 PhysicalPlanner::FragmentPtr PhysicalPlanner::plan_output(const Query& query, Columns& output) {
+  query_ = query;
   for (const NodePtr& column : query.output) count_reads(column, 1);
   for_each_operator(*query.plan, [this](const Plan& part) {
     for_each_operand(part.op, [this](const NodePtr& operand) { count_reads(operand, 1); });
@@ -159,22 +162,26 @@ Columns PhysicalPlanner::live(const Columns& columns) const {
   return kept;
 }
 
-Program PhysicalPlanner::compile(const NodePtr& expression, const Layout& layout) {
-  const NodePtr placed = rewrite(expression, [&](const NodePtr& node) -> NodePtr {
-    if (is_column(*node)) return make_variable(row_scope, layout.position(node), {node->name, node->type});
+NodePtr PhysicalPlanner::resolve(const NodePtr& expression, const std::function<Index(const NodePtr&)>& position) {
+  return rewrite(expression, [&](const NodePtr& node) -> NodePtr {
+    if (is_column(*node)) return make_variable(row_scope, position(node), {node->name, node->type});
     const auto* subquery = node->as<Subquery>();
     if (subquery == nullptr) return reads_columns(*node) || node->has_subquery ? nullptr : node;
     const Batch& rows = common_tables_.rows(subquery->table);
     if (rows.rows > 1) throw too_many_rows().at(node->span);
     return rows.rows == 0 ? make_null(node->type) : make_constant(node->type, {rows.columns.data(), 0});
   });
-  return Program(placed, execution_.tuning.rewrites);
+}
+
+Program PhysicalPlanner::compile(const NodePtr& expression, const Layout& layout) {
+  return Program(resolve(expression, [&](const NodePtr& column) { return layout.position(column); }),
+                 execution_.tuning.rewrites);
 }
 
 NodePtr PhysicalPlanner::compute(Fragment& fragment, const NodePtr& value) {
   if (is_column(*value)) return value;
   NodePtr column = make_column(--last_column_, {value->name, value->type});
-  fragment.project(column, compile(value, fragment.layout()));
+  fragment.project({column}, compile(value, fragment.layout()));
   return column;
 }
 
@@ -219,7 +226,15 @@ PhysicalPlanner::FragmentPtr PhysicalPlanner::plan(const Plan& plan, const Runti
 
 PhysicalPlanner::FragmentPtr PhysicalPlanner::add(const Plan& plan, const logical::Scan& scan,
                                                   RuntimeFilters& /*filters*/) {
-  FragmentPtr fragment = read(plan, scan_table(scan, execution_.context), scan.selection.columns);
+  ScanRequest request = scan.table->file ? request_for(scan, query_) : ScanRequest();
+  if (const auto found = scan_conditions_.find(&plan); found != scan_conditions_.end()) {
+    const Layout columns(scan.selection.columns);
+    const auto position = [&](const NodePtr& column) { return scan.selection.positions[columns.position(column)]; };
+    // Leaving out rows would shift the draws of a random condition.
+    for (const NodePtr& condition : *found->second | std::views::take_while(std::not_fn(is_volatile)))
+      request.conditions.push_back(resolve(condition, position));
+  }
+  FragmentPtr fragment = read(plan, scan_table(scan, std::move(request), execution_.context), scan.selection.columns);
   if (scan.table->chunks.size() == 1)
     fragment->whole = select_columns(scan.table->chunks.front(), scan.selection.positions);
   return fragment;
@@ -239,13 +254,22 @@ PhysicalPlanner::FragmentPtr PhysicalPlanner::add(const Plan& plan, const logica
                                                   RuntimeFilters& filters) {
   FragmentPtr fragment = this->plan(*plan.input(), take_filters_through(filters, project));
   if (fragment->has_rejected_rows()) fragment->compact(live(fragment->layout().columns()));
-  for (const auto& [column, value] : project.assignments) fragment->project(column, compile(value, fragment->layout()));
+  Layout layout = fragment->layout();
+  Columns columns;
+  std::vector<NodePtr> values;
+  for (const auto& [column, value] : project.assignments) {
+    values.push_back(resolve(value, [&](const NodePtr& read) { return layout.position(read); }));
+    layout.append(columns.emplace_back(column));
+  }
+  fragment->project(columns, Program(std::move(values), execution_.tuning.rewrites, 0));
   release(plan);
   return fragment;
 }
 
 PhysicalPlanner::FragmentPtr PhysicalPlanner::add(const Plan& plan, const logical::Filter& filter,
                                                   RuntimeFilters& filters) {
+  if (const auto* scan = plan.input()->as<logical::Scan>(); scan != nullptr && scan->table->file)
+    scan_conditions_.emplace(plan.input().get(), &filter.conditions);
   // Cheap conditions run over whole columns of a table, before the tests of keys pick single rows.
   const bool goes_first = plan.input()->inputs.empty() && std::ranges::all_of(filter.conditions, &Node::cheap);
   FragmentPtr fragment =

@@ -68,6 +68,8 @@ class PhysicalPlanner {
   /// Those of the columns that an operator still has to read.
   [[nodiscard]] Columns live(const Columns& columns) const;
 
+  /// The expression over variables, with the values of its subqueries.
+  NodePtr resolve(const NodePtr& expression, const std::function<Index(const NodePtr& column)>& position);
   Program compile(const NodePtr& expression, const Layout& layout);
   /// A column of the fragment that holds the value.
   NodePtr compute(Fragment& fragment, const NodePtr& value);
@@ -80,6 +82,9 @@ class PhysicalPlanner {
 
   CommonTables& common_tables_;
   Execution& execution_;
+  Query query_;
+  /// The conditions of the filter right above a scan.
+  std::unordered_map<const Plan*, const Conditions*> scan_conditions_;
   std::unordered_map<ColumnId, std::int64_t> unplanned_reads_;
   /// The planner's own columns count down, so that they meet none of the plan's.
   ColumnId last_column_ = 0;

@@ -2,13 +2,29 @@
 
 #include <algorithm>
 
+#include "vector/gather.h"
+
 namespace iskra::inline exec {
 
 Vector Chunk::compute(const Program& program) {
   EvalContext eval{context, arena, batch.rows, batch.columns.data()};
   const Vector values = program.run(eval, active);
-  if (const Index failed = first_failed_row(eval); failed < eval.size) fail(failed, to_error(*eval.failures[failed]));
+  take_failure(eval);
   return values;
+}
+
+void Chunk::project(const Program& values) {
+  EvalContext eval{context, arena, batch.rows, nullptr};
+  for (std::size_t i = 0; i < values.roots().size(); ++i) {
+    eval.variables = batch.columns.data();
+    batch.columns.push_back(expand(arena, values.run(eval, active, i)));
+    take_failure(eval);
+  }
+}
+
+void Chunk::take_failure(EvalContext& eval) {
+  if (const Index failed = first_failed_row(eval); failed < eval.size) fail(failed, to_error(*eval.failures[failed]));
+  eval.failures = nullptr;
 }
 
 void Chunk::filter(const Program& condition) {

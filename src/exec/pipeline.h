@@ -27,10 +27,13 @@ struct Chunk {
 
   /// Computes the active rows.
   Vector compute(const Program& program);
+  /// Adds a column for each expression, which those after it may read.
+  void project(const Program& values);
   void filter(const Program& condition);
   void fail(Index row, const Error& cause);
   /// The rows before the one that failed.
   [[nodiscard]] Mask sound_rows() const;
+  void take_failure(EvalContext& eval);
 };
 
 /// One thread's way through the rows that an operator makes of a batch.
@@ -52,9 +55,9 @@ class Cursor {
 /// An operator that can make many rows of one, such as a join. It is called once for each thread.
 using MakeCursor = std::function<std::unique_ptr<Cursor>(QueryContext&)>;
 
-/// Adds a column.
+/// Adds columns.
 struct Project {
-  Program value;
+  Program values;
 };
 
 /// Rejects the rows in which a condition is not true.

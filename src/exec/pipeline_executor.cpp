@@ -48,9 +48,7 @@ class PipelineExecutor::Steps {
     if (is_measured) since_ = Stopwatch::Clock::now();
   }
 
-  void operator()(const Project& project) {
-    chunk_.batch.columns.push_back(expand(chunk_.arena, chunk_.compute(project.value)));
-  }
+  void operator()(const Project& project) { chunk_.project(project.values); }
 
   void operator()(const Filter& filter) { chunk_.filter(filter.condition); }
 

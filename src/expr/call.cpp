@@ -31,11 +31,39 @@ Vector evaluate_once(const Node& node, EvalContext& eval, Mask active) {
   return eval.capture->import(node, eval, active);
 }
 
+/// Its failures count only in the rows that reach it here.
+Vector evaluate_shared(const Node& node, EvalContext& eval, Mask active) {
+  Arena& arena = eval.arena;
+  const auto [position, count] = *node.as<Shared>();
+  if (eval.shared == nullptr) eval.shared = arena.allocate_zeroed<SharedValue>(count);
+  SharedValue& known = eval.shared[position];
+  if (!known.is_known || (known.rows != nullptr && any(without(arena, active, known.rows, eval.size), eval.size))) {
+    EvalContext apart = eval;
+    apart.failures = nullptr;
+    const Vector value = evaluate(*node.arguments.front(), apart, active);
+    // A caller may go on to change its mask.
+    known = {value, active == nullptr ? nullptr : copy_mask(arena, active, eval.size), apart.failures, true};
+  }
+  for (Index row = 0; known.failures != nullptr && row < eval.size; ++row) {
+    if (known.failures[row] != nullptr && is_set(active, row)) eval.record(row, known.failures[row]);
+  }
+  return known.value;
+}
+
+/// The value of a Shared node that is known for all rows and has failed in none, or null.
+const Vector* settled_value(const Node& node, const EvalContext& eval) {
+  const auto* shared = node.as<Shared>();
+  if (shared == nullptr || eval.shared == nullptr) return nullptr;
+  const SharedValue& known = eval.shared[shared->position];
+  return known.is_known && known.rows == nullptr && known.failures == nullptr ? &known.value : nullptr;
+}
+
 [[gnu::noinline]] Vector evaluate_other(const Node& node, EvalContext& eval, Mask active) {
   if (const auto* constant = node.as<Constant>()) return constant_rows(constant->value, eval.size);
   if (const auto* variable = node.as<VariableRef>()) return eval.variables[variable->position];
   if (node.is<Lambda>()) return evaluate(*node.arguments.front(), eval, active);
   if (node.is<Hoisted>()) return evaluate_hoisted(node, eval, active);
+  if (node.is<Shared>()) return evaluate_shared(node, eval, active);
   throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR", fmt::format("`{}` needs a query around it.", node.name), node.span);
 }
 
@@ -118,7 +146,7 @@ bool suits_entries(const Node& node, std::size_t position, const Vector& diction
 Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
   Arena& arena = eval.arena;
   const Traits& traits = node.as<FunctionCall>()->traits;
-  const std::size_t count = traits.lazy ? 0 : node.arguments.size();
+  const std::size_t count = traits.lazy ? 0 : node.arguments.size() - (traits.has_helper ? 1 : 0);
   auto* values = arena.allocate<Vector>(count);
   Mask present = nullptr;
   for (std::size_t step = 0; step < count; ++step) {
@@ -131,6 +159,8 @@ Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
       new (value) Vector(constant_rows(constant->value, eval.size));
     } else if (argument.is<Lambda>()) {
       continue;
+    } else if (const Vector* settled = settled_value(argument, eval)) {
+      *value = *settled;
     } else {
       Mask rows = active;
       if (present != nullptr && !argument.cheap && !traits.evaluates_all) {

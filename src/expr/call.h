@@ -25,6 +25,14 @@ struct Failure {
 
 class LambdaCapture;
 
+/// What has been computed of a Shared node.
+struct SharedValue {
+  Vector value;
+  Mask rows;
+  const Failure** failures;
+  bool is_known;
+};
+
 /// The rows of one scope: a batch of the table, or the elements that a lambda runs over.
 struct EvalContext {
   QueryContext& context;
@@ -35,6 +43,9 @@ struct EvalContext {
   LambdaCapture* capture = nullptr;
   /// Each row's first failure. It is allocated when a row first fails.
   const Failure** failures = nullptr;
+
+  /// It is allocated when one is first reached. Whoever changes the rows must clear it.
+  SharedValue* shared = nullptr;
 
   void record(Index row, const Failure* failure);
 };

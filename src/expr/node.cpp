@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "vector/compare.h"
 #include "vector/copy.h"
 #include "vector/gather.h"
 
@@ -42,10 +43,25 @@ bool identical(Cell left, Cell right) {
   return same;
 }
 
+/// It leaves out the scopes' ids, in which equal lambdas differ.
+std::uint64_t hash_node(const Node& node) {
+  if (node.is_constant()) return is_flat(node.constant().vector->storage) ? hash_of(node.constant()) : 0;
+  if (const auto* column = node.as<ColumnRef>()) return mix_hash(column->id, 1);
+  if (const auto* variable = node.as<VariableRef>()) return mix_hash(variable->position, 2);
+
+  const bool commutes = node.is<FunctionCall>() && node.as<FunctionCall>()->commutative;
+  std::uint64_t hash = hash_text(node.name);
+  // The sum wraps.
+  for (const NodePtr& part : node.arguments)
+    hash = commutes ? hash + mix_hash(part->hash, 3) : mix_hash(hash, part->hash);
+  for (const NodePtr& part : node.consumed) hash = mix_hash(hash, part->hash);
+  return hash;
+}
+
 /// `renamed` pairs the scopes of the lambdas around the two nodes.
 bool same_tree(const Node& left, const Node& right, std::vector<std::pair<ScopeId, ScopeId>>& renamed) {
   if (&left == &right && renamed.empty()) return true;
-  if (left.form.index() != right.form.index() || left.weight != right.weight || left.type != right.type) return false;
+  if (left.form.index() != right.form.index() || left.hash != right.hash || left.type != right.type) return false;
   if (left.is_constant()) return identical(left.constant(), right.constant());
   if (const auto* column = left.as<ColumnRef>()) return column->id == right.as<ColumnRef>()->id;
   if (const auto* variable = left.as<VariableRef>()) {
@@ -84,12 +100,14 @@ NodePtr finish(Node node) {
     node.can_fail = node.can_fail || argument->can_fail;
     node.relational = node.relational || argument->relational;
     node.has_subquery = node.has_subquery || argument->has_subquery;
-    node.depth = std::max(node.depth, argument->depth + (node.is<Hoisted>() ? 0 : 1));
+    node.depth = std::max(node.depth, argument->depth + (node.is<Hoisted>() || node.is<Shared>() ? 0 : 1));
     node.weight += argument->weight;
   }
   if (call != nullptr && call->traits.catches) node.can_fail = false;
   if (const auto* variable = node.as<VariableRef>()) node.scopes.push_back(variable->scope);
-  if (node.is<ColumnRef>()) node.scopes.push_back(row_scope);
+  const bool is_member = node.is<Shared>() && node.arguments.empty();
+  if (node.is<ColumnRef>() || is_member) node.scopes.push_back(row_scope);
+  node.hash = hash_node(node);
   if (const auto* lambda = node.as<Lambda>()) std::erase(node.scopes, lambda->scope);
   if (node.weight > max_weight) {
     throw Error("LIMIT_EXCEEDED.EXPRESSION_SIZE",
@@ -121,6 +139,13 @@ NodePtr make_variable(ScopeId scope, Index position, Field field) {
 
 NodePtr make_column(ColumnId id, Field field) {
   return finish({.form = ColumnRef{id}, .type = std::move(field.type), .name = std::move(field.name)});
+}
+
+NodePtr make_member(Index position, const Node& value, std::string name) {
+  Node member = *finish({.form = Shared{position, 0}, .type = value.type, .name = std::move(name)});
+  member.can_fail = value.can_fail;
+  member.cheap = !value.can_fail;
+  return std::make_shared<const Node>(std::move(member));
 }
 
 NodePtr make_call(std::string name, Type type, std::vector<NodePtr> arguments, Kernel kernel, Traits traits,

@@ -43,6 +43,8 @@ struct Traits {
   std::uint32_t accepts_null = 0;
   /// The kernel evaluates the arguments itself, and decides about NULLs.
   bool lazy = false;
+  /// The last argument only helps, and the kernel evaluates it where that pays.
+  bool has_helper = false;
   /// The last argument is evaluated first, as a divisor is.
   bool reversed = false;
   /// Arguments after a NULL are evaluated all the same, so their errors show.
@@ -85,6 +87,8 @@ enum class Meaning : std::uint8_t {
   subtraction,
   concatenation,
   struct_constructor,
+  field,  // of a struct or an array of them; its position is the consumed argument
+  input_file_name,
   time_window,
   host_function,  // even where it is not pure, it is not taken to be random
 };
@@ -122,6 +126,14 @@ struct Lambda {
 struct Hoisted {
   /// Among the values that are hoisted from the same lambda.
   Index position;
+};
+
+/// Its argument stands in several places of one scope, and is computed where it is first reached. Without an argument
+/// it is a member of a set, which has been computed before.
+struct Shared {
+  /// Among the scope's `count` shared values.
+  Index position;
+  Index count;
 };
 
 // A query replaces the forms below before the tree is evaluated.
@@ -171,7 +183,7 @@ struct Subquery {
 };
 
 struct Node {
-  std::variant<FunctionCall, Constant, VariableRef, Lambda, Hoisted, ColumnRef, AggregateCall, WindowCall,
+  std::variant<FunctionCall, Constant, VariableRef, Lambda, Hoisted, Shared, ColumnRef, AggregateCall, WindowCall,
                GeneratorCall, GroupingCall, TimeWindowCall, Subquery>
       form;
   std::vector<NodePtr> arguments;
@@ -191,6 +203,7 @@ struct Node {
   bool has_subquery = false;
   std::int32_t depth = 1;
   std::int64_t weight = 1;  // the number of nodes, counting a shared one each time
+  std::uint64_t hash = 0;   // the same for trees that compute the same, also where commutative operands are swapped
 
   /// Null for another form.
   template <class Form>
@@ -231,6 +244,8 @@ NodePtr make_literal(T value, const Type& type = kind_of<T>) {
 
 NodePtr make_variable(ScopeId scope, Index position, Field field);
 NodePtr make_column(ColumnId id, Field field);
+/// Reads a member of a set, and fails where that has failed.
+NodePtr make_member(Index position, const Node& value, std::string name);
 /// A call that no declaration stands behind.
 NodePtr make_call(std::string name, Type type, std::vector<NodePtr> arguments, Kernel kernel, Traits traits = {},
                   Span span = {});

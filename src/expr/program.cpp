@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/simd.h"
+#include "expr/sharing.h"
 #include "vector/copy.h"
 #include "vector/gather.h"
 
@@ -31,7 +32,8 @@ class Hoister {
   };
 
   [[nodiscard]] bool belongs_outside(const Node& node) const {
-    const bool may_move = node.is<VariableRef>() || (hoists_calls_ && node.volatility != Volatility::per_call);
+    const bool may_move =
+        node.is<VariableRef>() || node.is<Shared>() || (hoists_calls_ && node.volatility != Volatility::per_call);
     return may_move && !open_.empty() && !std::ranges::binary_search(node.scopes, open_.back().scope);
   }
 
@@ -70,7 +72,12 @@ class Hoister {
 
 }  // namespace
 
-Program::Program(const NodePtr& expression, bool hoist) : root_(Hoister(hoist).place(expression)) {}
+Program::Program(std::vector<NodePtr> expressions, bool rewrites, Index members)
+    : roots_(std::move(expressions)), shared_count_(members) {
+  Hoister hoister(rewrites);
+  for (NodePtr& root : roots_) root = hoister.place(root);
+  if (rewrites) shared_count_ = share_subtrees(roots_, members);
+}
 
 Vector Program::run(QueryContext& context, Arena& arena, std::span<const Vector> columns, Index rows) const {
   if (rows == 0) return null_vector(arena, type(), 0);
@@ -90,6 +97,12 @@ std::span<const Index> failed_rows(const EvalContext& eval) {
   if (eval.failures == nullptr) return {};
   const auto has_failed = [failures = eval.failures](Index row) { return failures[row] != nullptr; };
   return rows_in(eval.arena, tabulate(eval.arena.allocate<std::uint8_t>(eval.size), eval.size, has_failed), eval.size);
+}
+
+Vector without_failed_rows(const EvalContext& eval, const Vector& values) {
+  if (eval.failures == nullptr) return values;
+  const auto is_sound = [failures = eval.failures](Index row) { return failures[row] == nullptr; };
+  return with_nulls(eval.arena, values, tabulate(eval.arena.allocate<std::uint8_t>(eval.size), eval.size, is_sound));
 }
 
 Error to_error(const Failure& failure) { return {failure.condition, failure.message, failure.node->span}; }

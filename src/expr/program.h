@@ -9,33 +9,48 @@
 
 namespace iskra::inline expr {
 
-/// An expression over the columns of a row, ready to run: whatever can be is hoisted out of its lambdas.
+/// Expressions over the columns of a row, ready to run: whatever can be is hoisted out of their lambdas, and what
+/// they have in common is computed once.
 class Program {
  public:
-  /// Without `hoist`, only variables cross a lambda. Tests compare the two.
-  explicit Program(const NodePtr& expression, bool hoist = true);
+  /// Without `rewrites`, only variables cross a lambda, and nothing is shared. Tests compare the two.
+  explicit Program(const NodePtr& expression, bool rewrites = true) : Program({expression}, rewrites, 0) {}
+  /// The expressions may read so many members of a set.
+  Program(std::vector<NodePtr> expressions, bool rewrites, Index members);
 
-  /// Computes the active rows of a frame whose variables are the columns. Failures are left in the frame.
-  /// The result lies in the frame's arena, the columns or this program, and may be constant.
-  Vector run(EvalContext& eval, Mask active = nullptr) const {
+  /// Computes an expression for the active rows of a frame whose variables are the columns. Failures are left in the
+  /// frame. The result lies in the frame's arena, the columns or this program, and may be constant.
+  /// A frame serves one program.
+  Vector run(EvalContext& eval, Mask active = nullptr, std::size_t expression = 0) const {
     const InterruptScope interrupts(eval.context);
-    return evaluate(*root_, eval, active);
+    start(eval);
+    return evaluate(*roots_[expression], eval, active);
   }
 
   /// Computes every row and expands the result. Throws the first failing row's error.
   Vector run(QueryContext& context, Arena& arena, std::span<const Vector> columns, Index rows) const;
 
-  [[nodiscard]] const NodePtr& root() const { return root_; }
-  [[nodiscard]] const Type& type() const { return root_->type; }
+  /// Makes room for the shared values, for a caller that evaluates the roots itself.
+  void start(EvalContext& eval) const {
+    if (shared_count_ > 0 && eval.shared == nullptr)
+      eval.shared = eval.arena.allocate_zeroed<SharedValue>(shared_count_);
+  }
+
+  [[nodiscard]] std::span<const NodePtr> roots() const { return roots_; }
+  [[nodiscard]] const Type& type() const { return roots_.front()->type; }
 
  private:
-  NodePtr root_;
+  std::vector<NodePtr> roots_;
+  Index shared_count_;
 };
 
 /// The first row that failed, or the frame's size.
 Index first_failed_row(const EvalContext& eval);
 /// All such rows, in order.
 std::span<const Index> failed_rows(const EvalContext& eval);
+
+/// The values, which are not constant, with NULL in those rows.
+Vector without_failed_rows(const EvalContext& eval, const Vector& values);
 
 Error to_error(const Failure& failure);
 

@@ -67,6 +67,12 @@ ParseMode FormatOptions::mode() const {
   return same_name(name, "dropmalformed") ? ParseMode::drop_malformed : ParseMode::permissive;
 }
 
+std::optional<std::string> FormatOptions::record_separator() const {
+  const auto value = find("lineSep");
+  if (value == "") refuse_value("lineSep", "one or more characters", "");
+  return value == "\n" || value == "\r\n" || value == "\r" ? std::nullopt : value;
+}
+
 void FormatOptions::allow_only(std::string_view key, std::initializer_list<std::string_view> values) const {
   const auto value = find(key);
   if (!value || std::ranges::any_of(values, [&](auto allowed) { return same_name(*value, allowed); })) return;
@@ -111,7 +117,7 @@ void check_json_options(const FormatOptions& options) {
                         "ignoreNullFields", "writeNonAsciiCharacterAsCodePoint", "useUnsafeRow", "allowComments",
                         "allowSingleQuotes", "allowUnquotedFieldNames", "allowNumericLeadingZeros",
                         "allowNonNumericNumbers", "allowBackslashEscapingAnyCharacter", "allowUnquotedControlChars"});
-  if (options.find("lineSep") == "") refuse_value("lineSep", "a line break", "");
+  static_cast<void>(options.record_separator());
 }
 
 }  // namespace iskra::inline formats

@@ -28,6 +28,8 @@ class FormatOptions {
   /// One ASCII character, or 0 where the value is empty.
   [[nodiscard]] char character(std::string_view key, char fallback) const;
   [[nodiscard]] ParseMode mode() const;
+  /// The option `lineSep`, unless it is a line break, which is found without being told.
+  [[nodiscard]] std::optional<std::string> record_separator() const;
 
   /// Refuses an option of Spark's that iskra lacks, unless it has one of the values that change nothing.
   void allow_only(std::string_view key, std::initializer_list<std::string_view> values) const;

@@ -10,7 +10,7 @@ bool is_unsupported_function(std::string_view name) {
   static constexpr auto names = std::to_array<std::string_view>({
       "approx_top_k", "approx_top_k_accumulate", "approx_top_k_combine", "approx_top_k_estimate", "from_avro",
       "from_protobuf", "hll_sketch_agg", "hll_sketch_estimate", "hll_union", "hll_union_agg",
-      "input_file_block_length", "input_file_block_start", "input_file_name", "java_method", "kll_merge_agg_bigint",
+      "input_file_block_length", "input_file_block_start", "java_method", "kll_merge_agg_bigint",
       "kll_merge_agg_double", "kll_merge_agg_float", "kll_sketch_agg_bigint", "kll_sketch_agg_double",
       "kll_sketch_agg_float", "kll_sketch_get_n_bigint", "kll_sketch_get_n_double", "kll_sketch_get_n_float",
       "kll_sketch_get_quantile_bigint", "kll_sketch_get_quantile_double", "kll_sketch_get_quantile_float",

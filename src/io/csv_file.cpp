@@ -99,7 +99,7 @@ class CsvPartReader final : public RecordReader {
   bool friendly_;
 };
 
-class CsvFormat final : public PartFormat {
+class CsvFormat final : public TextFormat {
  public:
   [[nodiscard]] std::unique_ptr<PartReader> read(const fs::path& part, std::span<const Index> positions,
                                                  QueryContext& context) const override {

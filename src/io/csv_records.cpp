@@ -21,15 +21,16 @@ CsvRecords::CsvRecords(TextInput& input, const FormatOptions& options)
   if (lines_to_skip_ < 0) throw Error("INVALID_OPTIONS.VALUE", "The option `skipRows` is a number of lines.");
   const std::string_view from_break =
       input.window().substr(std::min(input.window().find_first_of("\r\n"), input.window().size()));
-  line_break_ = from_break.starts_with("\r\n") ? "\r\n" : from_break.starts_with('\r') ? "\r" : "\n";
+  const bool has_returns = from_break.starts_with('\r') && !options.record_separator();
+  line_break_ = !has_returns ? "\n" : from_break.starts_with("\r\n") ? "\r\n" : "\r";
 }
 
 bool CsvRecords::next(Arena& arena) {
   for (std::string_view window; !(window = input_.window()).empty();) {
     const bool is_skipped = lines_to_skip_ > 0 || (comment_ != '\0' && window.front() == comment_);
-    const CsvSplitter::Record record = is_skipped
-                                           ? CsvSplitter::Record{std::min(window.find_first_of("\r\n"), window.size())}
-                                           : splitter_.split(window, arena, fields);
+    const CsvSplitter::Record record =
+        is_skipped ? CsvSplitter::Record{std::min(window.find_first_of(splitter_.record_ends()), window.size())}
+                   : splitter_.split(window, arena, fields);
     if (record.size + 1 >= window.size() && !input_.is_last()) return false;
     text = window.substr(0, record.size);
     stray_quote = record.stray_quote;

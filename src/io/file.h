@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "base/query_context.h"
+#include "io/scan_request.h"
 #include "io/split.h"
 #include "types/settings.h"
 #include "vector/batch.h"
@@ -45,10 +46,13 @@ class TableFile {
   [[nodiscard]] virtual std::span<const std::string> notes() const { return {}; }
   /// Why a column cannot be read, if so. Its type in the schema is then a mere stand-in.
   [[nodiscard]] virtual std::optional<Error> fault_of(const Field& /*column*/) const { return std::nullopt; }
-  /// The columns at these positions, which ascend, may be none, and must outlive the splits.
-  [[nodiscard]] virtual Splits splits(std::span<const Index> columns, QueryContext& context) const = 0;
-  /// A guess, for the optimizer.
+  /// The hidden column `_metadata`, which tells of a row's file. Its position is the one after the schema's last.
+  [[nodiscard]] virtual Field metadata_column() const = 0;
+  [[nodiscard]] virtual Splits splits(const ScanRequest& request, QueryContext& context) const = 0;
+
+  /// Guesses for the optimizer: the rows, and where it is known, the most values that a column can have.
   [[nodiscard]] virtual double estimated_rows() const = 0;
+  [[nodiscard]] virtual std::optional<double> most_values(Index column) const = 0;
 };
 
 bool is_file_format(std::string_view format);

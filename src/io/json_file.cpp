@@ -26,7 +26,8 @@ class JsonRecords {
   JsonRecords(TextInput& input, const FormatOptions& options)
       : input_(input),
         dialect_(JsonDialect::of(options)),
-        by_lines_(options.mode() != ParseMode::fail_fast && !options.flag("multiLine", false)) {}
+        separator_(options.record_separator()),
+        by_lines_((separator_ || options.mode() != ParseMode::fail_fast) && !options.flag("multiLine", false)) {}
 
   /// Calls `take(json, line)` for the next record, where `line` is its text if it is a line. Returns false where the
   /// window ends first; `take` may then have seen a part of the record.
@@ -61,8 +62,11 @@ class JsonRecords {
   template <class Take>
   bool next_line(Take take) {
     const std::string_view window = input_.window();
-    const std::string_view line(window.data(), find_byte(window.data(), window.data(), window.data() + window.size(),
-                                                         [](auto c) { return (c == '\n') | (c == '\r'); }));
+    const auto is_break = [](auto c) { return (c == '\n') | (c == '\r'); };
+    const std::string_view line =
+        separator_ ? window.substr(0, window.find(*separator_))
+                   : std::string_view(window.data(),
+                                      find_byte(window.data(), window.data(), window.data() + window.size(), is_break));
     if (window.empty() || (line.size() == window.size() && !input_.is_last())) return false;
     JsonCursor json(line, dialect_);
     if (json.peek() == '[' && is_well_formed(json)) {
@@ -71,7 +75,7 @@ class JsonRecords {
       return true;
     }
     if (!json.at_end()) take(json, line);
-    input_.consume(std::min(line.size() + 1, window.size()));
+    input_.consume(std::min(line.size() + (separator_ ? separator_->size() : 1), window.size()));
     return true;
   }
 
@@ -90,6 +94,7 @@ class JsonRecords {
 
   TextInput& input_;
   JsonDialect dialect_;
+  std::optional<std::string> separator_;
   bool by_lines_;
   Place place_ = Place::outside;
 };
@@ -116,7 +121,7 @@ class JsonPartReader final : public RecordReader {
   JsonReader reader_;
 };
 
-class JsonFormat final : public PartFormat {
+class JsonFormat final : public TextFormat {
  public:
   explicit JsonFormat(const PartRequest& request) : options_(request.options), settings_(request.settings) {}
 

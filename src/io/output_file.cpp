@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <map>
 #include <random>
 #include <set>
 #include <system_error>
@@ -14,7 +15,7 @@
 
 #include "base/names.h"
 #include "io/file.h"
-#include "io/parquet.h"
+#include "io/parquet/write.h"
 #include "io/print.h"
 
 namespace iskra::inline io {
@@ -30,11 +31,33 @@ void expect_distinct_names(std::span<const Field> fields) {
   for (const Field& field : fields) {
     if (!seen.insert(ascii_lower(field.name)).second) {
       throw Error("COLUMN_ALREADY_EXISTS",
-                  fmt::format("A file cannot hold two columns named `{}`. Rename one with AS.", field.name));
+                  fmt::format("A file cannot hold two fields named `{}`. Rename one with AS.", field.name));
     }
     expect_distinct_names(field.type.fields());
   }
 }
+
+class DistinctlyNamed final : public BatchStream {
+ public:
+  explicit DistinctlyNamed(BatchStream& rows) : rows_(rows), schema_(rows.schema()) {
+    std::set<std::string> taken;
+    for (const Field& column : schema_) taken.insert(ascii_lower(column.name));
+    std::map<std::string, int> copies;
+    for (Field& column : schema_) {
+      const auto [entry, is_first] = copies.emplace(ascii_lower(column.name), 0);
+      if (is_first) continue;
+      while (!taken.insert(fmt::format("{}_{}", entry->first, ++entry->second)).second) continue;
+      column.name += fmt::format("_{}", entry->second);
+    }
+  }
+
+  [[nodiscard]] const Schema& schema() const override { return schema_; }
+  std::optional<Batch> next() override { return rows_.next(); }
+
+ private:
+  BatchStream& rows_;
+  Schema schema_;
+};
 
 }  // namespace
 
@@ -86,7 +109,8 @@ bool can_write(const std::filesystem::path& path) {
   return !format_of_extension(path).empty() && format_of_extension(path) != "xml";
 }
 
-void write_file(OutputFile& file, BatchStream& rows, const Settings& settings, bool escapes_formulas) {
+void write_file(OutputFile& file, BatchStream& result, const Settings& settings, bool escapes_formulas) {
+  DistinctlyNamed rows(result);
   const std::filesystem::path& path = file.path();
   const std::string_view format = format_of_extension(path);
   if (format.empty()) {

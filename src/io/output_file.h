@@ -41,7 +41,8 @@ class OutputFile {
 inline constexpr std::string_view writable_extensions = ".csv, .tsv, .json, .jsonl, .ndjson or .parquet";
 bool can_write(const std::filesystem::path& path);
 
-/// Writes rows in the format that the extension names, and commits the file.
+/// Writes rows in the format that the extension names, and commits the file. A reader finds a column by its name, so a
+/// second column `x` becomes `x_1`.
 void write_file(OutputFile& file, BatchStream& rows, const Settings& settings, bool escapes_formulas);
 
 }  // namespace iskra::inline io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -10,12 +11,13 @@
 
 #include "base/query_context.h"
 #include "formats/options.h"
+#include "io/scan_request.h"
 #include "types/settings.h"
 #include "vector/batch.h"
 
 namespace iskra::inline io {
 
-/// Reads one part from its start to its end.
+/// Reads one stretch from its start to its end.
 class PartReader {
  public:
   PartReader() = default;
@@ -29,6 +31,12 @@ class PartReader {
   [[nodiscard]] virtual double share_done() const = 0;
 };
 
+/// The rows of a part that one thread reads: all of a text file, or a row group.
+struct Stretch {
+  std::function<std::unique_ptr<PartReader>()> open;
+  std::int64_t first_row = 0;
+};
+
 class PartFormat {
  public:
   PartFormat() = default;
@@ -36,17 +44,33 @@ class PartFormat {
   PartFormat& operator=(const PartFormat&) = delete;
   virtual ~PartFormat() = default;
 
-  /// The reader gives the columns at these ascending positions, and must not outlive the format.
-  [[nodiscard]] virtual std::unique_ptr<PartReader> read(const std::filesystem::path& part,
-                                                         std::span<const Index> positions,
-                                                         QueryContext& context) const = 0;
-
-  [[nodiscard]] Schema columns_at(std::span<const Index> positions) const;
+  /// They must not outlive the format or the path.
+  [[nodiscard]] virtual std::vector<Stretch> stretches(const std::filesystem::path& part, const ScanRequest& request,
+                                                       QueryContext& context) const = 0;
 
   Schema columns;
   std::vector<std::string> notes;
   /// By name, the columns whose types iskra lacks, and the reasons.
   std::map<std::string, std::string> unreadable;
+  /// Whether `_metadata` counts a part's rows.
+  bool has_row_index = false;
+  /// What the format knows without reading rows: their size, and how many integers lie between a column's bounds.
+  std::optional<double> rows_per_byte;
+  std::function<std::optional<double>(Index column)> spread_of;
+};
+
+/// A format whose parts are read from their start.
+class TextFormat : public PartFormat {
+ public:
+  [[nodiscard]] std::vector<Stretch> stretches(const std::filesystem::path& part, const ScanRequest& request,
+                                               QueryContext& context) const final;
+
+ protected:
+  /// The reader gives the columns at these ascending positions.
+  [[nodiscard]] virtual std::unique_ptr<PartReader> read(const std::filesystem::path& part,
+                                                         std::span<const Index> positions,
+                                                         QueryContext& context) const = 0;
+  [[nodiscard]] Schema columns_at(std::span<const Index> positions) const;
 };
 
 /// What a format has to work out its columns from.

@@ -36,6 +36,16 @@ std::string unescaped(std::string_view name) {
   return text;
 }
 
+std::string escaped(std::string_view text) {
+  std::string name;
+  for (const char c : text) {
+    const auto code = static_cast<unsigned char>(c);
+    const bool is_plain = code >= ' ' && std::string_view("\"#%'*/:=?\\[]^{\x7F").find(c) == std::string_view::npos;
+    name += is_plain ? std::string(1, c) : fmt::format("%{:02X}", code);
+  }
+  return name;
+}
+
 /// Unlike elsewhere in Spark, a DOUBLE takes in no number whose digits it may drop.
 Type common_type(const Type& left, const Type& right) {
   if (left == right || right.is(Kind::null)) return left;
@@ -111,6 +121,10 @@ void expect_same_keys(const Listing& listing) {
 }
 
 }  // namespace
+
+std::string partition_folder(std::string_view column, std::string_view value) {
+  return fmt::format("{}={}", escaped(column), value.empty() ? null_value : escaped(value));
+}
 
 Partitions read_partitions(const Listing& listing, const Schema& stated, bool lossless, const Settings& settings) {
   if (listing.keys.empty() || listing.keys.front().empty()) return {};

@@ -17,4 +17,7 @@ struct Partitions {
 /// print a value in another way, as an INT would `007`.
 Partitions read_partitions(const Listing& listing, const Schema& stated, bool lossless, const Settings& settings);
 
+/// The folder for the rows with this value, as Spark names it. An empty value stands for NULL.
+std::string partition_folder(std::string_view column, std::string_view value);
+
 }  // namespace iskra::inline io

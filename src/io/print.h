@@ -26,6 +26,8 @@ struct TableStyle {
   std::size_t max_width = 0;
   bool shows_types = false;
   bool colours = false;
+  /// Whether many rows wait in a temporary file, and not in memory, until the columns' widths are known.
+  bool spills = false;
 };
 
 struct CsvStyle {

@@ -1,7 +1,10 @@
 #include <fmt/format.h>
+#include <iskra/error.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <deque>
+#include <memory>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -49,24 +52,30 @@ class Table {
       if (is_full && std::cmp_greater(batch.rows - row, style_.max_rows - head)) continue;
       if (is_full) rows_.erase(rows_.begin() + static_cast<std::ptrdiff_t>(head));
       rows_.push_back(row_of(batch, row, zone));
+      held_bytes_ += sizeof(Row) + rows_.back().size();
     }
+    constexpr std::size_t most_held = 4 << 20;
+    if (style_.spills && style_.max_rows == 0 && held_bytes_ > most_held) spill();
   }
 
   void print(const TextSink& sink) {
-    constexpr std::size_t piece_size = 1 << 16;
     measure();
     if (style_.max_width > 0) fit();
     append_rule();
     append_row(names_, bold);
     if (style_.shows_types) append_row(types_);
     append_rule();
-    const bool is_cut = count_ > rows_.size();
+    const auto print_row = [&](const Row& row) {
+      constexpr std::size_t piece_size = 1 << 16;
+      append_row(row);
+      if (out_.size() >= piece_size) sink(std::exchange(out_, {}));
+    };
+    if (file_) std::rewind(file_.get());
+    for (std::size_t i = 0; i < spilled_; ++i) print_row(read_spilled());
+    const bool is_cut = count_ > spilled_ + rows_.size();
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       if (is_cut && i == style_.max_rows / 2) append_gap();
-      append_row(rows_[i]);
-      if (out_.size() < piece_size) continue;
-      sink(out_);
-      out_.clear();
+      print_row(rows_[i]);
     }
     append_rule();
     if (is_cut) out_ += fmt::format("{} rows, {} shown\n", count_, rows_.size());
@@ -87,9 +96,37 @@ class Table {
     return row_;
   }
 
+  static void expect_spill(bool has_worked) {
+    if (has_worked) return;
+    throw Error("FAILED_WRITE_FILE", "A table this long needs room for a temporary file. --format csv needs none.");
+  }
+
+  void spill() {
+    measure();
+    if (!file_) file_.reset(std::tmpfile());
+    expect_spill(file_ != nullptr);
+    for (const Row& row : rows_) {
+      const std::size_t size = row.size();
+      std::fwrite(&size, sizeof size, 1, file_.get());
+      std::fwrite(row.data(), 1, size, file_.get());
+    }
+    expect_spill(std::fflush(file_.get()) == 0 && std::ferror(file_.get()) == 0);
+    spilled_ += std::exchange(rows_, {}).size();
+    held_bytes_ = 0;
+  }
+
+  const Row& read_spilled() {
+    std::size_t size = 0;
+    expect_spill(std::fread(&size, sizeof size, 1, file_.get()) == 1);
+    row_.resize(size);
+    expect_spill(std::fread(row_.data(), 1, size, file_.get()) == size);
+    return row_;
+  }
+
+  /// Widens the columns for the rows that are held.
   void measure() {
     constexpr std::size_t least_width = 3;
-    widths_.assign(schema_.size(), least_width);
+    widths_.resize(schema_.size(), least_width);
     const auto widen = [this](const Row& row) {
       for_each_cell(row, widths_.size(), [this](std::size_t column, std::string_view text, bool /*is_faint*/) {
         widths_[column] = std::max(widths_[column], screen_width(text));
@@ -145,6 +182,9 @@ class Table {
   Row names_;
   Row types_;
   std::deque<Row> rows_;
+  std::size_t held_bytes_ = 0;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  std::size_t spilled_ = 0;
   std::size_t count_ = 0;
   std::vector<std::size_t> widths_;
   std::string cell_;

@@ -18,7 +18,6 @@ constexpr std::string_view byte_order_mark = "\uFEFF";
 
 /// Decoding UTF-8 as UTF-8 replaces the bytes that are not valid.
 std::string encoding_of(const FormatOptions& options) {
-  options.allow_only("lineSep", {"\n", "\r\n", "\r"});
   return options.text("encoding", options.text("charset", options.mode() == ParseMode::fail_fast ? "" : "UTF-8"));
 }
 

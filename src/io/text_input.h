@@ -16,7 +16,7 @@ namespace iskra::inline io {
 /// The text is valid UTF-8, without a byte-order mark.
 class TextInput {
  public:
-  /// Takes the options encoding, lineSep and mode. Bytes that are not UTF-8 are an error in the mode FAILFAST.
+  /// Takes the options encoding and mode. Bytes that are not UTF-8 are an error in the mode FAILFAST.
   TextInput(std::filesystem::path path, const FormatOptions& options, QueryContext& context);
 
   /// The text that is not yet consumed. It stays in place until `extend`.

@@ -83,7 +83,7 @@ class XmlPartReader final : public RecordReader {
   XmlReader reader_;
 };
 
-class XmlFormat final : public PartFormat {
+class XmlFormat final : public TextFormat {
  public:
   explicit XmlFormat(const PartRequest& request) : options_(request.options), settings_(request.settings) {}
 

@@ -21,11 +21,15 @@ bool calls_host(const NodePtr& expression) {
   return calls;
 }
 
+/// A file's own faults are left to the scan, which may never reach them.
+bool ends_planning(const Error& error) { return stops_the_query(error) && !is_out_of_memory(error); }
+
 /// The share of a table's rows that pass the conditions, by trying them on its sample.
-double sampled_share(const logical::Scan& scan, const Conditions& conditions, QueryContext& context) {
+std::optional<double> sampled_share(const logical::Scan& scan, const Conditions& conditions, QueryContext& context) {
   std::vector<Vector> columns;
   const auto in_sample = [&](const NodePtr& column) {
-    columns.push_back(scan.table->statistics->sample(*scan.table, *position_in(scan.selection, id_of(column))));
+    columns.push_back(
+        scan.table->statistics->sample(*scan.table, *position_in(scan.selection, id_of(column)), context));
     return make_variable(row_scope, static_cast<Index>(columns.size() - 1), {column->name, column->type});
   };
   Arena arena(&context.tracker());
@@ -37,11 +41,15 @@ double sampled_share(const logical::Scan& scan, const Conditions& conditions, Qu
       continue;
     }
     const Program program(replace_columns(condition, in_sample));
+    if (std::ranges::any_of(
+            columns, [&](const Vector& column) { return column.size == 0 || column.size != columns.front().size; }))
+      return std::nullopt;
     EvalContext eval{context, arena, columns.front().size, columns.data()};
     passing = both(arena, passing, true_rows(arena, program.run(eval, passing)), eval.size);
   }
   if (columns.empty()) return share;
-  // A sample with no such row says only that they are rare.
+  // A sample with no such row says only that they are rare, and the start of a sorted file not even that.
+  if (scan.table->file && !any(passing, columns.front().size)) return std::nullopt;
   return share * std::max<double>(count(passing, columns.front().size), 0.5) / columns.front().size;
 }
 
@@ -80,11 +88,11 @@ double Estimator::count_filtered(const PlanPtr& plan) {
   const Conditions& conditions = plan->as<logical::Filter>()->conditions;
   const double input = rows(plan->input());
   const auto* scan = plan->input()->as<logical::Scan>();
-  if (scan != nullptr && !scan->table->file && input > TableStatistics::few_rows) {
+  if (scan != nullptr && input > TableStatistics::few_rows) {
     try {
-      return input * sampled_share(*scan, conditions, context_);
+      if (const auto share = sampled_share(*scan, conditions, context_)) return input * *share;
     } catch (const Error& error) {
-      if (!is_out_of_memory(error)) throw;
+      if (ends_planning(error)) throw;
     }
   }
   double share = 1;
@@ -132,8 +140,13 @@ Estimator::Key Estimator::column(const PlanPtr& top, ColumnId id) {
   for (PlanPtr plan = top;;) {
     const double count = rows(plan);
     fewest = std::min(fewest, count);
-    if (const auto* scan = plan->as<logical::Scan>(); scan != nullptr && !scan->table->file) {
-      const double distinct = scan->table->statistics->distinct(*scan->table, *position_in(scan->selection, id));
+    if (const auto* scan = plan->as<logical::Scan>()) {
+      double distinct = count;
+      try {
+        distinct = scan->table->statistics->distinct(*scan->table, *position_in(scan->selection, id), context_);
+      } catch (const Error& error) {
+        if (ends_planning(error)) throw;
+      }
       return narrowed({distinct, distinct, count});
     }
     if (const auto* scan = plan->as<logical::CommonScan>(); scan != nullptr && common_tables_[scan->table].plan) {

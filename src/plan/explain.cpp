@@ -60,7 +60,8 @@ class Explainer {
   [[gnu::noinline]] void add_operator(const PlanPtr& plan) {
     add(std::visit([this](const auto& op) { return describe(op); }, plan->op) + (annotate_ ? annotate_(plan) : ""));
     for_each_operand(plan->op, [this](const NodePtr& operand) {
-      if (shows_trees_ && !operand->relational && !is_column(*operand)) add_tree(Program(operand).root(), "| ");
+      if (shows_trees_ && !operand->relational && !is_column(*operand))
+        add_tree(Program(operand).roots().front(), "| ");
     });
   }
 

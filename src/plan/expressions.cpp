@@ -2,19 +2,8 @@
 
 #include <algorithm>
 
-#include "vector/compare.h"
-
 namespace iskra::inline plan {
 namespace {
-
-/// A hash of a tree's top levels, which is the same for equivalent trees.
-std::uint64_t outline(const Node& node, int levels = 6) {
-  if (node.is_constant()) return hash_of(node.constant());
-  if (const auto* column = node.as<ColumnRef>()) return mix_hash(column->id, 0);
-  std::uint64_t parts = node.weight;
-  for (const NodePtr& argument : node.arguments) parts += levels > 0 ? outline(*argument, levels - 1) : 0;
-  return mix_hash(parts, node.form.index());
-}
 
 Meaning mirrored(Meaning comparison) {
   using enum Meaning;
@@ -119,15 +108,14 @@ bool is_equivalent(const Node& left, const Node& right) {
 }
 
 NodePtr ExpressionMap::find(const Node& value) const {
-  if (by_outline_.empty()) return nullptr;
-  for (auto [entry, end] = by_outline_.equal_range(outline(value)); entry != end; ++entry) {
+  for (auto [entry, end] = by_hash_.equal_range(value.hash); entry != end; ++entry) {
     if (is_equivalent(*entry->second.value, value)) return entry->second.column;
   }
   return nullptr;
 }
 
 const NodePtr& ExpressionMap::add(const NodePtr& value, NodePtr column) {
-  return by_outline_.emplace(outline(*value), Entry{value, std::move(column)})->second.column;
+  return by_hash_.emplace(value->hash, Entry{value, std::move(column)})->second.column;
 }
 
 }  // namespace iskra::inline plan

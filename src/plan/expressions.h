@@ -71,7 +71,7 @@ class ExpressionMap {
     NodePtr column;
   };
 
-  std::unordered_multimap<std::uint64_t, Entry> by_outline_;
+  std::unordered_multimap<std::uint64_t, Entry> by_hash_;
 };
 
 /// Whether two trees compute the same. Spark takes `a + b` for `b + a`.

@@ -37,6 +37,7 @@ void push_all_filters(Query& query, PlanContext& context) {
 
 void lower(Query& query, PlanContext& context) {
   inline_common_tables(query, context);
+  apply(query, context, [&](const PlanPtr& plan) { return resolve_input_files(plan, context); });
   apply(query, context, [&](const PlanPtr& plan) { return unnest_subqueries(plan, context); });
   apply(query, context, [&](const PlanPtr& plan) { return lower_membership(plan, context); });
 }

@@ -122,7 +122,7 @@ Stream Statement::operator()(const ast::Inserts& inserts) {
     if (!insert.table.parts.empty()) {
       commits.push_back(prepare(insert));
     } else if (inserts.inserts.size() == 1) {
-      write_folder(query_.query(*insert.query), insert.format, insert.options, true);
+      write_folder(query_.query(*insert.query), insert.format, insert.options, {}, true);
     } else {
       throw not_implemented("a directory among several INSERTs");
     }

@@ -62,20 +62,51 @@ class Statement::MergeBinder {
     for (std::size_t i = 0; clause.assignments.empty() && !clause.deletes && i < row.size(); ++i) {
       row[i] = statement_.stored(bind({ast::Name{{table_.columns[i].field.name}}}, source.columns), table_, i);
     }
-    std::set<std::size_t> seen;
+    std::vector<std::vector<std::string>> paths;
     for (const auto& [name, value] : clause.assignments) {
       const Resolved found = query_.scope({target.columns}).find(name.parts);
-      if (found.node && found.parts_taken < name.parts.size())
-        throw not_implemented("assigning to a struct's field", value->span);
-      const std::size_t column = statement_.position_of(table_, name.parts.back());
+      const std::span path = std::span(name.parts).subspan((found.node ? found.parts_taken : name.parts.size()) - 1);
+      const std::size_t column = statement_.position_of(table_, path.front());
       if (!found.node)
         throw Error("UNRESOLVED_COLUMN.WITH_SUGGESTION", fmt::format("`{}` is not the target.", name.parts.front()));
-      if (!seen.insert(column).second)
-        throw Error("DUPLICATE_ASSIGNMENTS", fmt::format("`{}` is set twice.", name.parts.back()));
-      row[column] = is_default_word(*value) ? statement_.default_of(table_.columns[column])
-                                            : statement_.stored(bind(*value, columns), table_, column);
+      note_assignment(path, paths);
+      if (path.size() > 1 && clause.rows == Rows::only_in_source)
+        throw Error("INVALID_SQL_SYNTAX", "INSERT sets whole columns, not their fields.", value->span);
+      row[column] =
+          path.size() == 1 && is_default_word(*value)
+              ? statement_.default_of(table_.columns[column])
+              : statement_.stored(with_field(row[column], path.subspan(1), bind(*value, columns)), table_, column);
     }
     return row;
+  }
+
+  /// Throws where a value is set twice, as a whole or in part.
+  void note_assignment(std::span<const std::string> path, std::vector<std::vector<std::string>>& paths) const {
+    const auto same = [this](const std::string& left, const std::string& right) {
+      return binder_.settings.names_match(left, right);
+    };
+    for (const std::vector<std::string>& other : paths) {
+      const auto [own_end, other_end] = std::ranges::mismatch(path, other, same);
+      if (own_end == path.end() || other_end == other.end())
+        throw Error("DUPLICATE_ASSIGNMENTS", fmt::format("`{}` is set twice.", fmt::join(path, ".")));
+    }
+    paths.emplace_back(path.begin(), path.end());
+  }
+
+  /// A struct with another value at the end of a path of fields.
+  NodePtr with_field(const NodePtr& whole, std::span<const std::string> path, const NodePtr& value) {
+    if (path.empty()) return value;
+    const auto field_of = [&](std::string_view name) { return binder_.call(".", {whole, make_literal(name)}); };
+    const NodePtr old = field_of(path.front());
+    if (!whole->type.is(Kind::structure))
+      throw Error("INVALID_EXTRACT_BASE_FIELD_TYPE", "Only a struct's field can be set.", value->span);
+    Columns parts;
+    for (const Field& field : whole->type.fields()) {
+      const bool is_set = binder_.settings.names_match(field.name, path.front());
+      parts.push_back(make_literal<std::string_view>(field.name));
+      parts.push_back(is_set ? with_field(old, path.subspan(1), value) : field_of(field.name));
+    }
+    return binder_.call("named_struct", parts);
   }
 
   /// What a row becomes under a clause, or null where it goes.

@@ -87,6 +87,10 @@ std::size_t end_of_identifier(std::span<const std::string_view> tokens, std::siz
   return 0;
 }
 
+Error too_many_parts(const Span& span) {
+  return {"IDENTIFIER_TOO_MANY_NAME_PARTS", "Only a name of one part can stand here.", span};
+}
+
 /// The value of `SET key = value` is no SQL.
 bool is_setting(std::span<const std::string_view> tokens) {
   return tokens.size() > 1 && same_name(tokens[0], "set") &&
@@ -105,8 +109,10 @@ std::string Statement::identifier(std::span<const std::string_view> tokens, int&
     text.append(follows_text && (is_string(tokens[i]) || tokens[i] == ":") ? " || " : " ");
     text += tokens[i] == "?" ? fmt::format(":_{}", ++markers) : tokens[i];
   }
-  NodePtr value = query_.bind_alone(*parse_expression(text, context_.options().limits));
-  if (!value->is_foldable()) throw Error("NOT_A_CONSTANT_STRING.NOT_CONSTANT", "IDENTIFIER takes a constant.");
+  const bool has_query = std::ranges::any_of(tokens, [](std::string_view token) { return same_name(token, "select"); });
+  NodePtr value = has_query ? nullptr : query_.bind_alone(*parse_expression(text, context_.options().limits));
+  if (!value || !value->is_foldable())
+    throw Error("NOT_A_CONSTANT_STRING.NOT_CONSTANT", "IDENTIFIER takes a constant.");
   value = compute_constant(value, context_);
   if (!value->type.is(Kind::string) || value->is_null())
     throw Error("NOT_A_CONSTANT_STRING.WRONG_TYPE", "IDENTIFIER takes a string that is not NULL.");
@@ -149,6 +155,8 @@ std::shared_ptr<const ast::Statement> Statement::parse(std::string_view text) {
       if (i > 1 && tokens[i - 1] == "(" && same_name(tokens[i - 2], "extract"))
         throw Error("PARSE_SYNTAX_ERROR", "The field of `extract` is a keyword, not a name.");
       const std::string name = identifier(std::span(tokens).subspan(i + 2, end - i - 2), markers);
+      // The parser would take a window's second part for a field.
+      if (i > 0 && same_name(tokens[i - 1], "over") && token_texts(name).size() > 1) throw too_many_parts({});
       names.emplace_back(plain.size(), plain.size() + name.size());
       plain += name + ' ';
       i = end;
@@ -166,7 +174,7 @@ std::shared_ptr<const ast::Statement> Statement::parse(std::string_view text) {
       return name.first < at && at < name.second;
     };
     if (std::ranges::none_of(names, holds_error)) throw;
-    throw Error("IDENTIFIER_TOO_MANY_NAME_PARTS", "Only a name of one part can stand here.", error.span());
+    throw too_many_parts(error.span());
   }
 }
 

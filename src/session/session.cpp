@@ -9,7 +9,8 @@ namespace {
 
 class StatementResult final : public Result {
  public:
-  explicit StatementResult(Options given) : options(std::move(given)), context(options) {}
+  StatementResult(Options given, CallLimits own)
+      : options(std::move(given)), limits(std::move(own)), context(options, &limits) {}
 
   [[nodiscard]] const Schema& schema() const override { return columns; }
 
@@ -25,6 +26,7 @@ class StatementResult final : public Result {
   }
 
   Options options;
+  CallLimits limits;
   QueryContext context;
   Schema columns;
   Stream rows;
@@ -40,8 +42,8 @@ Session::Session(Options options) : options_(std::move(options)), catalog_(std::
 Session::~Session() = default;
 
 std::unique_ptr<Result> Session::execute(std::string_view statement, const Parameters& parameters,
-                                         std::string_view table) {
-  auto result = std::make_unique<StatementResult>(options_);
+                                         std::string_view table, const CallLimits& limits) {
+  auto result = std::make_unique<StatementResult>(options_, limits);
   const InterruptScope interrupts(result->context);
   check_interrupt();
   result->rows = Statement(*catalog_, parameters, tuning, result->context).run(statement, table);

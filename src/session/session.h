@@ -35,7 +35,7 @@ class Session {
   /// Runs one statement. Any but a query has had its effect on return, or has thrown and changed nothing; most give
   /// no columns. A bare expression is a query of one column, over the rows of `table` where one is named.
   std::unique_ptr<Result> execute(std::string_view statement, const Parameters& parameters = {},
-                                  std::string_view table = {});
+                                  std::string_view table = {}, const CallLimits& limits = {});
 
   /// These replace a table or view of the same name. Each batch must have an owner, and may be of any size.
   void add_table(std::string_view name, Schema schema, std::vector<Batch> batches,

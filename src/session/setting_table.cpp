@@ -89,7 +89,7 @@ constexpr auto fixed = std::to_array<std::pair<std::string_view, std::string_vie
     {"function.concatBinaryAsString", "false"}, {"function.eltOutputAsString", "false"}, {"groupByAliases", "true"},
     {"groupByOrdinal", "true"}, {"icu.caseMappings.enabled", "true"}, {"jsonGenerator.ignoreNullFields", "true"},
     {"orderByOrdinal", "true"}, {"parquet.binaryAsString", "false"}, {"parquet.mergeSchema", "false"},
-    {"parser.quotedRegexColumnNames", "false"}, {"sources.default", "parquet"}});
+    {"parser.quotedRegexColumnNames", "false"}, {"sources.default", "parquet"}, {"timeType.enabled", "true"}});
 
 /// After `spark.sql.`: the starts of the settings that change only how fast Spark is, or how it stores its files.
 constexpr auto tuning = std::to_array<std::string_view>({

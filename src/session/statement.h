@@ -109,7 +109,8 @@ class Statement {
   Stream operator()(const ast::Merge& merge);
 
   // write_folder.cpp
-  void write_folder(const Relation& rows, const std::string& format, const ast::Properties& options, bool replaces);
+  void write_folder(const Relation& rows, const std::string& format, const ast::Properties& properties,
+                    std::span<const std::string> partition_columns, bool replaces);
 
   // settings.cpp
   Stream operator()(const ast::Set& set);

@@ -115,8 +115,7 @@ Stream Statement::operator()(const ast::CreateTable& create) {
   if (const auto path = spec.options.extract("path")) {
     if (!is_file_format(entry.format))
       throw not_implemented(fmt::format("a LOCATION for a table USING {}", entry.format));
-    if (create.query && !entry.partition_columns.empty()) throw not_implemented("writing partitioned files");
-    if (create.query) write_folder(rows, entry.format, create.options, false);
+    if (create.query) write_folder(rows, entry.format, create.options, entry.partition_columns, false);
     spec.path = create.query ? std::filesystem::path(path.mapped()) : catalog_.locate(path.mapped());
     if (!entry.columns.empty()) {
       const Type row = without_lengths(Type::structure(schema_of(entry.columns)));

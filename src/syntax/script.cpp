@@ -39,6 +39,13 @@ FirstStatement first_statement(std::string_view script) {
   }
 }
 
+std::string_view from_first_token(std::string_view script) {
+  syntax::Tokenizer lexer;
+  lexer.start(script);
+  const auto token = lexer.nextToken();
+  return script.substr(token->getType() == syntax::Token::EOF ? script.size() : token->getStartIndex());
+}
+
 std::vector<std::string_view> split_script(std::string_view script) {
   std::vector<std::string_view> statements;
   while (!script.empty()) {

@@ -17,6 +17,9 @@ struct FirstStatement {
 /// Reads no further than the first `;`. An unclosed quote or comment takes the rest of the script.
 FirstStatement first_statement(std::string_view script);
 
+/// The script from its first token on.
+std::string_view from_first_token(std::string_view script);
+
 /// The text of each statement that is not empty.
 std::vector<std::string_view> split_script(std::string_view script);
 

@@ -11,16 +11,14 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "base/pattern_size.h"
+#include "types/datetime_pattern.h"
+#include "types/zone_names.h"
 
 namespace iskra::inline types {
 namespace {
 
-constexpr std::array<std::string_view, 12> months = {"January",   "February", "March",    "April",
-                                                     "May",       "June",     "July",     "August",
-                                                     "September", "October",  "November", "December"};
-constexpr std::array<std::string_view, 7> weekdays = {"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                                      "Friday", "Saturday", "Sunday"};
 constexpr std::array<std::string_view, 2> halves = {"AM", "PM"};
+constexpr std::array<std::string_view, 2> eras = {"BC", "AD"};
 
 using Fields = std::map<char, std::int32_t>;
 
@@ -39,6 +37,7 @@ Fields numbers_of(WallClock wall) {
   return {{'y', civil.year},
           {'Y', to_civil(saturday).year},
           {'M', civil.month},
+          {'L', civil.month},
           {'d', civil.day},
           {'D', day_of_year(wall.date)},
           {'w', (day_of_year(saturday) + 6) / 7},
@@ -96,6 +95,16 @@ std::optional<std::int32_t> take_offset(std::string_view& text, char letter, std
   return sign * (*hours * 3600 + *minutes * 60);
 }
 
+/// An offset that may follow GMT. Of the zones' names, only those of UTC are known.
+std::optional<std::int32_t> take_zone(std::string_view& text) {
+  constexpr std::array<std::string_view, 2> names = {"GMT", "UTC"};
+  const bool is_named = take_name(text, names).has_value();
+  if (text.starts_with('+') || text.starts_with('-')) return take_offset(text, is_named ? 'X' : 'Z', 3);
+  if (is_named) return 0;
+  if (text.empty() || is_digit(text.front())) return std::nullopt;
+  throw not_implemented("parsing a zone's name under timeParserPolicy=LEGACY");
+}
+
 /// Two digits mean a year from 80 before this one to 20 after it.
 std::int32_t full_year(std::int32_t digits) {
   const std::chrono::year_month_day today(std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
@@ -107,25 +116,40 @@ std::optional<Timestamp> instant_of(const Fields& fields, const TimeZone& zone) 
   const auto get = [&fields](char letter, std::int32_t otherwise) {
     return fields.contains(letter) ? fields.at(letter) : otherwise;
   };
-  const auto date =
-      get('M', 1) >= 1 && get('M', 1) <= 12 ? to_date({get('y', 1970), get('M', 1), get('d', 1)}) : std::nullopt;
-  const std::int32_t hour = get('H', get('h', 12) % 12 + (get('a', 1) == 2 ? 12 : 0));
-  if (!date || hour > 23 || get('h', 1) < 1 || get('h', 1) > 12 || get('m', 0) > 59 || get('s', 0) > 59 ||
-      get('S', 0) > 999 || get('E', weekday(*date) + 1) != weekday(*date) + 1) {
+  const std::int32_t month = get('M', get('L', 1));
+  const bool by_year_day = fields.contains('D') && !fields.contains('d');
+  auto date =
+      month >= 1 && month <= 12 ? to_date({get('y', 1970), by_year_day ? 1 : month, get('d', 1)}) : std::nullopt;
+  const std::int32_t hour = get('H', get('k', get('K', get('h', 12) % 12) + (get('a', 1) == 2 ? 12 : 0)) % 24);
+  if (!date || hour > 23 || get('m', 0) > 59 || get('s', 0) > 59 || get('S', 0) > 999 || get('D', 1) > 366)
     return std::nullopt;
-  }
-  expect_gregorian(get('y', 1970));
+  expect_gregorian(get('G', 2) == 1 ? 0 : get('y', 1970));
+  // A weekday alone means the first one of the month.
+  if (const std::int32_t day = get('E', get('u', 0)); day != 0 && !fields.contains('d') && !by_year_day)
+    date->days += static_cast<std::int32_t>(floor_mod(day - 1 - weekday(*date), 7));
+  if (by_year_day) date->days += get('D', 1) - 1;
+
   const WallClock wall{*date, hour * micros_per_hour + get('m', 0) * micros_per_minute +
                                   get('s', 0) * micros_per_second + get('S', 0) * micros_per_milli};
-  const auto micros = to_micros(wall, get('X', get('Z', 0)));
+  // All fields must tell of this one time.
+  Fields actual = numbers_of(wall);
+  actual.insert({{'E', actual.at('u')}, {'a', hour / 12 + 1}});
+  const auto differs = [&](const auto& field) {
+    return actual.contains(field.first) && actual.at(field.first) != field.second;
+  };
+  if (std::ranges::any_of(fields, differs) || actual.at('y') != get('y', 1970)) return std::nullopt;
+
+  const auto micros = to_micros(wall, get('X', get('Z', get('z', 0))));
   if (!micros) return std::nullopt;
-  return fields.contains('X') || fields.contains('Z') ? Timestamp{*micros} : zone.to_instant(wall);
+  return fields.contains('X') || fields.contains('Z') || fields.contains('z') ? Timestamp{*micros}
+                                                                              : zone.to_instant(wall);
 }
 
 }  // namespace
 
 bool LegacyPattern::Piece::is_number() const {
-  return count > 0 && std::string_view("aEXZ").find(letter) == std::string_view::npos && (letter != 'M' || count < 3);
+  return count > 0 && std::string_view("aEGXZz").find(letter) == std::string_view::npos &&
+         ((letter != 'M' && letter != 'L') || count < 3);
 }
 
 LegacyPattern::LegacyPattern(std::string_view letters, std::shared_ptr<const TimeZone> zone)
@@ -140,8 +164,9 @@ LegacyPattern::LegacyPattern(std::string_view letters, std::shared_ptr<const Tim
       is_quoted = !is_quoted;
     } else if (is_quoted || (c | ' ') < 'a' || (c | ' ') > 'z') {
       pieces_.push_back({c, 0});
-    } else if (std::string_view("yYMdDwWFuEaHkKhmsSXZ").find(c) == std::string_view::npos) {
-      throw not_implemented(fmt::format("the pattern letter `{}` under timeParserPolicy=LEGACY", c));
+    } else if (std::string_view("GyYMLdDwWFuEaHkKhmsSXZz").find(c) == std::string_view::npos) {
+      throw Error("INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+                  fmt::format("The letter `{}` means nothing under timeParserPolicy=LEGACY.", c));
     } else if (at > 0 && letters[at - 1] == c) {
       ++pieces_.back().count;
     } else {
@@ -166,10 +191,13 @@ std::string LegacyPattern::format(Timestamp time) const {
       text += fmt::format("{:0{}}", is_short_year ? numbers.at(letter) % 100 : numbers.at(letter), count);
     } else if (letter == 'X' || letter == 'Z') {
       text += offset_text(offset, letter, count);
+    } else if (letter == 'z') {
+      text += zone_display_name(*zone_, time, count > 3);
     } else {
-      const std::string_view name = letter == 'M'   ? months[numbers.at('M') - 1]
-                                    : letter == 'E' ? weekdays[numbers.at('u') - 1]
-                                                    : halves[numbers.at('H') / 12];
+      const std::string_view name = letter == 'G'   ? eras[1]
+                                    : letter == 'E' ? weekday_names[numbers.at('u') - 1]
+                                    : letter == 'a' ? halves[numbers.at('H') / 12]
+                                                    : month_names[numbers.at('M') - 1];
       text += count > 3 ? name : name.substr(0, 3);
     }
   }
@@ -185,18 +213,20 @@ std::optional<Timestamp> LegacyPattern::parse(std::string_view text) const {
       text.remove_prefix(1);
       continue;
     }
-    if (std::string_view("YDwWFukK").find(letter) != std::string_view::npos) {
+    if (std::string_view("YwWF").find(letter) != std::string_view::npos) {
       throw not_implemented(fmt::format("parsing the pattern letter `{}` under timeParserPolicy=LEGACY", letter));
     }
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
     const std::size_t before = text.size();
     // Only a number that another follows at once has a fixed width.
     const bool is_fixed = i + 1 < pieces_.size() && pieces_[i + 1].is_number();
-    const auto value = pieces_[i].is_number() ? take_number(text, is_fixed ? count : text.size())
-                       : letter == 'M' ? take_name(text, months)
-                       : letter == 'E'        ? take_name(text, weekdays)
-                       : letter == 'a'        ? take_name(text, halves)
-                                              : take_offset(text, letter, count);
+    const auto value = pieces_[i].is_number()           ? take_number(text, is_fixed ? count : text.size())
+                                 : letter == 'M' || letter == 'L' ? take_name(text, month_names)
+                       : letter == 'E'                  ? take_name(text, weekday_names)
+                       : letter == 'a'                  ? take_name(text, halves)
+                       : letter == 'G'                  ? take_name(text, eras)
+                       : letter == 'X'                  ? take_offset(text, letter, count)
+                                                        : take_zone(text);
     if (!value) return std::nullopt;
     fields[letter] = letter == 'y' && count <= 2 && before - text.size() == 2 ? full_year(*value) : *value;
   }

@@ -14,7 +14,7 @@ namespace iskra::inline types {
 /// Java's SimpleDateFormat for the United States. Spark's calendar before 1583 is the Julian one, which is refused.
 class LegacyPattern {
  public:
-  /// Throws for a letter that it lacks.
+  /// Throws for a letter that means nothing.
   LegacyPattern(std::string_view letters, std::shared_ptr<const TimeZone> zone);
 
   [[nodiscard]] std::string format(Timestamp time) const;

@@ -1,6 +1,8 @@
 #include "vector/digits.h"
 
 #include "base/simd.h"
+#include "types/decimal.h"
+#include "vector/mask.h"
 
 namespace iskra::inline vector {
 
@@ -13,6 +15,18 @@ Vector with_digits_in(Arena& arena, const Vector& digits, Storage storage) {
   const void* data = storage == Storage::int64 ? convert(digits.values<Int128>(), std::int64_t{})
                                                : convert(digits.values<std::int64_t>(), Int128{});
   return {.data = data, .valid = digits.valid, .size = digits.size, .storage = storage, .constant = digits.constant};
+}
+
+bool has_precision(Arena& arena, const Vector& digits, int precision) {
+  const Index size = digits.size;
+  const auto check = [&]<class Digits>(const Digits* values) {
+    const auto most = static_cast<Digits>(powers_of_ten[precision] - 1);
+    return tabulate(arena.allocate<std::uint8_t>(size), size,
+                    [=](Index row) { return (values[row] <= most) & (values[row] >= -most); });
+  };
+  const Mask fits =
+      digits.storage == Storage::int64 ? check(digits.values<std::int64_t>()) : check(digits.values<Int128>());
+  return all(fits, size) || !any(without(arena, digits.valid, fits, size), size);
 }
 
 }  // namespace iskra::inline vector

@@ -11,6 +11,9 @@ namespace iskra::inline vector {
 /// The same digits in slots of the other width, if `storage` is that. Digits that do not fit lose their high bits.
 Vector with_digits_in(Arena& arena, const Vector& digits, Storage storage);
 
+/// Whether no value that is not NULL has more digits.
+bool has_precision(Arena& arena, const Vector& digits, int precision);
+
 /// Calls `work(T{})` with the type of a DECIMAL's slots.
 template <class Work>
 auto with_digits_type(const Type& decimal, Work work) {

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 NO_SCHEMA = "struct<>"
+MOST_IMPORTS = 16
 TOKEN = re.compile(
     r"""--(?:\\\n|[^\r\n])*|/\*|[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\w+|\S""", re.DOTALL
 )
@@ -82,8 +83,30 @@ def write(path: Path, header: str, cases: list[Case]) -> None:
     draft.replace(path)
 
 
-def read_script(path: Path) -> list[Case]:
+def read_directives(comments: str, path: Path, depth: int) -> Iterator[Case]:
+    """What the lines `--IMPORT path` and `--SET key=value,...` stand for."""
+    for line in comments.splitlines():
+        directive, _, rest = line.partition(" ")
+        if directive == "--IMPORT":
+            beside = path.parent / rest.strip()
+            yield from read_script(beside if beside.exists() else Path(rest.strip()), depth + 1)
+        elif directive == "--SET":
+            yield from (Case(f"SET {setting.strip()}") for setting in rest.split(","))
+
+
+def read_script(path: Path, depth: int = 0) -> list[Case]:
     """The statements, each from its first token to its last."""
+    if depth > MOST_IMPORTS:
+        raise SystemExit(f"{path} imports itself, or lies over {MOST_IMPORTS} imports deep.")
     script = path.read_text(encoding="utf-8-sig")
-    statements = (list(run) for is_end, run in groupby(tokens(script), lambda token: token[0] == ";") if not is_end)
-    return [Case(script[run[0].start() : run[-1].end()]) for run in statements]
+    cases: list[Case] = []
+    done = 0
+    for is_end, group in groupby(tokens(script), lambda token: token[0] == ";"):
+        run = list(group)
+        if not is_end:
+            cases += [
+                *read_directives(script[done : run[0].start()], path, depth),
+                Case(script[run[0].start() : run[-1].end()]),
+            ]
+        done = run[0].end() if is_end else run[-1].end()
+    return [*cases, *read_directives(script[done:], path, depth)]

@@ -24,7 +24,7 @@ class Oracle:
         pyspark = importlib.util.find_spec("pyspark")
         java = shutil.which("java", path=os.pathsep.join([f"{sys.prefix}/lib/jvm/bin", *os.get_exec_path()]))
         if pyspark is None or pyspark.origin is None or java is None:
-            sys.exit("This needs pyspark and a JDK; tests/oracle/environment.yml lists them.")
+            sys.exit("This needs pyspark and a JDK; environment.yml beside this file lists them.")
         self.version = ""
         self._scratch = tempfile.TemporaryDirectory()
         self._log = Path(self._scratch.name, "spark.log")
@@ -59,9 +59,9 @@ class Oracle:
         """Forgets every table, view and setting."""
         self._send(b"")
 
-    def ask(self, case: Case) -> Case:
-        """The case with Spark's answer."""
-        self._send(base64.b64encode(case.query.encode() or b" "))
+    def ask(self, case: Case, sent: str | None = None) -> Case:
+        """The case with Spark's answer to its query, or to `sent` in its place."""
+        self._send(base64.b64encode((sent or case.query).encode() or b" "))
         assert self._spark.stdout
         reply = self._spark.stdout.readline()
         if not reply:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import flags
 import golden
 from golden import Case
 from oracle import Oracle
@@ -69,22 +70,20 @@ def main() -> int:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("action", choices=["record", "verify"])
     cli.add_argument("files", nargs="+", type=Path, metavar="FILE", help="x.sql or x.sql.out")
-    cli.add_argument("--mode", choices=["ansi", "legacy"], default="ansi", help="Spark's mode (default: ansi)")
-    cli.add_argument("--time-zone", default="UTC")
+    flags.add_flags(cli)
     arguments = cli.parse_args()
     if missing := [str(path) for path in arguments.files if not path.is_file()]:
         cli.error(f"not a file: {', '.join(missing)}")
-    settings = {"ansi.enabled": arguments.mode == "ansi", "session.timeZone": arguments.time_zone}
 
     passed = True
     with Oracle() as spark:
         for path in arguments.files:
             header, cases = read(path)
             spark.reset()
-            for key, value in settings.items():
-                if spark.ask(Case(f"SET spark.sql.{key}={value}")).error:
-                    cli.error(f"Spark does not take {value} for {key}")
-            answers = [spark.ask(case) for case in cases]
+            for statement in flags.set_up(arguments):
+                if error := spark.ask(Case(statement)).error:
+                    cli.error(f"Spark refuses `{statement}` with {error}")
+            answers = [spark.ask(case, flags.for_spark(case.query, path.parent, arguments)) for case in cases]
             if arguments.action == "verify":
                 passed &= verify(path, cases, answers)
             else:

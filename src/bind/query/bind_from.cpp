@@ -103,6 +103,7 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
   } else if (subquery != nullptr) {
     rows.qualify({});
   }
+  if (named_columns > 0) rows.drop_hidden();
   rename(rows.columns, relation.column_names, "ASSIGNMENT_ARITY_MISMATCH");
   if (relation.sample) extend(rows, *relation.sample);
   return rows;
@@ -123,6 +124,8 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
                                         : table(std::get<TableEntry>(entry->second).rows, name.parts.back());
   if (definition != nullptr)
     rename(rows.columns, definition->definition.column_names, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE");
+  // A temporary view of a file has no `_metadata`.
+  if (entry->first.is_temporary()) rows.drop_hidden();
   rows.qualify(entry->first.parts());
   return rows;
 }
@@ -147,7 +150,13 @@ Relation QueryBinder::relation(const ast::Relation& relation) try {
     if (!table->faults.empty()) fault = table->faults[rows.columns.size() - 1];
     if (fault) binder_.unreadable.emplace(rows.columns.back().node, *fault);
   }
-  rows.plan = make_plan(logical::Scan{table, select_all(rows.output()), name});
+  Columns scanned = rows.output();
+  if (table->file) {
+    const Field metadata = table->file->metadata_column();
+    scanned.push_back(plans_.new_column(metadata));
+    rows.columns.push_back({.name = metadata.name, .node = scanned.back(), .is_hidden = true, .is_metadata = true});
+  }
+  rows.plan = make_plan(logical::Scan{table, select_all(std::move(scanned)), name});
   return rows;
 }
 

@@ -122,7 +122,7 @@ class QueryBinder::PipeBinder {
 
   /// The position of the one column of this name.
   std::size_t position_of(const std::string& name, const Span& span) {
-    const NodePtr column = query_.binder().bind(*written(ast::Name{{name}}, span), {{rows.columns}});
+    const NodePtr column = query_.binder().bind(*written(ast::Name{{name}}, span), query_.scope({rows.columns}));
     const auto is_it = [&](const ColumnBinding& other) {
       return other.node == column && !other.is_hidden && same_name(other.name, name);
     };

@@ -98,7 +98,7 @@ void Relation::drop_hidden() {
 }
 
 void Relation::qualify(const std::vector<std::string>& qualifier) {
-  drop_hidden();
+  std::erase_if(columns, [](const ColumnBinding& column) { return column.is_hidden && !column.is_metadata; });
   for (ColumnBinding& column : columns) column.qualifier = qualifier;
 }
 
@@ -185,6 +185,7 @@ Relation QueryBinder::nested_query(const ast::Query& query, OuterScope* outer) {
   const Scoped around(outer_, outer);
   const Scoped own_aggregates(aggregate_scope, nullptr);
   const Scoped lifting(lifts_aggregates, false);
+  const Scoped own_calls(binder_.sql_function_calls, 0);
 
   return this->query(query);
 }

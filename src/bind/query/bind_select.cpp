@@ -178,6 +178,24 @@ class SelectBinder {
       lifted_.push_back(groups_->lift(item.value, condition, item.span));
       hides_groups_ = hides_groups_ || find_form<WindowCall>(*item.value) != nullptr;
     }
+    check_grouped_subqueries();
+  }
+
+  /// Spark takes a correlated scalar subquery only inside an aggregate, or as a key that is also selected.
+  void check_grouped_subqueries() const {
+    for (const NodePtr& value : lifted_) {
+      if (const Node* subquery = hides_groups_ ? nullptr : query_.find_correlated_scalar(*value)) {
+        throw Error("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
+                    "A subquery that reads the rows must stand in GROUP BY or inside an aggregate.", subquery->span);
+      }
+    }
+    const auto has_subquery = [](const Item& item) { return item.value->has_subquery; };
+    for (const NodePtr& key : groups_->key_values()) {
+      const Node* subquery = query_.find_correlated_scalar(*key);
+      if (subquery == nullptr || std::ranges::any_of(list_->items, has_subquery)) continue;
+      throw unsupported_subquery("MUST_AGGREGATE_CORRELATED_SCALAR_SUBQUERY",
+                                 "A subquery in GROUP BY must also stand in the select list.", subquery->span);
+    }
   }
 
   /// Binds a clause after the select list, in which an aggregate's arguments mean the rows' columns first.
@@ -280,7 +298,9 @@ class SelectBinder {
         for (const ColumnBinding& output : list_->outputs) add(output.node);
         continue;
       }
+      const int calls_before = binder_.sql_function_calls;
       const NodePtr key = bind_either(*written.value, scope, query_.scope({rows_.columns, list_->outputs}));
+      if (!groups_) binder_.refuse_sql_functions(calls_before, "ORDER BY");
       const NodePtr output = list_->by_position(*written.value, *key, "ORDER_BY_POS_OUT_OF_RANGE");
       add(output ? output : key);
     }

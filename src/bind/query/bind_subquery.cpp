@@ -96,7 +96,7 @@ Bound QueryBinder::bind_subquery(const ast::Subquery& subquery, std::vector<Boun
   }
   const Index table = plans_.add_common_table(std::move(rows));
   node.form = Subquery{table};
-  if (!node.arguments.empty()) pending_.emplace(table, std::move(joined));
+  pending_.emplace(table, std::move(joined));
   const NodePtr result = finish(std::move(node));
   return {subquery.form == Form::exists && result->arguments.empty() ? binder_.call("isnotnull", {result}) : result,
           display};
@@ -203,11 +203,21 @@ void QueryBinder::refuse_correlation(const NodePtr& expression, std::string_view
                              fmt::format("A subquery cannot read the query around it in {}.", clause), span);
 }
 
+const Node* QueryBinder::find_correlated_scalar(const Node& expression) const {
+  if (!expression.has_subquery) return nullptr;
+  if (const PendingSubquery* subquery = pending(expression); subquery != nullptr && subquery->form == Form::scalar)
+    return &expression;
+  for (const NodePtr& argument : expression.arguments) {
+    if (const Node* found = find_correlated_scalar(*argument)) return found;
+  }
+  return nullptr;
+}
+
 void QueryBinder::refuse_joined_subquery(const Node& expression, std::string_view clause) const {
   if (!expression.has_subquery) return;
   for_each_node(expression, [&](const Node& node) {
-    const PendingSubquery* subquery = pending(node);
-    if (subquery == nullptr) return;
+    const PendingSubquery* subquery = node.is<Subquery>() ? &pending_.at(node.as<Subquery>()->table) : nullptr;
+    if (subquery == nullptr || (subquery->form == Form::scalar && node.arguments.empty())) return;
     throw subquery->form == Form::scalar
         ? unsupported_subquery("UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY",
                                fmt::format("A subquery in {} cannot read the query around it.", clause), node.span)

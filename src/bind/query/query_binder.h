@@ -68,7 +68,9 @@ class QueryBinder {
   void filter(PlanPtr& plan, const Conditions& conditions);
   /// Throws where an expression in this clause reads the query around the current one.
   void refuse_correlation(const NodePtr& expression, std::string_view clause, const Span& span) const;
-  /// Throws where a subquery that needs a join stands in this clause.
+  /// The first scalar subquery that reads the current row, or null.
+  [[nodiscard]] const Node* find_correlated_scalar(const Node& expression) const;
+  /// Throws where a correlated subquery, or one of IN or EXISTS, stands in this clause.
   void refuse_joined_subquery(const Node& expression, std::string_view clause) const;
   [[nodiscard]] bool is_correlated(const Plan& plan) const;
 
@@ -179,7 +181,7 @@ class QueryBinder {
   std::size_t first_common_query_ = 0;
   /// The tables of the recursions whose steps are being bound.
   std::vector<Index> open_recursions_;
-  /// Subqueries that become joins, by their common tables.
+  /// The subqueries, by their common tables. Those with arguments become joins.
   std::map<Index, PendingSubquery> pending_;
   std::vector<ObjectName> open_views_;
   int depth_ = 0;

@@ -64,18 +64,22 @@ class CsvSplitter::Pass {
            (separator.size() == 1 || std::string_view(at, end_).starts_with(separator));
   }
 
+  [[nodiscard]] bool is_break(char c) const { return c == rules_.ends_[0] || c == rules_.ends_[1]; }
+
   [[nodiscard]] bool ends_field(const char* at) const {
-    return at == end_ || is_separator(at) || (rules_.breaks_ != Breaks::none && (*at == '\n' || *at == '\r'));
+    return at == end_ || is_separator(at) || (rules_.breaks_ != Breaks::none && is_break(*at));
   }
 
   /// Inside quotes.
   [[nodiscard]] bool ends_record(const char* at) const {
-    return at == end_ || (rules_.breaks_ == Breaks::anywhere && (*at == '\n' || *at == '\r'));
+    return at == end_ || (rules_.breaks_ == Breaks::anywhere && is_break(*at));
   }
 
   /// The first line break or one of two other bytes.
   [[nodiscard]] const char* find(const char* at, unsigned char one, unsigned char other) const {
-    return find_byte(start_, at, end_, [=](auto c) { return (c == one) | (c == other) | (c == '\n') | (c == '\r'); });
+    return find_byte(start_, at, end_, [=, feed = byte(rules_.ends_[0]), back = byte(rules_.ends_[1])](auto c) {
+      return (c == one) | (c == other) | (c == feed) | (c == back);
+    });
   }
 
   [[nodiscard]] const char* after_blanks(const char* at) const {
@@ -185,6 +189,7 @@ CsvSplitter::CsvSplitter(const FormatOptions& options, Breaks breaks)
   options.allow_only("charToEscapeQuoteEscaping", {{&escape_, 1}});
   options.allow_only("singleVariantColumn", {});
   if (escape_ == '\0') escape_ = quote_;
+  if (breaks != Breaks::none && options.record_separator()) ends_.fill(options.character("lineSep", '\n'));
 }
 
 CsvSplitter::Record CsvSplitter::split(std::string_view text, Arena& arena, std::vector<CsvField>& fields) const {

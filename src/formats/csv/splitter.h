@@ -1,6 +1,7 @@
 // CSV text into fields.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -35,6 +36,9 @@ class CsvSplitter {
   /// Splits the record at the start of a text. The fields lie in the text, or in the arena where they have escapes.
   Record split(std::string_view text, Arena& arena, std::vector<CsvField>& fields) const;
 
+  /// The bytes that end a record: those of a line break, or the option `lineSep`.
+  [[nodiscard]] std::string_view record_ends() const { return {ends_.data(), ends_.size()}; }
+
  private:
   class Pass;
 
@@ -44,6 +48,7 @@ class CsvSplitter {
   bool trims_left_;
   bool trims_right_;
   Breaks breaks_;
+  std::array<char, 2> ends_ = {'\n', '\r'};
   /// Spark's limits, where an option states them.
   std::optional<std::int64_t> most_columns_;
   std::optional<std::int64_t> most_characters_;

@@ -31,6 +31,7 @@ class JsonReader {
   /// `record` is for the corrupt-record field; where it is empty, that takes the value's own text.
   std::optional<JsonFault> read(Builder& out, JsonCursor& json, std::string_view record) const;
 
+  [[nodiscard]] const Type& type() const { return root_.type; }
   [[nodiscard]] const JsonDialect& dialect() const { return dialect_; }
 
  private:

@@ -49,8 +49,9 @@ NodePtr bind_date_and_time(Binding& binding, Kind kind) {
 NodePtr bind_make_timestamp(Binding& binding, Kind kind) {
   const bool is_local = kind == Kind::timestamp_ntz;
   const bool takes_date_alone = binding.name().ends_with("timestamp");
-  if (binding.count() >= (takes_date_alone ? 1 : 2) && binding.count() <= (is_local ? 2 : 3))
-    return bind_date_and_time(binding, kind);
+  // Of a date, `make_timestamp` gives an instant whatever the word TIMESTAMP means.
+  if (takes_date_alone && binding.count() <= 3) return bind_date_and_time(binding, Kind::timestamp);
+  if (binding.count() >= 2 && binding.count() <= (is_local ? 2 : 3)) return bind_date_and_time(binding, kind);
   binding.expect_count(6, is_local ? 6 : 7);
   binding.expect(5, Type::decimal(16, 6));
   if (binding.count() == 6)

@@ -17,7 +17,14 @@ class PatternArgument {
   PatternArgument(Binding& binding, DatetimePattern::Use use) : use_(use) {
     binding.expect(1, Kind::string);
     const auto text = binding.constant<std::string_view>(1);
-    if (text && !binding[0]->is_null()) constant_.emplace(*text, use);
+    if (!text || binding[0]->is_null()) return;
+    try {
+      constant_.emplace(*text, use);
+    } catch (const Error&) {
+      // Spark computes a constant value before it reads the pattern.
+      if (binding[0]->is_foldable()) binding.expect_constant(0);
+      throw;
+    }
   }
 
   /// `work(pattern)`, unless the pattern is not valid and fails the row.
@@ -64,10 +71,11 @@ NodePtr apply_format(Binding& binding, Locate locate) {
 template <class Value, class Work>
 NodePtr apply_legacy_pattern(Binding& binding, Work work) {
   binding.expect(1, Kind::string);
-  if (!binding[1]->is_foldable()) throw not_implemented("a pattern that is no constant under timeParserPolicy=LEGACY");
-  const LegacyPattern pattern(binding.constant<std::string_view>(1).value_or(""), binding.settings().zone);
-  return apply(binding, scalar([pattern, work](Call& call, Value value, std::string_view /*letters*/) {
-                 return work(call, pattern, value);
+  const std::shared_ptr<const TimeZone>& zone = binding.settings().zone;
+  std::optional<LegacyPattern> constant;
+  if (const auto letters = binding.constant<std::string_view>(1)) constant.emplace(*letters, zone);
+  return apply(binding, scalar([constant, zone, work](Call& call, Value value, std::string_view letters) {
+                 return constant ? work(call, *constant, value) : work(call, LegacyPattern(letters, zone), value);
                }));
 }
 
@@ -83,6 +91,7 @@ NodePtr bind_date_format(Binding& binding) {
     return apply_format<Date>(
         binding, [](Date date, const TimeZone& zone) { return std::pair(WallClock{date}, zone.offset_at({})); });
   }
+  binding.expect(0, Kind::timestamp);
   return apply_format<Timestamp>(binding, [](Timestamp time, const TimeZone& zone) { return locate(time, zone); });
 }
 

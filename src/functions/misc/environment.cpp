@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "expr/function.h"
+#include "expr/scalar.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -47,6 +47,13 @@ void define_environment(FunctionRegistry& registry) {
       .parameters("")
       .example("current_schema()", "default")
       .bind(bind_current_schema);
+
+  registry.define("input_file_name", "The URI of the file that the row comes from, or '' where it comes from none.")
+      .means(Meaning::input_file_name)
+      .volatility(Volatility::per_run)
+      .parameters("")
+      .example("input_file_name() = ''", "true")
+      .overload(scalar([] { return string_view(); }));
 
   registry.define("current_user", "The name of the user who runs the process.")
       .alias("user")

@@ -110,6 +110,7 @@ void define_structs(FunctionRegistry& registry) {
       .bind(bind_named_struct);
 
   registry.define(".", "A struct's field, or that field of each struct in an array.")
+      .means(Meaning::field)
       .parameters("struct, field")
       .example("array(struct(1 AS x), struct(5 AS x)).x", "[1, 5]")
       .display("{0}.{1}")

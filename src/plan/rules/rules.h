@@ -9,6 +9,9 @@ namespace iskra::inline plan {
 /// Puts each WITH query in the place of its scans, unless several read it and it is costly.
 void inline_common_tables(Query& query, PlanContext& context);
 
+/// Has `input_file_name()` read the scan of files below it.
+PlanPtr resolve_input_files(const PlanPtr& plan, PlanContext& context);
+
 /// Turns each join whose right input reads the left row into one that does not.
 PlanPtr unnest_subqueries(const PlanPtr& plan, PlanContext& context);
 

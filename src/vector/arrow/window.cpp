@@ -160,10 +160,7 @@ class Window {
   [[nodiscard]] Vector decimals() const {
     constexpr std::string_view fault = "has a decimal with more digits than its precision";
     const auto checked = [&]<class Digits>(const Digits* digits) {
-      const auto most = static_cast<Digits>(powers_of_ten[layout_.field.type.precision()] - 1);
-      const Mask fits = tabulate(arena_.allocate<std::uint8_t>(size_), size_,
-                                 [=](Index row) { return (digits[row] <= most) & (digits[row] >= -most); });
-      expect(all(fits, size_) || !any(without(arena_, valid_, fits, size_), size_), fault);
+      expect(has_precision(arena_, flat_vector(digits, size_, valid_), layout_.field.type.precision()), fault);
       return with_digits_in(arena_, flat_vector(digits, size_), storage_of(layout_.field.type));
     };
     if (layout_.width == 8 && storage_of(layout_.field.type) == Storage::int64)

@@ -1,4 +1,4 @@
-#include "io/julian.h"
+#include "io/parquet/julian.h"
 
 #include <fmt/format.h>
 
