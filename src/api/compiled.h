@@ -1,7 +1,9 @@
 // What an Expression and an ExpressionSet hold.
 #pragma once
 
+#include <array>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "api/inputs.h"
@@ -20,6 +22,26 @@ struct CompiledExpression {
   ResultType result;
 };
 
+/// Arenas that results have given back, from any thread.
+class ArenaPool {
+ public:
+  std::unique_ptr<Arena> take() {
+    const std::lock_guard lock(mutex_);
+    return count_ == 0 ? std::make_unique<Arena>() : std::move(arenas_[--count_]);
+  }
+
+  void give(std::unique_ptr<Arena> arena) noexcept {
+    arena->reset(nullptr);
+    const std::lock_guard lock(mutex_);
+    if (count_ < arenas_.size()) arenas_[count_++] = std::move(arena);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::array<std::unique_ptr<Arena>, 64> arenas_;
+  std::size_t count_ = 0;
+};
+
 struct CompiledSet {
   CompiledSet(std::shared_ptr<const std::vector<SetMember>> all, std::vector<Index> wanted, Environment environment);
 
@@ -30,6 +52,7 @@ struct CompiledSet {
   Program program;
   InputColumns inputs;
   ResultType result;
+  mutable ArenaPool arenas;
 };
 
 }  // namespace iskra

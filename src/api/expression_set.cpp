@@ -5,7 +5,6 @@
 
 #include "api/compiled.h"
 #include "api/stored_rows.h"
-#include "api/workspace.h"
 #include "syntax/parse.h"
 #include "vector/gather.h"
 
@@ -29,10 +28,11 @@ class MemberValues {
  public:
   MemberValues(const CompiledSet& set, EvalContext& eval) : set_(set), eval_(eval) {
     set.program.start(eval);
-    const NodePtr* root = set.program.roots().data();
-    for (const Index member : set.steps) {
-      SharedValue& known = eval.shared[member];
-      new (&known.value) Vector(evaluate(**root++, eval, nullptr));
+    const std::span roots = set.program.roots();
+    for (std::size_t step = 0; step < roots.size(); ++step) {
+      SharedValue& known = eval.shared[set.steps[step]];
+      __builtin_prefetch(roots[std::min(step + 1, roots.size() - 1)].get());
+      new (&known.value) Vector(evaluate(*roots[step], eval, nullptr));
       known.is_known = true;
       if (eval.failures == nullptr) [[likely]]
         continue;
@@ -81,21 +81,53 @@ class MemberValues {
   bool has_failures_ = false;
 };
 
-/// Without `errors`, the first one is thrown. `variables(arena)` gives the row.
-template <class Variables>
-Value compute_members(const CompiledSet& set, const CallLimits& limits, std::vector<MemberError>* errors,
-                      Variables variables) {
-  QueryContext context(set.inputs.environment.options, &limits);
+/// One row, and all that is computed of it.
+struct RowMemory {
+  explicit RowMemory(std::shared_ptr<const CompiledSet> compiled)
+      : set(std::move(compiled)), arena(set->arenas.take()) {}
+  RowMemory(const RowMemory&) = delete;
+  RowMemory& operator=(const RowMemory&) = delete;
+  ~RowMemory() { set->arenas.give(std::move(arena)); }
+
+  const Vector* read(std::span<const Value> given) {
+    row.assign(given.begin(), given.end());
+    return set->inputs.of_row(*arena, row);
+  }
+  [[nodiscard]] const Vector* read(std::string_view object) const {
+    return set->inputs.of_json(*arena, arena->keep(object));
+  }
+
+  std::shared_ptr<const CompiledSet> set;
+  std::unique_ptr<Arena> arena;
+  std::vector<Value> row;
+  Vector record;
+};
+
+/// Without `errors`, the first one is thrown.
+template <class Row>
+Value compute_members(const std::shared_ptr<const CompiledSet>& set, Row row, const CallLimits& limits,
+                      std::vector<MemberError>* errors) {
+  QueryContext context(set->inputs.environment.options, &limits);
   const InterruptScope interrupts(context);
   context.check();
-  const Workspace arena(&context.tracker());
-  EvalContext eval{context, *arena, 1, variables(*arena)};
-  const MemberValues values(set, eval);
+  const auto memory = std::make_shared<RowMemory>(set);
+  Arena& arena = *memory->arena;
+  arena.reset(&context.tracker());
+  EvalContext eval{context, arena, 1, memory->read(row)};
+  const MemberValues values(*set, eval);
   values.for_each_error([errors](Index /*row*/, const std::string& name, const Error& error) {
     if (errors == nullptr) throw Error(error);
     errors->push_back({name, error});
   });
-  return packed_value(*arena, {&values.record, 0}, set.result.local());
+
+  // Copying many arrays takes as long as computing them. So the result keeps the arena, where that wastes little.
+  constexpr std::size_t least_members = 32;
+  constexpr std::size_t most_bytes_per_member = 4096;
+  if (set->outputs.size() < least_members || arena.used() > most_bytes_per_member * set->outputs.size())
+    return packed_value(arena, {&values.record, 0}, set->result.local());
+  arena.leave_budget();
+  memory->record = values.record;
+  return ValueAccess::shared({&memory->record, 0}, set->result.type, memory);
 }
 
 std::shared_ptr<StoredRows> compute_table(const CompiledSet& set, BatchStream&& batches, const CallLimits& limits,
@@ -162,26 +194,22 @@ ExpressionSet ExpressionSet::select(const std::vector<std::string>& names) const
 }
 
 Value ExpressionSet::evaluate(std::span<const Value> row, const CallLimits& limits) const {
-  return compute_members(*compiled_, limits, nullptr,
-                         [&](Arena& arena) { return compiled_->inputs.of_row(arena, row); });
+  return compute_members(compiled_, row, limits, nullptr);
 }
 
 PartialRow ExpressionSet::try_evaluate(std::span<const Value> row, const CallLimits& limits) const {
   PartialRow result;
-  result.values = compute_members(*compiled_, limits, &result.errors,
-                                  [&](Arena& arena) { return compiled_->inputs.of_row(arena, row); });
+  result.values = compute_members(compiled_, row, limits, &result.errors);
   return result;
 }
 
 Value ExpressionSet::evaluate_json(std::string_view object, const CallLimits& limits) const {
-  return compute_members(*compiled_, limits, nullptr,
-                         [&](Arena& arena) { return compiled_->inputs.of_json(arena, object); });
+  return compute_members(compiled_, object, limits, nullptr);
 }
 
 PartialRow ExpressionSet::try_evaluate_json(std::string_view object, const CallLimits& limits) const {
   PartialRow result;
-  result.values = compute_members(*compiled_, limits, &result.errors,
-                                  [&](Arena& arena) { return compiled_->inputs.of_json(arena, object); });
+  result.values = compute_members(compiled_, object, limits, &result.errors);
   return result;
 }
 

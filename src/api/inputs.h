@@ -31,7 +31,7 @@ class InputColumns {
   [[nodiscard]] Schema columns() const;
 
   /// The vectors lie in the values and the arena.
-  const Vector* of_row(Arena& arena, std::span<const Value> row) const {
+  [[gnu::always_inline]] const Vector* of_row(Arena& arena, std::span<const Value> row) const {
     if (row.size() != environment.schema.size()) check_width(row.size(), environment.schema);
     auto* vectors = arena.allocate<Vector>(row.size());
     for (const auto& [position, blank] : read_) {

@@ -56,7 +56,7 @@ struct ValueAccess {
   /// Whether a column of this type holds the value as it is.
   static bool has_type(const Value& value, const Type& type) {
     if (value.kind() != type.kind()) return false;
-    if (type.is_nested()) return nested_type(value) == type;
+    if (is_in(type.kind(), KindGroup::nested)) return nested_type(value) == type;
     return value.tag_.first == type.precision() && value.tag_.second == type.scale() && !value.is_null();
   }
 

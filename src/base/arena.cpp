@@ -8,8 +8,6 @@
 namespace iskra::inline base {
 namespace {
 
-/// A first block of this size is free of charge, so that a single row never touches the shared budget.
-constexpr std::size_t small_block = std::size_t{16} << 10;
 constexpr std::size_t large_block = std::size_t{4} << 20;
 constexpr std::size_t retained = std::size_t{16} << 20;
 
@@ -20,12 +18,12 @@ Arena::~Arena() {
   for (const Block& block : blocks_) return_memory(block.start, block.size);
 }
 
-void Arena::reset(MemoryTracker* tracker) noexcept {
-  reset();
-  tracker_ = tracker;
+void Arena::leave_budget() noexcept {
+  if (charged_ != 0) tracker_->refund(std::exchange(charged_, 0));
+  tracker_ = nullptr;
 }
 
-void Arena::reset() noexcept {
+void Arena::reset_blocks() noexcept {
   if (charged_ != 0) tracker_->refund(std::exchange(charged_, 0));
   if (opened_ > small_block) {
     std::size_t kept = 0;

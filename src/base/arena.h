@@ -58,8 +58,17 @@ class Arena {
   }
 
   /// Frees every allocation, and keeps a moderate amount of memory for the next ones.
-  void reset() noexcept;
-  void reset(MemoryTracker* tracker) noexcept;
+  void reset() noexcept {
+    if (opened_ != small_block || open_blocks_ != 1) return reset_blocks();
+    next_ = blocks_.front().start;
+    end_ = next_ + small_block;
+  }
+  void reset(MemoryTracker* tracker) noexcept {
+    reset();
+    tracker_ = tracker;
+  }
+  /// Takes its memory out of the budget, which it may then outlive.
+  void leave_budget() noexcept;
 
   /// Makes the next `bytes` of allocations come from one block of just that size.
   void reserve(std::size_t bytes);
@@ -72,12 +81,15 @@ class Arena {
   friend class Scratch;
 
   static constexpr std::size_t alignment = 16;
+  /// A first block of this size is free of charge, so that a single row never touches the shared budget.
+  static constexpr std::size_t small_block = std::size_t{16} << 10;
 
   struct Block {
     char* start;
     std::size_t size;
   };
 
+  void reset_blocks() noexcept;
   void grow(std::size_t bytes);
   void open(std::size_t bytes, std::size_t size_if_new);
 

@@ -37,7 +37,12 @@ __attribute__((flatten)) auto vectorized(std::int32_t size, Work work) {
 
 /// Sets `out[i] = value(i)` for each i below `size`, and returns `out`. `value` must not read `out` elsewhere.
 template <class T, class Value>
-T* tabulate(T* out, std::int32_t size, Value value) {
+__attribute__((flatten)) T* tabulate(T* out, std::int32_t size, Value value) {
+  // A single row would spend longer in getting ready for the loop than in it.
+  if (size == 1) {
+    *out = static_cast<T>(value(0));
+    return out;
+  }
   vectorized(size, [=] {
     ISKRA_INDEPENDENT
     for (std::int32_t i = 0; i < size; ++i) out[i] = static_cast<T>(value(i));

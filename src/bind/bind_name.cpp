@@ -69,7 +69,7 @@ void ExpressionBinder::refuse_name(const ast::Name& name) const {
 }
 
 Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
-  auto [node, taken, is_session_variable] = resolve(name.parts);
+  auto [node, taken, is_session_variable, is_lateral] = resolve(name.parts);
   if (!node) {
     const std::string lower = ascii_lower(name.parts.front());
     if (name.parts.size() == 1 && lower == hive_grouping_id) return {call("grouping_id", {}, span).node, lower, lower};
@@ -80,10 +80,7 @@ Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
   const bool is_lambda_variable = node->is<VariableRef>() && node->as<VariableRef>()->scope != row_scope;
   Bound value{.node = std::move(node), .label = name.parts[taken - 1], .is_session_variable = is_session_variable};
   if (wants_names_) value.display = is_lambda_variable ? "namedlambdavariable()" : value.label;
-  const auto is_its_alias = [&](const ColumnBinding& column) { return column.is_lateral && column.node == value.node; };
-  if (wants_names_ && scope_.tiers.size() > 1 && std::ranges::any_of(scope_.tiers.back(), is_its_alias)) {
-    value.display = fmt::format("lateralAliasReference({})", value.label);
-  }
+  if (wants_names_ && is_lateral) value.display = fmt::format("lateralAliasReference({})", value.label);
   for (; taken < name.parts.size(); ++taken) value = member(std::move(value), name.parts[taken], span);
   return value;
 }

@@ -150,6 +150,7 @@ class SetBinder {
   /// One that reads a faulty member stays unbound, and adds no error of its own.
   void bind_member(SetMember& member, const ast::ExpressionPtr& syntax) {
     ColumnBindings& in_reach = scope_.tiers.back() = {};
+    scope_.indexes.erase(1);
     for (const Index position : member.reads) {
       const auto& [name, value, reads] = members_[position];
       if (!value) return;

@@ -9,24 +9,43 @@
 namespace iskra::inline bind {
 namespace {
 
-NodePtr find_in(const ColumnBindings& tier, std::span<const std::string> qualifier, const std::string& name,
-                bool is_case_sensitive) {
-  NodePtr found;
+/// The columns of a tier that have this name in any case, in order.
+std::vector<const ColumnBinding*> named_in(const Scope& scope, std::size_t level, const std::string& name) {
+  constexpr std::size_t long_tier = 64;
+  const ColumnBindings& tier = scope.tiers[level];
+  std::vector<const ColumnBinding*> columns;
+  if (tier.size() < long_tier) {
+    for (const ColumnBinding& column : tier) {
+      if (same_name(column.name, name)) columns.push_back(&column);
+    }
+    return columns;
+  }
+  auto& index = scope.indexes[level];
+  while (index.size() < tier.size()) index.emplace(ascii_lower(tier[index.size()].name), index.size());
+  for (auto [entry, end] = index.equal_range(ascii_lower(name)); entry != end; ++entry)
+    columns.push_back(&tier[entry->second]);
+  return columns;
+}
+
+const ColumnBinding* choose_column(std::span<const ColumnBinding* const> named, std::span<const std::string> qualifier,
+                                   const std::string& name, bool is_case_sensitive) {
+  const ColumnBinding* found = nullptr;
   // A hidden column counts only where no other has the name.
   for (const bool hidden : {false, true}) {
-    for (const ColumnBinding& column : tier) {
-      if (column.is_hidden != hidden || !same_name(column.name, name) || !column.has_qualifier(qualifier)) continue;
+    for (const ColumnBinding* candidate : named) {
+      const ColumnBinding& column = *candidate;
+      if (column.is_hidden != hidden || !column.has_qualifier(qualifier)) continue;
       if (hidden && qualifier.empty() && !column.is_metadata) continue;
       if (is_case_sensitive &&
           (column.name != name || !std::ranges::equal(qualifier, std::span(column.qualifier).last(qualifier.size()))))
         continue;
-      if (found && !same_tree(*found, *column.node)) {
+      if (found != nullptr && !same_tree(*found->node, *column.node)) {
         throw Error(column.is_lateral ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE",
                     fmt::format("More than one column is named `{}`.", name));
       }
-      found = column.node;
+      found = candidate;
     }
-    if (found) break;
+    if (found != nullptr) break;
   }
   return found;
 }
@@ -40,10 +59,12 @@ bool ColumnBinding::has_qualifier(std::span<const std::string> written) const {
 
 Resolved Scope::find(std::span<const std::string> parts) const {
   constexpr std::size_t most_parts = 4;
-  for (const ColumnBindings& tier : tiers) {
+  for (std::size_t level = 0; level < tiers.size(); ++level) {
     for (std::size_t taken = std::min(parts.size(), most_parts); taken > 0; --taken) {
-      if (NodePtr node = find_in(tier, parts.first(taken - 1), parts[taken - 1], is_case_sensitive))
-        return {std::move(node), taken};
+      const std::string& name = parts[taken - 1];
+      if (const auto* column =
+              choose_column(named_in(*this, level, name), parts.first(taken - 1), name, is_case_sensitive))
+        return {.node = column->node, .parts_taken = taken, .is_lateral = column->is_lateral};
     }
   }
   return {};
@@ -53,6 +74,7 @@ Resolved OuterScope::resolve(std::span<const std::string> parts) try {
   Resolved resolved = resolve_(parts);
   if (!resolved.node) return resolved;
   resolved.node = capture(resolved.node);
+  resolved.is_lateral = false;
   references.push_back(parts[resolved.parts_taken - 1]);
   return resolved;
 } catch (const Error& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +35,7 @@ struct Resolved {
   NodePtr node;
   std::size_t parts_taken = 0;
   bool is_session_variable = false;
+  bool is_lateral = false;
 };
 
 /// The names around a subquery or a table function's body.
@@ -77,6 +79,9 @@ struct Scope {
   /// Where names that no tier has are looked for. As in Spark, a subquery sees one level up and no further.
   OuterScope* parent = nullptr;
   bool is_case_sensitive = false;
+  /// For each long tier, its positions by name in lower case. `find` adds those that were appended since it last ran,
+  /// so whoever changes a tier in another way must clear its entry.
+  mutable std::map<std::size_t, std::multimap<std::string, std::size_t>> indexes = {};
 
   /// In the tiers alone. Throws where the name is ambiguous.
   [[nodiscard]] Resolved find(std::span<const std::string> parts) const;

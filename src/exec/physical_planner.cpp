@@ -298,6 +298,11 @@ PhysicalPlanner::FragmentPtr PhysicalPlanner::add(const Plan& plan, const logica
   Layout input;
   for (const NodePtr& key : aggregate.keys) input.place(key);
   const Columns keys = input.columns();
+  if (aggregate.wanted)
+    return read(plan,
+                first_distinct(stream(fragment->close(keys), execution_), schema_of(keys), *aggregate.wanted,
+                               execution_.context),
+                keys);
   std::vector<PlacedCall> calls = place(input, aggregate.calls);
   return read(
       plan,

@@ -50,12 +50,11 @@ Vector evaluate_shared(const Node& node, EvalContext& eval, Mask active) {
   return known.value;
 }
 
-/// The value of a Shared node that is known for all rows and has failed in none, or null.
-const Vector* settled_value(const Node& node, const EvalContext& eval) {
-  const auto* shared = node.as<Shared>();
-  if (shared == nullptr || eval.shared == nullptr) return nullptr;
-  const SharedValue& known = eval.shared[shared->position];
-  return known.is_known && known.rows == nullptr && known.failures == nullptr ? &known.value : nullptr;
+/// Whether a shared value is known for all rows, and has failed in none.
+bool is_settled(const EvalContext& eval, Index position) {
+  if (eval.shared == nullptr) return false;
+  const SharedValue& known = eval.shared[position];
+  return known.is_known && known.rows == nullptr && known.failures == nullptr;
 }
 
 [[gnu::noinline]] Vector evaluate_other(const Node& node, EvalContext& eval, Mask active) {
@@ -145,30 +144,35 @@ bool suits_entries(const Node& node, std::size_t position, const Vector& diction
 // stalls the processor.
 Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
   Arena& arena = eval.arena;
-  const Traits& traits = node.as<FunctionCall>()->traits;
-  const std::size_t count = traits.lazy ? 0 : node.arguments.size() - (traits.has_helper ? 1 : 0);
+  const FunctionCall& call = *node.as<FunctionCall>();
+  const Traits& traits = call.traits;
+  const std::size_t count = call.operand_count;
   auto* values = arena.allocate<Vector>(count);
   Mask present = nullptr;
+  for (const Operand& operand : std::span(call.operands).subspan(1)) __builtin_prefetch(operand.node);
+
   for (std::size_t step = 0; step < count; ++step) {
+    using Form = Operand::Form;
     const std::size_t position = traits.reversed ? count - 1 - step : step;
-    const Node& argument = *node.arguments[position];
+    const Operand argument =
+        position < call.operands.size() ? call.operands[position] : operand_of(*node.arguments[position]);
     Vector* value = values + position;
-    if (const auto* variable = argument.as<VariableRef>()) {
-      *value = eval.variables[variable->position];
-    } else if (const auto* constant = argument.as<Constant>()) {
-      new (value) Vector(constant_rows(constant->value, eval.size));
-    } else if (argument.is<Lambda>()) {
+    if (argument.form == Form::variable) {
+      *value = eval.variables[argument.position];
+    } else if (argument.form == Form::constant) {
+      new (value) Vector(constant_rows(argument.node->as<Constant>()->value, eval.size));
+    } else if (argument.form == Form::shared && is_settled(eval, argument.position)) {
+      *value = eval.shared[argument.position].value;
+    } else if (argument.form == Form::lambda) {
       continue;
-    } else if (const Vector* settled = settled_value(argument, eval)) {
-      *value = *settled;
     } else {
       Mask rows = active;
       if (present != nullptr && !argument.cheap && !traits.evaluates_all) {
         rows = both(arena, active, present, eval.size);
         if (!any(rows, eval.size)) return null_vector(arena, node.type, eval.size);
       }
-      new (value) Vector(argument.is<FunctionCall>() ? evaluate_call(argument, eval, rows)
-                                                     : evaluate_other(argument, eval, rows));
+      new (value) Vector(argument.form == Form::call ? evaluate_call(*argument.node, eval, rows)
+                                                     : evaluate_other(*argument.node, eval, rows));
     }
     if (value->is_dictionary()) [[unlikely]] {
       if (suits_entries(node, position, *value)) return run_on_entries(node, eval, active, position, *value);

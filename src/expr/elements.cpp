@@ -28,7 +28,8 @@ bool fans_out(const Node& node) {
   const bool is_costly = node.is<FunctionCall>() && !node.as<FunctionCall>()->traits.cheap;
   return (is_costly && storage_of(node.type) == Storage::list) ||
          std::ranges::any_of(node.arguments, [&](const NodePtr& argument) {
-           return (is_costly && argument->is<Lambda>()) || fans_out(*argument);
+           const bool is_captured_list = storage_of(argument->type) == Storage::list && !argument->is<VariableRef>();
+           return (is_costly && (argument->is<Lambda>() || is_captured_list)) || fans_out(*argument);
          });
 }
 

@@ -82,8 +82,24 @@ bool same_tree(const Node& left, const Node& right, std::vector<std::pair<ScopeI
 
 }  // namespace
 
+Operand operand_of(const Node& argument) {
+  using enum Operand::Form;
+  if (const auto* read = argument.as<VariableRef>()) return {&argument, read->position, variable, true};
+  if (const auto* read = argument.as<Shared>()) return {&argument, read->position, shared, argument.cheap};
+  const Operand::Form form = argument.is<FunctionCall>() ? call
+                             : argument.is_constant()    ? constant
+                             : argument.is<Lambda>()     ? lambda
+                                                         : other;
+  return {&argument, 0, form, argument.cheap};
+}
+
 NodePtr finish(Node node) {
-  const auto* call = node.as<FunctionCall>();
+  auto* call = std::get_if<FunctionCall>(&node.form);
+  if (call != nullptr) {
+    call->operand_count = call->traits.lazy ? 0 : node.arguments.size() - (call->traits.has_helper ? 1 : 0);
+    for (std::size_t i = 0; i < std::min(call->operands.size(), node.arguments.size()); ++i)
+      call->operands[i] = operand_of(*node.arguments[i]);
+  }
   node.scopes.clear();
   node.volatility = call != nullptr ? call->traits.volatility : Volatility::pure;
   node.cheap = call == nullptr || call->traits.cheap;

@@ -4,6 +4,7 @@
 #include <iskra/error.h>
 #include <iskra/type.h>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -107,11 +108,27 @@ struct VariableRef {
   Index position;
 };
 
+/// What the evaluator needs of an argument. It lies in the call, since a large set's nodes do not fit the cache.
+struct Operand {
+  enum class Form : std::uint8_t { call, variable, constant, shared, lambda, other };
+
+  const Node* node;
+  /// Of a variable or a shared value.
+  Index position;
+  Form form;
+  bool cheap;
+};
+
+Operand operand_of(const Node& argument);
+
 struct FunctionCall {
   Kernel kernel;
   Traits traits;
   Meaning meaning = Meaning::other;
   bool commutative = false;
+  // `finish` sets these: how many arguments are evaluated before the kernel runs, and the first of them.
+  std::uint32_t operand_count = 0;
+  std::array<Operand, 3> operands = {};
 };
 
 /// Opens a scope for its body, the one argument.

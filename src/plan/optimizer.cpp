@@ -42,17 +42,18 @@ void lower(Query& query, PlanContext& context) {
   apply(query, context, [&](const PlanPtr& plan) { return lower_membership(plan, context); });
 }
 
-void optimize(Query& query, PlanContext& context, bool tunes_joins) {
+void optimize(Query& query, PlanContext& context, bool tunes) {
   lower(query, context);
   apply(query, context, remove_aliases);
   push_all_filters(query, context);
   prune_columns(query, context);
   apply(query, context, drop_sorts);
-  if (tunes_joins) {
+  if (tunes) {
     Estimator estimator(context.common_tables, context.query());
     apply(query, context, [&](const PlanPtr& plan) { return order_joins(plan, estimator); });
   }
   apply(query, context, [](const Query& part) { return Query{place_projections(part), part.output}; });
+  if (tunes) apply(query, context, [&](const PlanPtr& plan) { return compute_before_generators(plan, context); });
   prune_columns(query, context);
   apply(query, context, push_limits);
 }

@@ -72,6 +72,8 @@ struct Generate {
 struct Aggregate {
   Columns keys;
   std::vector<Assignment> calls;
+  /// How many rows of a DISTINCT will be read, where that is known.
+  std::optional<Index> wanted = {};
 };
 
 /// Sorts the rows and adds the calls, whose arguments end before the keys.

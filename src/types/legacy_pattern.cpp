@@ -117,9 +117,10 @@ std::optional<Timestamp> instant_of(const Fields& fields, const TimeZone& zone) 
     return fields.contains(letter) ? fields.at(letter) : otherwise;
   };
   const std::int32_t month = get('M', get('L', 1));
-  const bool by_year_day = fields.contains('D') && !fields.contains('d');
-  auto date =
-      month >= 1 && month <= 12 ? to_date({get('y', 1970), by_year_day ? 1 : month, get('d', 1)}) : std::nullopt;
+  const bool by_year_day = fields.contains('D');
+  auto date = month >= 1 && month <= 12
+                  ? to_date({get('y', 1970), by_year_day ? 1 : month, by_year_day ? 1 : get('d', 1)})
+                  : std::nullopt;
   const std::int32_t hour = get('H', get('k', get('K', get('h', 12) % 12) + (get('a', 1) == 2 ? 12 : 0)) % 24);
   if (!date || hour > 23 || get('m', 0) > 59 || get('s', 0) > 59 || get('S', 0) > 999 || get('D', 1) > 366)
     return std::nullopt;

@@ -278,9 +278,46 @@ void HashTable::remember(std::span<const Vector> keys, Index rows, const Index* 
   });
 }
 
+Index* HashTable::insert_ascending(Arena& arena, std::span<const Vector> keys, Index rows) {
+  if (is_hashed_ || keys.size() != 1 || keys[0].valid != nullptr || rows == 0) return nullptr;
+  const auto number = [&]<class T>(const T* values) -> Index* {
+    const T last = size() == 0 ? values[0] : this->keys()[0].values<T>()[size() - 1];
+    if (values[0] < last || !std::is_sorted(values, values + rows)) return nullptr;
+    checked_count(std::int64_t{size()} + rows);
+    auto* groups = arena.allocate<Index>(rows);
+    added_rows_.truncate(0);
+    Index* added = added_rows_.extend(rows + std::size_t{1});
+    Index count = size() == 0 || values[0] != last ? 1 : 0;
+    added[0] = 0;
+    groups[0] = size() + count - 1;
+    for (Index row = 1, known = size(); row < rows; ++row) {
+      added[count] = row;
+      count += values[row] != values[row - 1] ? 1 : 0;
+      groups[row] = known + count - 1;
+    }
+    added_rows_.truncate(count);
+    keys_.append(keys, added_rows());
+    return groups;
+  };
+  if (keys[0].storage == Storage::int32) return number(keys[0].values<std::int32_t>());
+  return keys[0].storage == Storage::int64 ? number(keys[0].values<std::int64_t>()) : nullptr;
+}
+
+void HashTable::pack_known_keys() {
+  is_hashed_ = true;
+  for (Block block{keys()}; block.first < size(); block.first += block.size) {
+    block.size = std::min(block_rows, size() - block.first);
+    block.words = words_.extend(block.size * width_);
+    pack(block);
+  }
+}
+
 Index* HashTable::insert(Arena& arena, std::span<const Vector> keys, Index rows) {
   auto* groups = arena.allocate<Index>(rows);
   added_rows_.truncate(0);
+  // The slots follow from the words, when room is first made.
+  if (!is_hashed_) pack_known_keys();
+  rows_seen_ += rows;
   if (recall(keys, rows, groups) || few_.find(arena, this->keys(), keys, groups)) return groups;
   Block block{keys, arena.allocate<std::uint64_t>(std::min(rows, block_rows) * width_)};
   for (; block.first < rows; block.first += block.size) {
@@ -301,7 +338,7 @@ Index* HashTable::insert(Arena& arena, std::span<const Vector> keys, Index rows)
   }
   keys_.append(keys, added_rows());
   remember(keys, rows, groups);
-  if (rows >= block_rows && recent_.empty()) few_.index(arena, this->keys());
+  if (rows_seen_ >= block_rows && recent_.empty()) few_.index(arena, this->keys());
   return groups;
 }
 

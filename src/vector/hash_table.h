@@ -22,6 +22,9 @@ class HashTable {
 
   /// Each row's group, which is made where it is new. The keys are not constant.
   Index* insert(Arena& arena, std::span<const Vector> keys, Index rows);
+  /// The same with no hashing, for as long as the one key is an integer that has never descended, as in a table that is
+  /// sorted by it. Otherwise it does nothing and gives null. An `insert` must follow before any `find`.
+  Index* insert_ascending(Arena& arena, std::span<const Vector> keys, Index rows);
   /// The same for one long column, whose groups it appends. It gives up, with false, past `most` groups.
   bool number(const Vector& key, Index most, Buffer<Index>& groups);
   /// The rows of the last `insert` that made groups.
@@ -52,6 +55,7 @@ class HashTable {
   template <class Work>
   void with_few_integers(std::span<const Vector> keys, Work work) const;
 
+  void pack_known_keys();
   void pack(Block& block) const;
   [[nodiscard]] bool confirm(const Block& block, Index row, Index group) const;
   void make_room(std::size_t more);
@@ -62,6 +66,9 @@ class HashTable {
   MemoryTracker* tracker_;
   std::vector<Place> places_;
   std::size_t width_ = 0;
+  /// Until this is set, the groups have no words and no slots.
+  bool is_hashed_ = false;
+  std::int64_t rows_seen_ = 0;
   /// 0 where empty; otherwise the group plus one in the bits that a position takes, and the hash in the others.
   Buffer<std::uint32_t> slots_;
   Buffer<std::uint64_t> words_;

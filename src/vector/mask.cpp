@@ -8,7 +8,9 @@
 namespace iskra::inline vector {
 
 std::uint8_t* filled_mask(Arena& arena, Index size, bool value) {
-  return static_cast<std::uint8_t*>(std::memset(arena.allocate<std::uint8_t>(size), value ? 1 : 0, size));
+  auto* mask = arena.allocate<std::uint8_t>(size);
+  if (size == 1) return new (mask) std::uint8_t(value ? 1 : 0);
+  return static_cast<std::uint8_t*>(std::memset(mask, value ? 1 : 0, size));
 }
 
 std::uint8_t* copy_mask(Arena& arena, Mask mask, Index size) {
@@ -31,8 +33,6 @@ Mask without(Arena& arena, Mask left, Mask right, Index size) {
   if (left == nullptr) return tabulate(out, size, [=](Index row) { return right[row] ^ 1; });
   return tabulate(out, size, [=](Index row) { return left[row] & (right[row] ^ 1); });
 }
-
-bool any(Mask mask, Index size) { return size > 0 && (is_set(mask, 0) || std::memchr(mask, 1, size) != nullptr); }
 
 bool all(Mask mask, Index size) { return mask == nullptr || std::memchr(mask, 0, size) == nullptr; }
 

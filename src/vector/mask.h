@@ -24,7 +24,9 @@ Mask either(Arena& arena, Mask left, Mask right, Index size);
 /// The rows in `left` and not in `right`.
 Mask without(Arena& arena, Mask left, Mask right, Index size);
 
-bool any(Mask mask, Index size);
+inline bool any(Mask mask, Index size) {
+  return size > 0 && (is_set(mask, 0) || (size > 1 && std::memchr(mask, 1, size) != nullptr));
+}
 bool all(Mask mask, Index size);
 Index count(Mask mask, Index size);
 

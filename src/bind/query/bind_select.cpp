@@ -183,8 +183,10 @@ class SelectBinder {
 
   /// Spark takes a correlated scalar subquery only inside an aggregate, or as a key that is also selected.
   void check_grouped_subqueries() const {
+    // One in the body of a SQL function may stand anywhere, and so may one beside a window.
+    if (binder_.sql_function_calls > 0 || hides_groups_) return;
     for (const NodePtr& value : lifted_) {
-      if (const Node* subquery = hides_groups_ ? nullptr : query_.find_correlated_scalar(*value)) {
+      if (const Node* subquery = query_.find_correlated_scalar(*value)) {
         throw Error("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
                     "A subquery that reads the rows must stand in GROUP BY or inside an aggregate.", subquery->span);
       }

@@ -53,13 +53,14 @@ class SharedHashTable {
 
   Result insert(Arena& arena, std::span<const Vector> keys, Index rows, Index batch_rows) {
     const std::lock_guard lock(mutex_);
-    const Index* groups = table_.insert(arena, keys, rows);
+    const Index* ascending = table_.insert_ascending(arena, keys, rows);
+    const Index* groups = ascending != nullptr ? ascending : table_.insert(arena, keys, rows);
     const std::span<const Index> added = table_.added_rows();
     auto* copy = arena.allocate<Index>(added.size());
     std::ranges::copy(added, copy);
     size_ = table_.size();
     // Lookups and inserts exclude each other, so threads look ahead only while few groups are new.
-    is_settled_ = std::ssize(added) <= batch_rows / 256;
+    is_settled_ = ascending == nullptr && std::ssize(added) <= batch_rows / 256;
     return {groups, {copy, added.size()}};
   }
 
@@ -193,6 +194,14 @@ class HashAggregate final : public Sink {
 };
 
 }  // namespace
+
+Batch first_distinct(const Split& input, const Schema& keys, Index wanted, QueryContext& context) {
+  const auto table = std::make_shared<HashTable>(keys, &context.tracker());
+  Arena arena(&context.tracker());
+  for (std::optional<Batch> batch; table->size() < wanted && (batch = input()); arena.reset())
+    table->insert(arena, batch->columns, batch->rows);
+  return {{table->keys().begin(), table->keys().end()}, table->size(), table};
+}
 
 Batch hash_aggregate(Pipelines input, const Schema& keys, std::vector<PlacedCall> calls, Execution& execution,
                      OperatorProfile* profile) {

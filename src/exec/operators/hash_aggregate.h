@@ -15,4 +15,7 @@ struct PlacedCall {
 Batch hash_aggregate(Pipelines input, const Schema& keys, std::vector<PlacedCall> calls, Execution& execution,
                      OperatorProfile* profile);
 
+/// The first distinct rows. It reads no further than it must for `wanted` of them.
+Batch first_distinct(const Split& input, const Schema& keys, Index wanted, QueryContext& context);
+
 }  // namespace iskra::inline exec

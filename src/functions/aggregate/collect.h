@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "expr/aggregate.h"
+#include "vector/column_collection.h"
 
 namespace iskra::inline functions {
 
@@ -17,9 +18,40 @@ struct Collected {
   Frames frames;
 };
 
+using Reduce = std::function<Vector(const Collected&)>;
+
+/// Keeps the rows until it is finished.
+class Collecting : public Accumulator {
+ public:
+  Collecting(Reduce reduce, std::vector<Direction> order, const Node& call, QueryContext& context);
+
+  void add(Arena& scratch, Inputs inputs, const Index* groups, Index group_count) override;
+  Vector finish(Arena& arena, Index group_count) override {
+    return reduce_groups(arena, {rows_->columns(), rows_->size()}, group_count);
+  }
+  Vector over_frames(Arena& arena, Inputs inputs, Frames frames) override;
+
+ protected:
+  /// Drops all other rows.
+  void keep_rows(std::span<const Index> kept);
+  /// `inputs` has a row for each that is kept.
+  Vector reduce_groups(Arena& arena, Inputs inputs, Index group_count);
+
+  Reduce reduce_;
+  std::vector<Direction> order_;
+  const Node& call_;
+  QueryContext& context_;
+  std::unique_ptr<ColumnCollection> rows_;
+  /// It is empty where all are in group 0.
+  Buffer<Index> groups_;
+};
+
+/// For a function of one argument that needs only how often each value occurs. Where a group's values repeat much,
+/// `reduce` gets each once, in the order in which they first appear, and a second column of BIGINT counts.
+std::shared_ptr<Aggregate> counting(Reduce reduce);
+
 /// `reduce` gives each frame's value. With `order`, a group's rows are sorted by the arguments after the first.
-std::shared_ptr<Aggregate> collecting(std::function<Vector(const Collected&)> reduce,
-                                      std::vector<Direction> order = {});
+std::shared_ptr<Aggregate> collecting(Reduce reduce, std::vector<Direction> order = {});
 
 /// Moves a range of rows from frame to frame: tells of each row that enters or leaves it, and then calls `emit()`.
 template <class Enter, class Leave, class Emit>

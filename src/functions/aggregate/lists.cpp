@@ -20,8 +20,10 @@ Vector list_values(const Collected& rows) {
 /// How often each distinct value occurs in a frame that slides.
 class Tally {
  public:
+  /// A second input says how often each row counts.
   Tally(const Collected& rows, const Type& type)
-      : table_({{"", type}}, &rows.context.tracker()),
+      : weights_(rows.inputs.columns.size() > 1 ? rows.inputs[1].values<std::int64_t>() : nullptr),
+        table_({{"", type}}, &rows.context.tracker()),
         values_(&rows.context.tracker()),
         entries_(&rows.context.tracker()),
         listed_(&rows.context.tracker()) {
@@ -33,16 +35,17 @@ class Tally {
   void enter(Index row) {
     ++rows_;
     Entry& entry = entries_[values_[row]];
-    if (entry.count++ == 0) entry.row = row;
+    if (entry.count == 0) entry.row = row;
+    entry.count += weight_of(row);
     if (!std::exchange(entry.is_listed, true)) listed_.push_back(values_[row]);
   }
   void leave(Index row) {
-    --entries_[values_[row]].count;
+    entries_[values_[row]].count -= weight_of(row);
     // An empty frame starts its order afresh, so that no group's order depends on another's.
     if (--rows_ == 0) for_each([](Index) {});
   }
 
-  [[nodiscard]] Index count_of(Index row) const { return entries_[values_[row]].count; }
+  [[nodiscard]] std::int64_t count_of(Index row) const { return entries_[values_[row]].count; }
 
   /// Calls `visit` with a row for each value in the frame, in the order in which they entered it.
   template <class Visit>
@@ -59,12 +62,15 @@ class Tally {
   }
 
  private:
+  [[nodiscard]] std::int64_t weight_of(Index row) const { return weights_ == nullptr ? 1 : weights_[row]; }
+
   struct Entry {
-    Index count = 0;
+    std::int64_t count = 0;
     Index row = 0;
     bool is_listed = false;
   };
 
+  const std::int64_t* weights_;
   HashTable table_;
   Buffer<Index> values_;  // by row
   Buffer<Entry> entries_;
@@ -93,16 +99,16 @@ Vector most_frequent(const Collected& rows, std::optional<Direction> tie_break) 
   const Vector* values = &keys;
   Tally tally(rows, rows.type);
   Index best = none;
-  Index best_count = 0;
+  std::int64_t best_count = 0;
   const auto offer = [&](Index row) {
-    const Index count = tally.count_of(row);
+    const std::int64_t count = tally.count_of(row);
     if (count < best_count) return;
     if (count == best_count && (!tie_break || compare({values, row}, {values, best}, *tie_break) >= 0)) return;
     best = row;
     best_count = count;
   };
-  // Only where the best value has left the frame must all be looked at again.
-  bool is_stale = false;
+  // After the first frame, only where the best value has left must all be looked at again.
+  bool is_stale = true;
   const auto enter = [&](Index row) {
     tally.enter(row);
     if (!is_stale) offer(row);
@@ -126,7 +132,7 @@ Vector most_frequent(const Collected& rows, std::optional<Direction> tie_break) 
 }
 
 std::shared_ptr<Aggregate> mode_aggregate(std::optional<Direction> tie_break) {
-  return collecting([tie_break](const Collected& rows) { return most_frequent(rows, tie_break); });
+  return counting([tie_break](const Collected& rows) { return most_frequent(rows, tie_break); });
 }
 
 /// Spark's name for it has the direction reversed.

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cmath>
+#include <map>
 
 #include "expr/function.h"
 #include "functions/aggregate/collect.h"
@@ -81,15 +82,25 @@ void append_percentiles(Builder& out, const Type& type, const Request& request, 
   append_shares(out, type, request, percentile);
 }
 
+/// For some groups, the summary of the rows that came before those that are kept.
+using Summaries = std::map<Index, QuantileSummary>;
+
+QuantileSummary& summary_of(Summaries& summaries, Index group, const Request& request) {
+  return summaries.try_emplace(group, 1.0 / static_cast<double>(request.accuracy)).first->second;
+}
+
 /// Frames that share no rows each select among their own.
-void select_in_place(const Collected& rows, const Request& request, double* numbers, Builder& out) {
+void select_in_place(const Collected& rows, const Request& request, double* numbers, Summaries& summaries,
+                     Builder& out) {
   for (Index frame = 0; frame < rows.frames.size; ++frame) {
     double* begin = numbers + rows.frames.starts[frame];
     double* end = numbers + rows.frames.ends[frame];
     // A summary of fewer values is exact.
-    if (request.accuracy > 0 && 2 * (end - begin) >= request.accuracy) {
-      const QuantileSummary summary({begin, end}, 1.0 / static_cast<double>(request.accuracy));
+    if (request.accuracy > 0 && (2 * (end - begin) >= request.accuracy || summaries.contains(frame))) {
+      QuantileSummary& summary = summary_of(summaries, frame, request);
+      summary.add({begin, end});
       append_shares(out, rows.type, request, [&](double share) { return summary.quantile(share); });
+      summaries.erase(frame);
       continue;
     }
     double* first_nan = std::partition(begin, end, [](double number) { return number == number; });
@@ -146,16 +157,88 @@ void select_by_weight(const Collected& rows, const Request& request, const doubl
       [&] { append_percentiles(out, rows.type, request, total, nth); });
 }
 
-std::shared_ptr<Aggregate> percentile_aggregate(const Request& request, const Type& values) {
-  return collecting([request, values](const Collected& rows) {
-    double* numbers = to_doubles(rows.arena, rows.inputs[0], values);
-    bool is_plain = rows.inputs.columns.size() == 1;
-    for (Index i = 1; i < rows.frames.size; ++i)
-      is_plain = is_plain && rows.frames.starts[i] >= rows.frames.ends[i - 1];
-    Builder out(rows.arena, rows.type, rows.frames.size);
-    (is_plain ? select_in_place(rows, request, numbers, out) : select_by_weight(rows, request, numbers, out));
-    return out.finish();
-  });
+Vector percentiles_of(const Collected& rows, const Request& request, const Type& values, Summaries& summaries) {
+  double* numbers = to_doubles(rows.arena, rows.inputs[0], values);
+  bool is_plain = rows.inputs.columns.size() == 1;
+  for (Index i = 1; i < rows.frames.size; ++i) is_plain = is_plain && rows.frames.starts[i] >= rows.frames.ends[i - 1];
+  Builder out(rows.arena, rows.type, rows.frames.size);
+  (is_plain ? select_in_place(rows, request, numbers, summaries, out) : select_by_weight(rows, request, numbers, out));
+  return out.finish();
+}
+
+/// Moves each group's whole blocks of rows into its summary, as they come.
+class Summarising final : public Collecting {
+ public:
+  Summarising(const Request& request, const Node& call, QueryContext& context)
+      : Collecting([this](const Collected& rows) { return percentiles_of(rows, request_, type(), summaries_); }, {},
+                   call, context),
+        request_(request) {}
+
+  void add(Arena& scratch, Inputs inputs, const Index* groups, Index group_count) override {
+    Collecting::add(scratch, inputs, groups, group_count);
+    if (rows_->size() < next_sweep_) return;
+    sweep(group_count);
+    next_sweep_ = std::max(first_sweep, 2 * std::int64_t{rows_->size()});
+  }
+
+ private:
+  static constexpr std::int64_t first_sweep = 1 << 18;
+
+  [[nodiscard]] const Type& type() const { return call_.arguments.front()->type; }
+
+  void sweep(Index group_count) {
+    Arena arena(&context_.tracker());
+    const Index size = rows_->size();
+    const auto group_of = [this](Index row) { return groups_.empty() ? 0 : groups_[row]; };
+    auto* counts = arena.allocate_zeroed<Index>(group_count);
+    for (Index row = 0; row < size; ++row) ++counts[group_of(row)];
+    // Such a group is past the size up to which the result is exact.
+    const auto taken = [&](Index group) {
+      return static_cast<Index>(2 * std::int64_t{counts[group]} < request_.accuracy
+                                    ? 0
+                                    : counts[group] - counts[group] % QuantileSummary::block_size);
+    };
+    const Segments blocks = make_segments(arena, group_count, taken);
+    if (blocks.total() == 0) return;
+
+    const double* numbers = to_doubles(arena, rows_->columns().front(), type());
+    auto* grouped = arena.allocate<double>(blocks.total());
+    Buffer<Index> kept(&context_.tracker());
+    std::copy_n(blocks.offsets, group_count, counts);
+    for (Index row = 0; row < size; ++row) {
+      const Index group = group_of(row);
+      if (counts[group] < blocks.offsets[group + 1]) {
+        grouped[counts[group]++] = numbers[row];
+      } else {
+        kept.push_back(row);
+      }
+    }
+    for (Index group = 0; group < group_count; ++group) {
+      if (blocks.length(group) > 0)
+        summary_of(summaries_, group, request_)
+            .add({grouped + blocks.offsets[group], grouped + blocks.offsets[group + 1]});
+    }
+    keep_rows(kept);
+  }
+
+  Request request_;
+  Summaries summaries_;
+  std::int64_t next_sweep_ = first_sweep;
+};
+
+std::shared_ptr<Aggregate> percentile_aggregate(const Request& request, const Type& values,
+                                                bool has_frequencies = false) {
+  // A summary as fine as this keeps about every value, and outside the budget.
+  constexpr std::int64_t finest_summary = 1'000'000;
+  if (request.accuracy > 0 && request.accuracy < finest_summary)
+    return aggregate_of([request](const Node& call, QueryContext& context) {
+      return std::make_unique<Summarising>(request, call, context);
+    });
+  const Reduce reduce = [request, values](const Collected& rows) {
+    Summaries summaries;
+    return percentiles_of(rows, request, values, summaries);
+  };
+  return has_frequencies || request.accuracy > 0 ? collecting(reduce) : counting(reduce);
 }
 
 /// Takes the share, or the array of shares, out of the call.
@@ -190,7 +273,8 @@ NodePtr bind_percentile(Binding& binding) {
   binding.cast_argument(2, Kind::int64);
   if (binding.constant<std::int64_t>(2) == 1) binding.consume(2);
   const Request request = take_shares(binding, 1, true);
-  return make_aggregate(binding, exact_type(request, binding.type(0)), percentile_aggregate(request, binding.type(0)));
+  return make_aggregate(binding, exact_type(request, binding.type(0)),
+                        percentile_aggregate(request, binding.type(0), binding.count() > 1));
 }
 
 NodePtr bind_median(Binding& binding) {

@@ -8,15 +8,15 @@
 
 namespace iskra::inline functions {
 
-QuantileSummary::QuantileSummary(std::span<double> numbers, double error) : error_(error) {
-  constexpr std::size_t block_size = 50'000;
+void QuantileSummary::add(std::span<double> numbers) {
   constexpr std::size_t most_samples = 10'000;
   while (!numbers.empty()) {
     check_interrupt();
     const std::span block = numbers.first(std::min(block_size, numbers.size()));
     numbers = numbers.subspan(block.size());
     insert(block);
-    if (numbers.empty() || samples_.size() >= most_samples) compress();
+    is_compressed_ = samples_.size() >= most_samples;
+    if (is_compressed_) compress();
   }
 }
 
@@ -50,7 +50,8 @@ void QuantileSummary::compress() {
   samples_.assign(kept.rbegin(), kept.rend());
 }
 
-double QuantileSummary::quantile(double share) const {
+double QuantileSummary::quantile(double share) {
+  if (!std::exchange(is_compressed_, true)) compress();
   if (share <= error_) return samples_.front().value;
   if (share >= 1 - error_) return samples_.back().value;
   std::int64_t slack = 0;

@@ -9,11 +9,16 @@ namespace iskra::inline functions {
 
 class QuantileSummary {
  public:
-  /// Summarises at least one number, in this order, and leaves them in another. A rank is off by at most the count
-  /// times `error`.
-  QuantileSummary(std::span<double> numbers, double error);
+  /// Numbers are taken in blocks of this size, and only the last block may be smaller.
+  static constexpr std::size_t block_size = 50'000;
 
-  [[nodiscard]] double quantile(double share) const;
+  /// A rank is off by at most the count times `error`.
+  explicit QuantileSummary(double error) : error_(error) {}
+
+  /// Takes the numbers in this order, and leaves them in another.
+  void add(std::span<double> numbers);
+  /// It has at least one number, and takes no more afterwards.
+  [[nodiscard]] double quantile(double share);
 
  private:
   /// Its least rank is the sum of the gaps up to it, and its greatest is `doubt` more.
@@ -28,6 +33,7 @@ class QuantileSummary {
 
   double error_;
   std::int64_t count_ = 0;
+  bool is_compressed_ = true;
   std::vector<Sample> samples_;
 };
 

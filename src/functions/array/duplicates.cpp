@@ -68,6 +68,14 @@ const Index* first_equals(Arena& arena, const Flattened& lists, Zeros zeros) {
     return elements.storage == Storage::float64 &&
            std::bit_cast<std::uint64_t>(elements.values<double>()[i]) == 1ULL << 63;
   };
+  if (elements.storage == Storage::text && elements.valid == nullptr) {
+    return find_firsts(arena, lists.segments, hash,
+                       [texts = elements.values<TextView>()](Index a, Index b) { return texts[a] == texts[b]; });
+  }
+  if (elements.storage == Storage::int64 && elements.valid == nullptr) {
+    return find_firsts(arena, lists.segments, hash,
+                       [values = elements.values<std::int64_t>()](Index a, Index b) { return values[a] == values[b]; });
+  }
   return find_firsts(arena, lists.segments, hash, [&](Index a, Index b) {
     return a == b || (hashes[a] == hashes[b] && equal({&elements, a}, {&elements, b}) &&
                       is_negative_zero(a) == is_negative_zero(b));

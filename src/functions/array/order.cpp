@@ -16,7 +16,8 @@ namespace iskra::inline functions {
 namespace {
 
 /// Up to this length, counting the lesser keys for each element beats a sort, since it has no branch to miss.
-constexpr Index short_row = 64;
+template <class Key>
+constexpr Index short_row = sizeof(Key) == 4 ? 255 : 96;
 
 template <class Key, class T>
 Key key_of(const T& value) {
@@ -52,7 +53,7 @@ Key* make_keys(Arena& arena, const Vector& values, Key null_key) {
   if (values.storage == Storage::record && values.child_count > 0) {
     keys = make_keys(arena, values.field(0), std::numeric_limits<Key>::min());
   } else {
-    keys = arena.allocate_zeroed<Key>(values.size + lane_count<Key>);
+    keys = arena.allocate_zeroed<Key>(values.size + 2 * lane_count<Key>);
   }
   if (is_flat(values.storage)) {
     with_flat_type(values.storage, [&]<class T>(T) {
@@ -63,18 +64,55 @@ Key* make_keys(Arena& arena, const Vector& values, Key null_key) {
   return keys;
 }
 
+/// Gives whether any keys are equal.
 template <class Key>
-void rank_short_row(const Key* keys, Index first, Index length, Index* order) {
-  std::array<Key, short_row> lesser;
-  for (Index block = 0; block < length; block += lane_count<Key>) {
-    Lanes<Key> own;
-    std::memcpy(&own, keys + first + block, sizeof own);
-    Lanes<Key> count = {};
-    for (Index other = 0; other < length; ++other) count -= own > keys[first + other];
-    std::memcpy(&lesser[block], &count, sizeof count);
+bool rank_short_row(const Key* keys, Index first, Index length, Index* order) {
+  std::array<Key, short_row<Key> + 2 * lane_count<Key>> lesser;
+  for (Index block = 0; block < length; block += 2 * lane_count<Key>) {
+    std::array<Lanes<Key>, 2> own;
+    std::array<Lanes<Key>, 2> count = {};
+    std::memcpy(&own[0], keys + first + block, sizeof own[0]);
+    std::memcpy(&own[1], keys + first + block + lane_count<Key>, sizeof own[1]);
+#pragma GCC unroll 2
+    for (Index other = 0; other < length; ++other) {
+      count[0] -= own[0] > keys[first + other];
+      count[1] -= own[1] > keys[first + other];
+    }
+    std::memcpy(&lesser[block], &count[0], sizeof count[0]);
+    std::memcpy(&lesser[block + lane_count<Key>], &count[1], sizeof count[1]);
   }
-  std::array<std::uint8_t, short_row> ties = {};
-  for (Index i = 0; i < length; ++i) order[first + lesser[i] + ties[lesser[i]]++] = first + i;
+  std::array<std::uint8_t, short_row<Key> + 32> ties;
+  for (Index i = 0; i < length; i += 32) std::memset(&ties[i], 0, 32);
+  Index seen = 0;
+  for (Index i = 0; i < length; ++i) {
+    const Index before = ties[lesser[i]]++;
+    order[first + lesser[i] + before] = first + i;
+    seen |= before;
+  }
+  return seen != 0;
+}
+
+/// The highest 32 bits in which the keys differ. Twice as many of them fit a block.
+const std::int32_t* narrow_keys(Arena& arena, const std::int64_t* keys, const Vector& values) {
+  const Index size = values.size;
+  const auto [least, greatest] = vectorized(size, [=, valid = values.valid] {
+    std::int64_t low = std::numeric_limits<std::int64_t>::max();
+    std::int64_t high = std::numeric_limits<std::int64_t>::min();
+    for (Index i = 0; i < size; ++i) {
+      low = is_set(valid, i) && keys[i] < low ? keys[i] : low;
+      high = is_set(valid, i) && keys[i] > high ? keys[i] : high;
+    }
+    return std::pair(std::min(low, high), high);
+  });
+  // The distance is taken without a sign, since it may pass the greatest integer.
+  const auto distance = [least = least](std::int64_t key) {
+    return static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(least);
+  };
+  const int shift = std::max(0, static_cast<int>(std::bit_width(distance(greatest))) - 30);
+  return tabulate(arena.allocate_padded<std::int32_t>(size), size, [=, least = least, greatest = greatest](Index i) {
+    const auto scaled = static_cast<std::int64_t>(distance(keys[i]) >> shift);
+    return keys[i] < least ? -1 : keys[i] > greatest ? std::numeric_limits<std::int32_t>::max() : scaled;
+  });
 }
 
 /// A stable radix sort, which skips the bytes in which all keys agree.
@@ -106,7 +144,8 @@ void sort_long_row(Arena& arena, const Key* keys, Index first, Index length, Ind
 }
 
 template <class Key>
-void sort_ties(const Flattened& lists, ElementOrder direction, const Key* keys, Index* order) {
+void sort_ties(const Flattened& lists, std::span<const Index> rows, ElementOrder direction, const Key* keys,
+               Index* order) {
   const Vector& elements = lists.elements;
   InterruptPoller poller;
   const auto before = [&](Index a, Index b) {
@@ -115,7 +154,7 @@ void sort_ties(const Flattened& lists, ElementOrder direction, const Key* keys, 
     if (!direction.nulls_least && elements.is_null(a) != elements.is_null(b)) difference = -difference;
     return difference == 0 ? a < b : (difference > 0) == direction.descending;
   };
-  for (Index row = 0; row < lists.segments.rows; ++row) {
+  for (const Index row : rows) {
     Index* const end = order + lists.segments.offsets[row + 1];
     for (Index* tie = order + lists.segments.offsets[row]; tie != end;) {
       Index* const tie_end = std::find_if(tie + 1, end, [&](Index element) { return keys[element] != keys[*tie]; });
@@ -124,6 +163,21 @@ void sort_ties(const Flattened& lists, ElementOrder direction, const Key* keys, 
       tie = tie_end;
     }
   }
+}
+
+template <class Key>
+void sort_short_rows(Arena& arena, const Flattened& lists, std::span<const Index> rows, ElementOrder direction,
+                     const Key* keys, bool ties_are_equal, Index* order) {
+  auto* tied = arena.allocate<Index>(rows.size());
+  const std::size_t count = vectorized(lists.elements.size, [=, segments = lists.segments] {
+    std::size_t found = 0;
+    for (const Index row : rows) {
+      tied[found] = row;
+      found += rank_short_row(keys, segments.offsets[row], segments.length(row), order) ? 1 : 0;
+    }
+    return found;
+  });
+  if (!ties_are_equal) sort_ties(lists, {tied, count}, direction, keys, order);
 }
 
 template <class Key>
@@ -142,14 +196,27 @@ const Index* sort_by_keys(Arena& arena, const Flattened& lists, ElementOrder dir
   if (direction.descending) tabulate(keys, elements.size, [keys](Index i) { return ~keys[i]; });
 
   auto* order = arena.allocate<Index>(elements.size);
-  std::span<const Index> rows = rows_by_length(arena, segments);
-  for (; !rows.empty() && segments.length(rows.front()) > short_row; rows = rows.subspan(1)) {
-    sort_long_row(arena, keys, segments.offsets[rows.front()], segments.length(rows.front()), order);
+  const std::span<const Index> rows = rows_by_length(arena, segments);
+  // Fractions seldom tie in their first bits, where integers and texts often do.
+  constexpr Index narrowed_length = 12;
+  const bool narrows =
+      elements.storage == Storage::float64 && elements.size > std::int64_t{narrowed_length} * segments.rows;
+  const Index longest = narrows ? short_row<std::int32_t> : short_row<Key>;
+  const auto long_rows = static_cast<std::size_t>(
+      std::ranges::partition_point(rows, [&](Index row) { return segments.length(row) > longest; }) - rows.begin());
+  for (const Index row : rows.first(long_rows))
+    sort_long_row(arena, keys, segments.offsets[row], segments.length(row), order);
+  if (!ties_are_equal) sort_ties(lists, rows.first(long_rows), direction, keys, order);
+
+  if constexpr (sizeof(Key) == 8) {
+    if (narrows) {
+      if (long_rows < rows.size())
+        sort_short_rows(arena, lists, rows.subspan(long_rows), direction, narrow_keys(arena, keys, elements), false,
+                        order);
+      return order;
+    }
   }
-  vectorized(elements.size, [=] {
-    for (const Index row : rows) rank_short_row(keys, segments.offsets[row], segments.length(row), order);
-  });
-  if (!ties_are_equal) sort_ties(lists, direction, keys, order);
+  sort_short_rows(arena, lists, rows.subspan(long_rows), direction, keys, ties_are_equal, order);
   return order;
 }
 

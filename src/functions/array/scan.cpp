@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/simd.h"
+#include "functions/array/search_index.h"
 #include "vector/bits.h"
 #include "vector/compare.h"
 #include "vector/gather.h"
@@ -148,52 +149,65 @@ auto* search_in_lanes(Call& call, const Vector& lists, Search search) {
   return out;
 }
 
-/// The greatest key, with its bits flipped by `flip`; the least integer if there is none.
+/// The greatest number, or with `flip` the least one with its order reversed. `none` stands for no element, and
+/// infinity for a NaN.
 template <class T>
 struct Greatest {
   using Key = KeyOf<T>;
-  using Result = Key;
+  using Result = T;
+
+  /// Reverses the order of numbers: by the sign bit of a floating-point one, and by all bits of an integer.
+  static constexpr Key reversal = std::is_floating_point_v<T> ? std::numeric_limits<Key>::min() : ~Key{0};
+  static constexpr T none =
+      std::is_floating_point_v<T> ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::min();
 
   void start(Index /*row*/) {}
+
   template <class Elements>
   void take(const Elements& window) {
     const Lanes<Key> counted = Splat(static_cast<Key>(window.counted)).lanes;
-    Lanes<Key> lanes = Lanes<Key>{} + none;
-    window.for_each_block([&](Lanes<Key>& keys, const Lanes<Key>& bits) {
-      to_order<T>(keys);
-      keys = (counted & bits) == 0 ? Lanes<Key>{} + none : keys ^ flip;
-      lanes = keys > lanes ? keys : lanes;
+    // Two maxima take turns, so that neither waits for the other.
+    Lanes<T> lanes = Lanes<T>{} + none;
+    Lanes<T> others = lanes;
+    Lanes<Key> nans = {};
+    window.for_each_block([&](const Lanes<Key>& keys, const Lanes<Key>& bits) {
+      const Lanes<T> values = (counted & bits) == 0 ? Lanes<T>{} + none : reinterpret_cast<Lanes<T>>(keys ^ flip);
+      if constexpr (std::is_floating_point_v<T>) nans |= values != values;
+      const Lanes<T> greater = values > lanes ? values : lanes;
+      lanes = others;
+      others = greater;
     });
-    best = std::max(best, merge_lanes<Key>(lanes, [](auto a, auto b) { return a > b ? a : b; }));
+    lanes = others > lanes ? others : lanes;
+    if constexpr (std::is_floating_point_v<T>) lanes = nans != 0 ? Lanes<T>{} - none : lanes;
+    best = std::max(best, merge_lanes<T>(lanes, [](auto a, auto b) { return a > b ? a : b; }));
   }
-  [[nodiscard]] bool is_done() const { return false; }
-  [[nodiscard]] Key result() const { return best; }
 
-  static constexpr Key none = std::numeric_limits<Key>::min();
+  [[nodiscard]] bool is_done() const { return false; }
+  [[nodiscard]] T result() const { return best; }
+
   Key flip;
-  Key best = none;
+  T best = none;
 };
 
+/// It does not find a NaN.
 template <class T>
 struct FirstMatch {
   using Key = KeyOf<T>;
   using Result = Index;
 
-  void start(Index row) {
-    key = std::bit_cast<Key>(wanted[row]);
-    to_order<T>(key);
-  }
+  void start(Index row) { key = std::bit_cast<Key>(wanted[row]); }
+
   template <class Elements>
   void take(const Elements& window) {
     const Splat sought(key);
     Lanes<Key> lanes = {};
-    window.for_each_block([&](Lanes<Key>& keys, const Lanes<Key>& bits) {
-      to_order<T>(keys);
-      lanes |= (keys == sought.lanes) & bits;
+    window.for_each_block([&](const Lanes<Key>& keys, const Lanes<Key>& bits) {
+      lanes |= (reinterpret_cast<Lanes<T>>(keys) == reinterpret_cast<Lanes<T>>(sought.lanes)) & bits;
     });
     matches = merge_lanes<Key>(lanes, [](auto a, auto b) { return a | b; }) & window.counted;
     position = window.position;
   }
+
   [[nodiscard]] bool is_done() const { return matches != 0; }
   [[nodiscard]] Index result() const {
     const Index first = std::countr_zero(matches);
@@ -206,6 +220,15 @@ struct FirstMatch {
   std::uint32_t matches = 0;
   Index position = 0;
 };
+
+template <class T>
+bool has_nan(const T* values, Index size) {
+  return std::is_floating_point_v<T> && vectorized(size, [=] {
+           KeyOf<T> found = 0;
+           for (Index i = 0; i < size; ++i) found |= values[i] != values[i] ? -1 : 0;
+           return found != 0;
+         });
+}
 
 bool suits_lanes(const Vector& lists) { return lists.elements().size > reach; }
 
@@ -253,27 +276,31 @@ Vector first_best(Call& call, const Vector& lists, ValueAt value_at, Before befo
 template <class T>
 Vector extremes_in_lanes(Call& call, const Vector& lists, bool greatest) {
   using Key = KeyOf<T>;
-  constexpr Key none = Greatest<T>::none;
-  const Key flip = greatest ? 0 : ~0;
-  const Key* keys = search_in_lanes(call, lists, Greatest<T>{flip});
+  constexpr T none = Greatest<T>::none;
+  const Key flip = greatest ? 0 : Greatest<T>::reversal;
+  const T* found = search_in_lanes(call, lists, Greatest<T>{flip});
+
   const Index size = lists.size;
-  auto* valid = tabulate(call.arena().allocate<std::uint8_t>(size), size, [=](Index row) { return keys[row] != none; });
-  // The least key also means "no element", and a zero's key has lost its sign. Those rare rows are read again.
+  auto* valid =
+      tabulate(call.arena().allocate<std::uint8_t>(size), size, [=](Index row) { return found[row] != none; });
+  T* values = tabulate(call.arena().allocate<T>(size), size,
+                       [=](Index row) { return std::bit_cast<T>(std::bit_cast<Key>(found[row]) ^ flip); });
+  // The ends of the range have two meanings, and a zero has two signs. Those rare rows are read again.
   const auto is_doubtful = [=, starts = lists.starts(), ends = lists.ends](Index row) {
-    return std::is_floating_point_v<T> ? keys[row] == flip : (keys[row] == none) & (ends[row] != starts[row]);
+    bool doubtful = found[row] == none;
+    if constexpr (std::is_floating_point_v<T>) doubtful |= (found[row] == -none) | (found[row] == 0);
+    return doubtful & (ends[row] != starts[row]);
   };
   const Mask doubtful = tabulate(call.arena().allocate<std::uint8_t>(size), size, is_doubtful);
-  T* values = tabulate(call.arena().allocate<T>(size), size, [=](Index row) {
-    const Key key = keys[row] ^ flip;
-    return std::bit_cast<T>(std::is_floating_point_v<T> && key < 0 ? -std::max(key, none + 1) | none : key);
-  });
   for (const Index row : rows_in(call.arena(), both(call.arena(), doubtful, call.live(), size), size)) {
-    for (Index slot = lists.ends[row]; slot-- > lists.starts()[row];) {
+    valid[row] = 0;
+    checked_loop(lists.starts()[row], lists.ends[row], [&](Index slot) {
       const T value = lists.elements().values<T>()[slot];
-      if (lists.elements().is_null(slot) || value != values[row]) continue;
+      const bool wins = valid[row] == 0 || (greatest ? less_value(values[row], value) : less_value(value, values[row]));
+      if (lists.elements().is_null(slot) || !wins) return;
       values[row] = value;
       valid[row] = 1;
-    }
+    });
   }
   return flat_vector(values, size, valid);
 }
@@ -281,6 +308,8 @@ Vector extremes_in_lanes(Call& call, const Vector& lists, bool greatest) {
 }  // namespace
 
 const Index* first_matches(Call& call, const Vector& lists, const Vector& values) {
+  if (const auto index = search_index(call, lists, lists.size))
+    return look_up(call.arena(), lists, *index, values, call.live());
   const Vector& elements = lists.elements();
   if (!is_flat(elements.storage)) {
     return first_where(call, lists, [&](Index row, Index slot) { return equal({&elements, slot}, {&values, row}); });
@@ -288,11 +317,24 @@ const Index* first_matches(Call& call, const Vector& lists, const Vector& values
   return with_flat_type(elements.storage, [&]<class T>(T) -> const Index* {
     const T* wanted = values.values<T>();
     if constexpr (has_lanes<T>) {
-      if (suits_lanes(lists)) return search_in_lanes(call, lists, FirstMatch<T>{wanted});
+      if (suits_lanes(lists) && !has_nan(wanted, values.size))
+        return search_in_lanes(call, lists, FirstMatch<T>{wanted});
     }
     return first_where(call, lists, [wanted, all = elements.values<T>()](Index row, Index slot) {
       return equal_values(all[slot], wanted[row]);
     });
+  });
+}
+
+Mask lists_without_nulls(Arena& arena, const Vector& lists) {
+  if (lists.elements().valid == nullptr) return nullptr;
+  const Index size = lists.size;
+  const bool is_ordered = lists.is_packed() || size == 1;
+  const Index first = is_ordered ? lists.starts()[0] : 0;
+  const Index last = is_ordered ? lists.ends[size - 1] : lists.elements().size;
+  const Bits present(arena, lists.elements().valid + first, last - first);
+  return tabulate(arena.allocate<std::uint8_t>(size), size, [=, starts = lists.starts(), ends = lists.ends](Index row) {
+    return present.rank(ends[row] - first) - present.rank(starts[row] - first) == ends[row] - starts[row];
   });
 }
 

@@ -9,6 +9,9 @@ namespace iskra::inline functions {
 /// A NULL element equals nothing.
 const Index* first_matches(Call& call, const Vector& lists, const Vector& values);
 
+/// The lists in which no element is NULL.
+Mask lists_without_nulls(Arena& arena, const Vector& lists);
+
 /// Each live row's greatest or least element that is not NULL, and the first of equals; NULL if it has none.
 Vector extremes(Call& call, const Vector& lists, bool greatest);
 

@@ -1,7 +1,7 @@
 // Functions that find something in an array.
 #include "functions/array/arguments.h"
 #include "functions/array/scan.h"
-#include "vector/bits.h"
+#include "functions/array/search_index.h"
 #include "vector/segments.h"
 
 namespace iskra::inline functions {
@@ -20,6 +20,7 @@ void expect_sought(Binding& binding, Widening widening, bool takes_untyped_null)
     binding.refuse("DATATYPE_MISMATCH.NULL_TYPE", fmt::format("`{}` takes no untyped NULL; cast it.", binding.name()));
   }
   binding.expect_orderable(unify_with_element(binding, 1, widening));
+  add_search_index(binding, 0, 1);
 }
 
 Vector position(Call& call) {
@@ -34,16 +35,8 @@ Vector contains(Call& call) {
   const Index* found = first_matches(call, lists, call[1]);
   const Mask has =
       tabulate(call.arena().allocate<std::uint8_t>(size), size, [found](Index row) { return found[row] >= 0; });
-  if (lists.elements().valid == nullptr) return flat_vector(has, size);
   // An array with a NULL might have held the value.
-  const bool is_ordered = lists.is_packed() || size == 1;
-  const Index first = is_ordered ? lists.starts()[0] : 0;
-  const Index last = is_ordered ? lists.ends[size - 1] : lists.elements().size;
-  const Bits present(call.arena(), lists.elements().valid + first, last - first);
-  const auto is_known = [=, starts = lists.starts(), ends = lists.ends](Index row) {
-    return has[row] | (present.rank(ends[row] - first) - present.rank(starts[row] - first) == ends[row] - starts[row]);
-  };
-  return flat_vector(has, size, tabulate(call.arena().allocate<std::uint8_t>(size), size, is_known));
+  return flat_vector(has, size, either(call.arena(), has, lists_without_nulls(call.arena(), lists), size));
 }
 
 }  // namespace

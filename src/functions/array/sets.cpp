@@ -1,6 +1,8 @@
 // Arrays as sets. Results keep the order of first occurrence.
 #include "functions/array/arguments.h"
 #include "functions/array/duplicates.h"
+#include "functions/array/scan.h"
+#include "functions/array/search_index.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -42,21 +44,41 @@ Vector except(Call& call) {
                        without(call.arena(), sides.left, sides.shared, sides.joined.elements.size));
 }
 
-Vector overlap(Call& call) {
+/// The rows in which the two arrays share an element that is not NULL. Only argument `indexed` may have an index.
+Mask overlapping_rows(Call& call, std::size_t indexed) {
   Arena& arena = call.arena();
+  if (const auto index = search_index(call, call[indexed], call.size())) {
+    const auto [segments, sought] = flatten(arena, call[1 - indexed], call.live());
+    const auto by_element = [&, &segments = segments](const Vector& by_row) {
+      return expand(arena, spread(arena, by_row, segments));
+    };
+    const Index* found = look_up(arena, by_element(call[indexed]), by_element(*index), sought, sought.valid);
+    return any_element(
+        arena, segments,
+        tabulate(arena.allocate<std::uint8_t>(sought.size), sought.size, [found](Index i) { return found[i] >= 0; }));
+  }
   const Comparison sides =
       compare_arguments(call, call.type(0).element().is_floating() ? Zeros::distinct : Zeros::equal);
-  const Joined& joined = sides.joined;
-  const Index size = joined.elements.size;
-  const Mask valid = joined.elements.valid;
-  const Mask overlaps = any_element(arena, joined.segments, both(arena, sides.shared, valid, size));
-  if (valid == nullptr) return flat_vector(overlaps, call.size());
-  // A NULL might have matched, unless the other array is empty.
-  const Mask whole = rows_without_nulls(arena, joined);
-  const auto is_known = [=, parts = joined.parts](Index row) {
-    return overlaps[row] | whole[row] | (parts.length(2 * row) == 0) | (parts.length(2 * row + 1) == 0);
-  };
-  return flat_vector(overlaps, call.size(), tabulate(arena.allocate<std::uint8_t>(call.size()), call.size(), is_known));
+  const Vector& elements = sides.joined.elements;
+  return any_element(arena, sides.joined.segments, both(arena, sides.shared, elements.valid, elements.size));
+}
+
+NodePtr bind_overlap(Binding& binding) {
+  // An index takes the two zeros for equal, which this function does not.
+  const bool may_index = !unify_arrays(binding).element().is_floating();
+  const std::size_t indexed = may_index && !add_search_index(binding, 0, 1) && add_search_index(binding, 1, 0) ? 1 : 0;
+  return binding.make(Kind::boolean, [indexed](Call& call) {
+    Arena& arena = call.arena();
+    const Index size = call.size();
+    const Mask overlaps = overlapping_rows(call, indexed);
+    const Mask whole = both(arena, lists_without_nulls(arena, call[0]), lists_without_nulls(arena, call[1]), size);
+    if (whole == nullptr) return flat_vector(overlaps, size);
+    // A NULL might have matched, unless the other array is empty.
+    const auto is_known = [=, left = &call[0], right = &call[1]](Index row) {
+      return overlaps[row] | whole[row] | (left->length(row) == 0) | (right->length(row) == 0);
+    };
+    return flat_vector(overlaps, size, tabulate(arena.allocate<std::uint8_t>(size), size, is_known));
+  });
 }
 
 Function::Bind of_two_arrays(Vector (*kernel)(Call&)) {
@@ -96,10 +118,7 @@ void define_array_sets(FunctionRegistry& registry) {
       .define("arrays_overlap", "Whether the arrays share an element; NULL if only a NULL in one of them might match.")
       .parameters("left, right")
       .example("arrays_overlap(array(2, 1), array(7))", "false")
-      .bind([](Binding& binding) {
-        unify_arrays(binding);
-        return binding.make(Kind::boolean, overlap);
-      });
+      .bind(bind_overlap);
 }
 
 }  // namespace iskra::inline functions

@@ -122,6 +122,12 @@ std::optional<Vector> add_up(Arena& arena, Segments segments, const T* starts, c
       sum += term;
     }
   };
+  if (segments.rows == 1) {
+    T sum = *starts;
+    for (const T term : std::span(terms, segments.total())) add(sum, term);
+    return overflows ? std::nullopt : std::optional(flat_vector(new (sums) T(sum), 1));
+  }
+
   // Four rows of much the same length at a time: their additions do not wait for one another.
   constexpr std::size_t together = 4;
   std::span<const Index> rows = rows_by_length(arena, segments);
@@ -153,9 +159,10 @@ std::optional<Vector> add_up(Arena& arena, Segments segments, const T* starts, c
 std::optional<Vector> reduce_as_sum(Call& call, const Flattened& lists, const Vector& start) {
   const Node& body = *call.node().arguments[2]->arguments.front()->arguments.front();
   if (body.meaning() != Meaning::addition) return std::nullopt;
-  const std::size_t side = body.arguments[0]->is<VariableRef>() ? 0 : 1;
-  const Node& term = *body.arguments[1 - side];
-  if (!body.arguments[side]->is<VariableRef>() || !term.is<Hoisted>()) return std::nullopt;
+  const auto& [left, right, none] = body.as<FunctionCall>()->operands;
+  const Node& term = *(left.form == Operand::Form::variable ? right : left).node;
+  if ((left.form != Operand::Form::variable && right.form != Operand::Form::variable) || !term.is<Hoisted>())
+    return std::nullopt;
   if (!body.type.is(Kind::int32) && !body.type.is(Kind::int64) && !body.type.is(Kind::float64)) return std::nullopt;
 
   Arena& arena = call.arena();

@@ -4,6 +4,7 @@
 #include "base/simd.h"
 #include "functions/array/arguments.h"
 #include "functions/array/scan.h"
+#include "functions/array/search_index.h"
 #include "functions/map/map_builder.h"
 #include "vector/gather.h"
 
@@ -73,6 +74,7 @@ void narrow_index(Binding& binding) {
 
 NodePtr look_up_key(Binding& binding) {
   binding.expect_orderable(binding.type(0).key());
+  add_search_index(binding, 0, 1);
   return binding.make(binding.type(0).value(), [](Call& call) {
     const Index* positions = first_matches(call, map_part(call[0], 0), call[1]);
     return elements_at(call.arena(), map_part(call[0], 1), positions);

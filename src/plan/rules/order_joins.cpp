@@ -258,7 +258,9 @@ std::optional<JoinType> mirror_of(JoinType type) {
   const auto* join = plan->as<logical::Join>();
   const auto mirror = join != nullptr ? mirror_of(join->type) : std::nullopt;
   if (!mirror || most_rows(*plan->inputs[1]) <= few_rows) return plan;
-  if (estimator.rows(plan->inputs[1]) <= std::max(few_rows, estimator.rows(plan->inputs[0]))) return plan;
+  // A semi or an anti join holds only the keys of its right input, but whole rows of its left one.
+  const double weight = gives_right_columns(join->type) ? 1 : 2;
+  if (estimator.rows(plan->inputs[1]) <= std::max(few_rows, weight * estimator.rows(plan->inputs[0]))) return plan;
   return make_plan(logical::Join{*mirror, join->conditions}, {plan->inputs[1], plan->inputs[0]});
 }
 

@@ -3,9 +3,12 @@
 namespace iskra::inline plan {
 namespace {
 
-/// A sort keeps only the wanted rows. A recursion needs no limit on its rows, since it ends with these.
+/// A sort and a DISTINCT keep only the wanted rows. A recursion needs no limit on its rows, since it ends with these.
 PlanPtr with_limit(const PlanPtr& plan, Index wanted) {
   if (const auto* sort = plan->as<logical::Sort>()) return make_plan(logical::Sort{sort->keys, wanted}, plan->inputs);
+  if (const auto* groups = plan->as<logical::Aggregate>();
+      groups != nullptr && !groups->keys.empty() && groups->calls.empty())
+    return make_plan(logical::Aggregate{groups->keys, {}, wanted}, plan->inputs);
   if (!plan->is<logical::Recursion>()) return plan;
   logical::Recursion recursion = *plan->as<logical::Recursion>();
   recursion.most_rows = -1;

@@ -36,10 +36,13 @@ PlanPtr order_joins(const PlanPtr& plan, Estimator& estimator);
 /// Drops the columns, calls and windows that nothing reads, in the query and in its common tables.
 void prune_columns(Query& query, PlanContext& context);
 
+/// Computes before `explode` what reads a long value of its input row alone, and would be repeated for each element.
+PlanPtr compute_before_generators(const PlanPtr& plan, PlanContext& context);
+
 /// Computes each column only when it is first needed, and in the one expression that reads it.
 PlanPtr place_projections(const Query& query);
 
-/// Tells a sort or a recursion how many of its rows a LIMIT reads.
+/// Tells a sort, a DISTINCT or a recursion how many of its rows a LIMIT reads.
 PlanPtr push_limits(const PlanPtr& plan);
 
 }  // namespace iskra::inline plan

@@ -4,6 +4,7 @@
 #include <iskra/error.h>
 
 #include <algorithm>
+#include <map>
 #include <system_error>
 
 #include "vector/arrow/window.h"
@@ -45,6 +46,20 @@ Vector import_whole(Arena& arena, const ArrowLayout& layout, const ArrowArray& a
   return import_window(arena, layout, array, 0, checked_count(std::max<std::int64_t>(array.length, 0)));
 }
 
+/// Whether two arrays, both of which are still held, are the same values in the same memory.
+bool is_same_memory(const ArrowArray& left, const ArrowArray& right) {
+  const auto same = [](const ArrowArray* one, const ArrowArray* other) {
+    return one != nullptr && other != nullptr && is_same_memory(*one, *other);
+  };
+  const auto items = [](auto* first, std::int64_t count) {
+    return std::span(first, first == nullptr ? 0 : std::max<std::int64_t>(count, 0));
+  };
+  return left.length == right.length && left.offset == right.offset && left.dictionary == nullptr &&
+         right.dictionary == nullptr &&
+         std::ranges::equal(items(left.buffers, left.n_buffers), items(right.buffers, right.n_buffers)) &&
+         std::ranges::equal(items(left.children, left.n_children), items(right.children, right.n_children), same);
+}
+
 /// Converts a long array a few rows at a time, so that the converted part stays in the cache.
 class ImportedStream final : public BatchStream {
  public:
@@ -75,34 +90,76 @@ class ImportedStream final : public BatchStream {
   [[nodiscard]] const ColumnFaults& faults() const { return faults_; }
 
   std::optional<Batch> next() override {
-    while (!chunk_ || chunk_->taken == chunk_->array->length) {
+    while (!chunk_ || chunk_->taken == chunk_->array().length) {
       if (!fetch()) return std::nullopt;
     }
-    const auto size = static_cast<Index>(std::min(rows_in_batch, chunk_->array->length - chunk_->taken));
+    const auto size = static_cast<Index>(std::min(rows_in_batch, chunk_->array().length - chunk_->taken));
     const std::int64_t first = std::exchange(chunk_->taken, chunk_->taken + size);
     return make_batch(chunk_, [&](Arena& arena) {
       return chunk_->whole ? slice(arena, *chunk_->whole, static_cast<Index>(first), size)
-                           : import_window(arena, layout_, *chunk_->array, first, size);
+                           : import_window(arena, layout_, chunk_->array(), first, size);
     });
   }
 
  private:
+  /// Batches often share one, and then so do their vectors.
+  struct Dictionary {
+    std::shared_ptr<const void> source;
+    const ArrowArray* array;
+    Arena arena;
+    Vector values;
+  };
+
   struct Chunk {
-    ArrowOwner<ArrowArray> array;
+    [[nodiscard]] ArrowArray& array() const { return **source; }
+
+    std::shared_ptr<ArrowOwner<ArrowArray>> source = std::make_shared<ArrowOwner<ArrowArray>>();
+    std::map<const ArrowLayout*, std::shared_ptr<const Dictionary>> dictionaries;
     Arena arena;
     std::optional<Vector> whole;
     std::int64_t taken = 0;
   };
 
   bool fetch() {
+    const auto known = chunk_ ? chunk_->dictionaries : decltype(chunk_->dictionaries)();
     chunk_.reset();
     auto chunk = std::make_shared<Chunk>();
-    check(stream_->get_next(stream_.get(), chunk->array.get()));
-    if (chunk->array->release == nullptr) return false;
-    if (chunk->array->length < 0) refuse_arrow("", "has a negative length");
-    if (is_scattered(layout_)) chunk->whole = import_whole(chunk->arena, layout_, *chunk->array);
+    check(stream_->get_next(stream_.get(), &chunk->array()));
+    if (chunk->array().release == nullptr) return false;
+    if (chunk->array().length < 0) refuse_arrow("", "has a negative length");
+    if (is_scattered(layout_)) {
+      chunk->dictionaries = known;
+      import_dictionaries(layout_, &chunk->array(), *chunk);
+      chunk->whole = import_whole(chunk->arena, layout_, chunk->array());
+    }
     chunk_ = std::move(chunk);
     return true;
+  }
+
+  /// It leaves malformed arrays to the import of the rows, which reports them.
+  static void import_dictionaries(ArrowLayout& layout, const ArrowArray* array, Chunk& chunk) {
+    layout.entries = nullptr;
+    if (layout.form != ArrowLayout::Form::dictionary) {
+      const bool has_children =
+          array != nullptr && array->children != nullptr && array->n_children == std::ssize(layout.children);
+      for (std::size_t i = 0; i < layout.children.size(); ++i)
+        import_dictionaries(layout.children[i], has_children ? array->children[i] : nullptr, chunk);
+      return;
+    }
+    if (array == nullptr || array->dictionary == nullptr) return;
+    std::shared_ptr<const Dictionary>& kept = chunk.dictionaries[&layout];
+    if (!kept || !is_same_memory(*kept->array, *array->dictionary)) {
+      const auto fresh = std::make_shared<Dictionary>();
+      try {
+        fresh->values = import_whole(fresh->arena, layout.children[1], *array->dictionary);
+      } catch (const Error&) {
+        return;
+      }
+      fresh->source = chunk.source;
+      fresh->array = array->dictionary;
+      kept = fresh;
+    }
+    layout.entries = &kept->values;
   }
 
   void check(int code) {

@@ -12,6 +12,8 @@
 
 namespace iskra::inline vector {
 
+struct Vector;
+
 inline constexpr std::string_view variant_extension = "arrow.parquet.variant";
 
 struct ArrowLayout {
@@ -47,6 +49,8 @@ struct ArrowLayout {
   Type storage;
   /// Whether a dictionary of texts may stay one, which only a whole column can.
   bool keeps_dictionary = false;
+  /// A dictionary's values, where they have been imported already.
+  const Vector* entries = nullptr;
   /// Where this is set, an error in the array is stored in it instead of being thrown, and the values are NULL.
   std::optional<Error>* fault = nullptr;
 };

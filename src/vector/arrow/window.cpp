@@ -327,8 +327,9 @@ class Window {
   [[nodiscard]] Vector dictionary() const {
     expect(array_.dictionary != nullptr && array_.dictionary->length >= 0, "lacks its dictionary");
     const Vector indices = import_window(arena_, layout_.children[0], array_, first_ - array_.offset, size_);
-    const Vector values =
-        import_window(arena_, layout_.children[1], *array_.dictionary, 0, checked_count(array_.dictionary->length));
+    const Vector values = layout_.entries != nullptr ? *layout_.entries
+                                                     : import_window(arena_, layout_.children[1], *array_.dictionary, 0,
+                                                                     checked_count(array_.dictionary->length));
     const std::span<const Index> rows(positions_in(indices, values.size), size_);
     if (values.size == 0) return null_vector(arena_, layout_.field.type, size_);
     if (layout_.keeps_dictionary && values.storage == Storage::text)
