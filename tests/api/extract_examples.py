@@ -11,6 +11,7 @@ PRELUDE = """\
 #include <gtest/gtest.h>
 #include <iskra/iskra.h>
 
+#include <atomic>
 #include <cassert>
 #include <iostream>
 #include <thread>

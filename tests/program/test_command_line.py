@@ -35,6 +35,28 @@ class CommandLineTest(ProgramTest):
         script = ".format tsv\nSELECT s\n.a FROM (SELECT named_struct('a', '\n.quit') s);\n.quit\n9"
         self.assertEqual(self.output(script=script), "\n.quit\n")
 
+    def test_a_coprocess_answers_each_statement_at_once(self) -> None:
+        command = [str(ISKRA), "--format", "jsonl", "--keep-going"]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True) as process:
+            for request, answer in ("SELECT ';' AS\n s;", '{"s":";"}'), ("SELECT 2 AS n;", '{"n":2}'):
+                print(request, file=process.stdin, flush=True)
+                self.assertEqual(process.stdout.readline().strip(), answer)
+            rest, _ = process.communicate("SELECT 1 / 0; SELECT 3 AS n;")
+        self.assertRegex(rest, '(?s)DIVIDE_BY_ZERO.*{"n":3}')
+        self.assertEqual(process.returncode, 1)
+
+    def test_standard_input_is_a_table(self) -> None:
+        table = "--table", "t=-", "--option", "format=csv"
+        query = "SELECT sum(a.n * b.n) FROM t a, t b"
+        self.assertEqual(self.output(*table, "--format", "tsv", "-e", query, script="n\n1\n2\n"), "9\n")
+
+    def test_a_long_table_stays_within_the_memory_limit(self) -> None:
+        query = "SELECT id, repeat('x', 100) AS text FROM range(100000)"
+        lines = self.output("--memory-limit", "4MB", "-e", query).splitlines()
+        self.assertEqual((len(lines), {len(line) for line in lines}), (100_004, {108}))
+        self.assertTrue(lines[-2].startswith("|99999|xxx"))
+
     def test_an_error_ends_the_script_and_names_its_line(self) -> None:
         self.write("x.sql", "1;\n\nSELECT 1,\n  nope;\n3;")
         shown, complaint = self.start("--format", "tsv", "-f", "x.sql", status=1)

@@ -137,3 +137,6 @@ class CsvTest(FileTest):
         self.assertEqual(self.load("x.csv", "\n".join(["a", *doubles]))[0], "t(a DOUBLE)")
         late = self.load("x.csv", "\n".join(["a", *doubles, "9007199254740993.0"]))[-1]
         self.assertRegex(late, r"^9007199254740993\.0+$")
+
+    def test_a_line_separator(self) -> None:
+        self.assertEqual(self.load("x.csv", "a,b|1,x|2,y|", "lineSep=|", "sep=,")[1:], ["1\tx", "2\ty"])

@@ -81,6 +81,22 @@ class FolderTest(FileTest):
                     self.assertRegex(self.error(*self.table(path), "-e", "1"), f"NOT_IMPLEMENTED.* {name} ")
             self.assertEqual(self.rows("TABLE t", *self.table(f"{name}/t/{data}/x.json")), ["1"])
 
+    def test_rows_know_their_file(self) -> None:
+        self.write("t/k=1/a.csv", "n\n1\n")
+        self.write("t/k=2/b.csv", "n\n20\n")
+        query = "SELECT n, _metadata.file_name, _metadata.file_size, right(input_file_name(), 9) FROM t"
+        self.assertEqual(self.rows(query, *self.table("t")), ["1\ta.csv\t4\tk=1/a.csv", "20\tb.csv\t5\tk=2/b.csv"])
+        self.assertEqual(self.rows("TABLE t", *self.table("t")), ["1\t1", "20\t2"])
+        after_sort = "SELECT input_file_name() FROM (TABLE t ORDER BY n LIMIT 1)"
+        self.assertIn("NOT_IMPLEMENTED", self.error(*self.table("t"), "-e", after_sort))
+
+    def test_a_filter_on_a_partition_skips_its_files(self) -> None:
+        self.write("t/k=1/a.json", '{"n": 1}\n')
+        self.write("t/k=2/b.json", "broken\n")
+        table = self.table("t", "schema=n INT")
+        self.assertEqual(self.rows("SELECT n FROM t WHERE k < 2", *table), ["1"])
+        self.assertIn("b.json", self.error(*table, "-e", "SELECT n FROM t WHERE k <= 2"))
+
     def test_compressions(self) -> None:
         top, rest = b"n\n1\n", "".join(f"{n}\n" for n in range(100_000)).encode()
         for extension, pack in ("gz", gzip.compress), ("bz2", bz2.compress), ("deflate", zlib.compress):

@@ -43,3 +43,6 @@ class JsonTest(FileTest):
         self.assertIn("in the record from line 1", self.refusal("x.json", '{"a": 1\n{"a": 2}'))
         self.assertIn("expected a comma or ]", self.refusal("x.json", '[{"a": 1}'))
         self.assertIn("LIMIT_EXCEEDED", self.refusal("x.json", '{"a":' * 100_000))
+
+    def test_a_line_separator(self) -> None:
+        self.assertEqual(self.load("x.json", '{"a":1}##{"a":2}', "lineSep=##")[1:], ["1", "2"])

@@ -103,4 +103,8 @@ class OutputTest(FileTest):
         (self.folder / "full.csv").symlink_to("/dev/full")
         self.assertIn("No space left", self.error("-o", "full.csv", "-e", "1"))
         self.assertIn("No such file", self.error("-o", "nowhere/x.csv", "-e", "1"))
-        self.assertIn("two columns named", self.error("-o", "x.json", "-e", "SELECT 1 a, 2 A"))
+        self.assertIn("two fields named", self.error("-o", "x.json", "-e", "SELECT struct(1 a, 2 a) s"))
+
+    def test_columns_of_one_name_are_numbered(self) -> None:
+        self.output("-o", "x.json", "-e", "SELECT 1 a, 2 A")
+        self.assertEqual((self.folder / "x.json").read_text(), '{"a":1,"A_1":2}\n')

@@ -66,6 +66,53 @@ class ParquetTest(FileTest):
         self.assertEqual(self.rows(f"{shown} parquet.`x.parquet`"), self.rows(f"{shown} ({query})", *table))
         self.assertIn("Variant", str(self.parquet.ParquetFile(self.folder / "x.parquet").schema))
 
+    def test_skipping_row_groups_loses_no_row(self) -> None:
+        numbers = [None if 40 <= n < 50 or n % 7 == 0 else n for n in range(100)]
+        columns = {
+            "n": numbers,
+            "x": [float("nan") if n == 33 else n for n in map(float, range(100))],
+            "s": [None if n is None else f"é{n:02}" for n in numbers],
+            "unsigned": self.arrow.array([n * 43_000_000 for n in range(100)], self.arrow.uint32()),
+        }
+        self.parquet.write_table(self.arrow.table(columns), self.folder / "x.parquet", row_group_size=10)
+        for condition in [
+            "n = 19",
+            "n < 10 OR n >= 99",
+            "20 >= n AND n > 9",
+            "n IN (1, 55, NULL)",
+            "n IS NULL",
+            "n IS NOT NULL",
+            "NOT n < 90",
+            "n <=> NULL",
+            "n != 19",
+            "x > 1000",
+            "s > 'z' AND s < 'é11'",
+            "s COLLATE UTF8_LCASE = 'É19'",
+            "unsigned > 3000000000",
+        ]:
+            query = f"SELECT count(*), sum(n) FROM {{}} WHERE {condition}"
+            held = self.rows("CREATE TABLE held AS TABLE t; " + query.format("held"), *self.table("x.parquet"))
+            self.assertEqual(self.rows(query.format("t"), *self.table("x.parquet")), held, condition)
+            self.assertNotEqual(held[0][0], "0", condition)
+
+    def test_only_the_nested_fields_in_use_are_read(self) -> None:
+        fine = self.arrow.array([1, 2, 3], self.arrow.timestamp("ns"))
+        missing = self.arrow.array([False, True, False])
+        record = self.arrow.StructArray.from_arrays([fine, self.arrow.array([7, 8, None])], ["at", "n"], mask=missing)
+        table = self.store(["s"], record)
+        self.assertEqual(self.rows("SELECT s.n FROM t", *table), ["7", "NULL", "NULL"])
+        self.assertIn("nanoseconds", self.error(*table, "-e", "SELECT s FROM t"))
+
+    def test_row_groups_have_dictionaries_of_their_own(self) -> None:
+        words = [None if n % 11 == 0 else f"a word of some length {n // 3000 + n % 3}" for n in range(30_000)]
+        self.parquet.write_table(self.arrow.table({"w": words}), self.folder / "x.parquet", row_group_size=7000)
+        counts = self.rows("SELECT w, count(*) FROM t GROUP BY w", *self.table("x.parquet"))
+        self.assertEqual(counts, [f"{word or 'NULL'}\t{words.count(word)}" for word in dict.fromkeys(words)])
+
+    def test_a_dictionary_counts_against_the_memory_limit(self) -> None:
+        table = self.store(["s"], ["x" * 30_000_000])
+        self.assertIn("LIMIT_EXCEEDED", self.error(*table, "--memory-limit", "10MB", "-e", "SELECT length(s) FROM t"))
+
     def test_a_malformed_variant_is_an_error(self) -> None:
         spark_schema = '{"type":"struct","fields":[{"name":"v","type":"variant"}]}'
         for value in b"\x18\x01", b"\x02\x01\x05\x00\x01\x00", b"\x03\x02\x00\x00\x02\x0c\x01":

@@ -96,3 +96,27 @@ def test_assert_rows_points_into_nested_values() -> None:
         assert_rows(rows, backwards, ordered=True)
     with pytest.raises(AssertionError, match=r"row.a\[0\].x is 0, not 5"):
         assert_rows(rows, [backwards[0], {"id": 0, "a": [{"x": 5}]}])
+
+
+def test_merge_and_update_assign_fields_of_structs(delta: iskra.Context) -> None:
+    delta.sql("""CREATE TABLE u AS SELECT id AS k, named_struct('a', 1, 'b', named_struct('c', 2)) AS s FROM range(2);
+                 MERGE INTO u USING t ON u.k = t.k WHEN MATCHED THEN UPDATE SET s.b.c = t.v;
+                 UPDATE u SET s.a = 5 WHERE k = 0""")
+    assert pairs(delta, "TABLE u") == [(0, {"a": 5, "b": {"c": 2}}), (1, {"a": 1, "b": {"c": 10}})]
+
+
+def test_python_functions() -> None:
+    context = iskra.Context(threads=2)
+    context.define("initials", lambda names: names and "".join(n[0] for n in names), "names ARRAY<STRING>", "STRING")
+    assert pairs(context, "SELECT initials(array('Ada', 'King')) a, initials(NULL) b") == [("AK", None)]
+    assert pairs(context, "SELECT count(DISTINCT initials(array(string(id)))) FROM range(50000)") == [(10,)]
+    assert context.compile("initials(n)", "n ARRAY<STRING>")({"n": ["x"]}) == "x"
+    with pytest.raises(iskra.Error, match=r"(?s)FAILED_EXECUTE_UDF.*IndexError"):
+        context.sql("SELECT initials(array(''))")
+
+
+def test_a_result_is_shown_or_converted(capsys: pytest.CaptureFixture[str]) -> None:
+    result = iskra.sql("SELECT id FROM range(2)")
+    result.show()
+    assert capsys.readouterr().out.split() == ["+---+", "|id", "|", "+---+", "|0", "|", "|1", "|", "+---+"]
+    assert result.to_pandas()["id"].tolist() == [0, 1]

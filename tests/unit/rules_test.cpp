@@ -134,6 +134,18 @@ TEST_F(Rules, PruneColumnsDropsWhatNothingReads) {
   EXPECT_EQ(bound.query.plan->as<logical::Scan>()->selection.positions, std::vector<Index>{0});
 }
 
+TEST_F(Rules, ComputeBeforeGeneratorsMovesWhatReadsOnlyTheRow) {
+  EXPECT_EQ(optimized("SELECT md5(s), e FROM a LATERAL VIEW explode(sequence(0, k)) AS e").shape(),
+            "Project(Generate(Project(Project(a))))");
+  EXPECT_EQ(optimized("SELECT concat(s, e) FROM a LATERAL VIEW explode(array(s)) AS e").shape(),
+            "Project(Generate(Project(a)))");
+}
+
+TEST_F(Rules, ComputeBeforeGeneratorsLetsNoValueFailInARowWithoutElements) {
+  EXPECT_EQ(optimized("SELECT 4 div int(s) FROM a LATERAL VIEW explode(array_repeat(1, int(k = 2))) AS e").rows(),
+            std::vector<std::string>{"2"});
+}
+
 TEST_F(Rules, PlaceProjectionsComputesAfterFiltersAndLimits) {
   EXPECT_EQ(
       BoundQuery::shape_of(place_projections(bind("SELECT * FROM (SELECT x, 1 / k FROM a) WHERE x = 1 LIMIT 1").query)),
@@ -143,6 +155,11 @@ TEST_F(Rules, PlaceProjectionsComputesAfterFiltersAndLimits) {
 TEST_F(Rules, PushLimitsTellsASortItsRows) {
   EXPECT_EQ(push_limits(bind("TABLE a ORDER BY x LIMIT 2 OFFSET 1").query.plan)->input()->as<logical::Sort>()->wanted,
             3);
+}
+
+TEST_F(Rules, PushLimitsEndsADistinctEarly) {
+  EXPECT_EQ(optimized("SELECT DISTINCT id % 3 FROM range(1000000000000) LIMIT 2").rows(),
+            (std::vector<std::string>{"0", "1"}));
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct Comparison {
 
 Comparison compare_arguments(Call& call, Zeros zeros) {
   Arena& arena = call.arena();
-  const Joined joined = join_lists(arena, call.arguments(), call.live());
+  const Joined joined = join_lists(arena, call.arguments().first(2), call.live());
   const Index size = joined.elements.size;
   const Index* firsts = first_equals(arena, joined, zeros);
   const Mask is_left = from_first_list(arena, joined);

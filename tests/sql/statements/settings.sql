@@ -47,3 +47,11 @@ RESET spark.sql.legacy.timeParserPolicy;
 SELECT date_format(DATE '2024-01-01', 'YYYY');
 EXECUTE IMMEDIATE 'SELECT IDENTIFIER(?) + ? FROM VALUES (1) t(a)' USING 't.a', 2;
 SELECT 1 AS IDENTIFIER('a.b');
+
+-- The legacy parser's patterns.
+SET spark.sql.legacy.timeParserPolicy=LEGACY;
+SELECT date_format(TIMESTAMP '2023-03-05 00:07:09', 'G D k K u L z');
+SELECT to_timestamp('2023 64', 'yyyy D'), to_timestamp('24:05', 'kk:mm'), to_timestamp('0 PM', 'K a');
+SELECT to_timestamp('2023-03-05 10:00 PST', 'yyyy-MM-dd HH:mm z');
+SELECT p, date_format(DATE '2023-03-05', p) FROM VALUES ('yyyy'), ('MMM d'), ('EEEE') AS t(p);
+RESET spark.sql.legacy.timeParserPolicy;

@@ -106,3 +106,10 @@ DROP TABLE one;
 DROP TABLE two;
 DROP SCHEMA shop CASCADE;
 DROP SCHEMA default;
+
+-- Where a SQL function or a subquery may not stand.
+CREATE TEMPORARY FUNCTION pair_of(x INT) RETURNS ARRAY<INT> RETURN array(x, x);
+SELECT explode(pair_of(1));
+SELECT n FROM VALUES (1), (2) AS t(n) ORDER BY pair_of(n);
+SELECT n FROM VALUES (1), (2) AS t(n) ORDER BY EXISTS (SELECT 1 FROM range(2) WHERE id = n);
+SELECT count(*) FROM VALUES (1), (2) AS t(n) GROUP BY (SELECT max(id) FROM range(2) WHERE id = n);
