@@ -135,10 +135,10 @@ class PhysicalPlanner::JoinPlanner {
 
   void add_filter(const Comparison& key, const Vector& values) {
     constexpr Index most_keys = 1 << 22;
-    // The join itself does no worse than a filter that stands right before it.
-    const bool has_way_down = !plan_.input()->inputs.empty();
-    if (!planner_.execution_.tuning.rewrites || keeps_unmatched_left(join_.type) || !is_column(*key.left) ||
-        !has_way_down || values.size > most_keys)
+    // A join on one key does no worse than a filter that stands right before it.
+    const bool pays = !plan_.input()->inputs.empty() || keys_.size() > 1;
+    if (!planner_.execution_.tuning.rewrites || keeps_unmatched_left(join_.type) || !is_column(*key.left) || !pays ||
+        values.size > most_keys)
       return;
     left_filters.push_back({key.left, std::make_shared<const KeyFilter>(values, key.meaning == Meaning::null_safe_equal,
                                                                         planner_.execution_.context.tracker())});

@@ -21,7 +21,7 @@ std::uint64_t code_of(const T& value, std::size_t level) {
   if constexpr (std::is_same_v<T, TextView>) {
     constexpr std::uint64_t seven_bytes = ~std::uint64_t{0xFF};
     const std::size_t left = value.size() - 7 * level;
-    if (level == 0) return (value.first_eight() & seven_bytes) | std::min(left, text_goes_on);
+    if (level == 0) return (value.eight_after(0) & seven_bytes) | std::min(left, text_goes_on);
     // The load ends within the text, and the shift drops the bytes of the word before.
     const std::size_t lacking = text_goes_on - std::min(left, text_goes_on);
     const std::uint64_t bytes = __builtin_bswap64(load_word<std::uint64_t>(value.view().data() + 7 * level - lacking));

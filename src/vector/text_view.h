@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 #include <array>
 #include "base/text_bytes.h"
@@ -66,9 +67,15 @@ class TextView {
   [[nodiscard]] std::uint64_t head() const { return head_; }
   /// The other bytes of a short text, or the address of a long one.
   [[nodiscard]] std::uint64_t tail() const { return tail_; }
-  /// The first four or eight bytes, padded with zeros, as a number that is in the order of the texts.
+  /// The first four bytes, padded with zeros, as a number that is in the order of the texts.
   [[nodiscard]] std::uint32_t first_four() const { return __builtin_bswap32(static_cast<std::uint32_t>(head_ >> 32)); }
-  [[nodiscard]] std::uint64_t first_eight() const { return __builtin_bswap64(load_word<std::uint64_t>(data())); }
+  /// The same for the eight bytes after the first `skipped`, which the text has.
+  [[nodiscard]] std::uint64_t eight_after(std::size_t skipped) const {
+    const std::size_t place = std::min(skipped, std::max(size(), longest_inline) - 8);
+    // Two shifts, since one of 64 bits is undefined.
+    const std::size_t half = 4 * (skipped - place);
+    return word_at(place) << half << half;
+  }
 
   /// Copies the text and gives the end of the copy. It may write `longest_inline` bytes past that end.
   char* copy_padded(char* out) const {
@@ -89,14 +96,13 @@ class TextView {
   }
 
   friend std::strong_ordering operator<=>(const TextView& left, const TextView& right) {
-    if (left.first_four() != right.first_four()) return left.first_four() <=> right.first_four();
-    // Twelve bytes can be read of any text, and zeros sort first, so the padding does no harm.
-    const auto next_eight = [](const TextView& text) {
-      return __builtin_bswap64(load_word<std::uint64_t>(text.data() + prefix_size));
-    };
-    if (next_eight(left) != next_eight(right)) return next_eight(left) <=> next_eight(right);
-    if (left.is_inline() || right.is_inline()) return left.size() <=> right.size();
-    return left.view() <=> right.view();
+    const auto [one, other] = deciding_words(left, right);
+    return one <=> other;
+  }
+  /// This takes no branch on the answer.
+  friend bool operator<(const TextView& left, const TextView& right) {
+    const auto [one, other] = deciding_words(left, right);
+    return one < other;
   }
 
  private:
@@ -135,6 +141,21 @@ class TextView {
   /// The difference wraps for a long text, and the shift spreads its sign. A comparison would become a branch.
   static std::uint64_t long_mask(std::size_t size) {
     return static_cast<std::uint64_t>(static_cast<std::int64_t>(longest_inline - size) >> 63);
+  }
+
+  [[nodiscard]] std::uint64_t word_at(std::size_t place) const {
+    return __builtin_bswap64(load_word<std::uint64_t>(data() + place));
+  }
+
+  /// Two numbers that compare as the texts do.
+  static std::pair<std::uint64_t, std::uint64_t> deciding_words(const TextView& left, const TextView& right) {
+    if (left.first_four() != right.first_four()) return {left.first_four(), right.first_four()};
+    // Twelve bytes can be read of any text, and zeros sort first, so the padding does no harm.
+    const std::size_t last = std::max(std::min(left.size(), right.size()), longest_inline) - 8;
+    for (std::size_t place = prefix_size;; place = std::min(place + 8, last)) {
+      if (left.word_at(place) != right.word_at(place)) return {left.word_at(place), right.word_at(place)};
+      if (place == last) return {left.size(), right.size()};
+    }
   }
 
   [[noreturn]] static void refuse_size(std::size_t size);

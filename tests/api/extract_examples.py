@@ -23,7 +23,7 @@ PRELUDE = """\
 
 def test_case(page: Path, line: int, block: str) -> str:
     name = re.sub(r"\W", "_", f"{page.stem}_line_{line}")
-    code = f'#line {line} "{page}"\n' + block.replace("#include <cassert>", "")
+    code = f'#line {line} "{page}"\n' + re.sub(r"#include <.*>", "", block)
     if "int main()" in block:
         return code.replace("int main()", f"static void {name}()") + f"TEST(Docs, {name}) {{ {name}(); }}\n"
     return f"TEST(Docs, {name}) {{\n{code}}}\n"

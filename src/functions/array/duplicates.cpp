@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "base/interrupt.h"
@@ -18,8 +19,9 @@ const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) 
   Index longest = 0;
   for (Index row = 0; row < segments.rows; ++row) longest = std::max(longest, segments.length(row));
   // A sparse table makes a collision, and so a branch miss, rare.
-  const std::size_t capacity = std::bit_ceil(
-      std::max<std::size_t>(2 * std::size_t(longest) + 2, std::min(4 * std::size_t(total), std::size_t{2048})));
+  const std::size_t sparse = std::clamp<std::size_t>(16 * std::size_t(longest), 2048, 1 << 17);
+  const std::size_t capacity =
+      std::bit_ceil(std::max(2 * std::size_t(longest) + 2, std::min(4 * std::size_t(total), sparse)));
   // Many consecutive numbers have hashes whose high bits come in clumps, which a second product spreads.
   const bool is_large = capacity > 4096;
   const auto place_of = [=, shift = 64 - std::countr_zero(capacity)](Index i) {
@@ -61,24 +63,23 @@ const Index* first_equals(Arena& arena, const Flattened& lists, Zeros zeros) {
   }
   const std::uint64_t* hashes = hash_rows(arena, elements);
   const auto hash = [hashes](Index i) { return hashes[i]; };
-  const auto is_negative_zero = [&](Index i) {
-    if (zeros == Zeros::equal || elements.is_null(i)) return false;
-    if (elements.storage == Storage::float32)
-      return std::bit_cast<std::uint32_t>(elements.values<float>()[i]) == 1U << 31;
-    return elements.storage == Storage::float64 &&
-           std::bit_cast<std::uint64_t>(elements.values<double>()[i]) == 1ULL << 63;
-  };
-  if (elements.storage == Storage::text && elements.valid == nullptr) {
-    return find_firsts(arena, lists.segments, hash,
-                       [texts = elements.values<TextView>()](Index a, Index b) { return texts[a] == texts[b]; });
+  if (!is_flat(elements.storage)) {
+    return find_firsts(arena, lists.segments, hash, [&](Index a, Index b) {
+      return a == b || (hashes[a] == hashes[b] && equal({&elements, a}, {&elements, b}));
+    });
   }
-  if (elements.storage == Storage::int64 && elements.valid == nullptr) {
-    return find_firsts(arena, lists.segments, hash,
-                       [values = elements.values<std::int64_t>()](Index a, Index b) { return values[a] == values[b]; });
-  }
-  return find_firsts(arena, lists.segments, hash, [&](Index a, Index b) {
-    return a == b || (hashes[a] == hashes[b] && equal({&elements, a}, {&elements, b}) &&
-                      is_negative_zero(a) == is_negative_zero(b));
+  return with_flat_type(elements.storage, [&]<class T>(T) {
+    const auto same = [zeros, values = elements.values<T>()](Index a, Index b) {
+      if constexpr (std::is_floating_point_v<T>) {
+        if (zeros == Zeros::distinct && values[a] == 0 && std::signbit(values[a]) != std::signbit(values[b]))
+          return false;
+      }
+      return equal_values(values[a], values[b]);
+    };
+    if (elements.valid == nullptr) return find_firsts(arena, lists.segments, hash, same);
+    return find_firsts(arena, lists.segments, hash, [=, valid = elements.valid](Index a, Index b) {
+      return valid[a] == valid[b] && (same(a, b) || valid[a] == 0);
+    });
   });
 }
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -21,10 +22,7 @@ constexpr Index short_row = sizeof(Key) == 4 ? 255 : 96;
 
 template <class Key, class T>
 Key key_of(const T& value) {
-  if constexpr (std::is_same_v<T, TextView>) {
-    // Flipping the highest bit turns the unsigned order into the signed one.
-    return static_cast<Key>(value.first_eight() ^ (std::uint64_t{1} << 63));
-  } else if constexpr (std::is_same_v<T, Interval>) {
+  if constexpr (std::is_same_v<T, Interval>) {
     return 0;
   } else if constexpr (std::is_floating_point_v<T>) {
     auto key = std::bit_cast<KeyOf<T>>(value);
@@ -35,6 +33,27 @@ Key key_of(const T& value) {
   } else {
     return value;
   }
+}
+
+/// The number of bytes with which all texts start, as URLs and paths do.
+std::size_t shared_prefix(const Vector& texts) {
+  std::optional<std::string_view> prefix;
+  for (Index i = 0; i < texts.size && prefix != ""; ++i) {
+    if (texts.is_null(i)) continue;
+    const std::string_view text = texts.values<TextView>()[i].view();
+    if (!prefix) prefix = text;
+    if (text.size() < prefix->size() || !same_bytes(*prefix, text.data()))
+      prefix = std::string_view(prefix->begin(), std::ranges::mismatch(*prefix, text).in1);
+  }
+  return prefix.value_or("").size();
+}
+
+template <class Key>
+void set_text_keys(Key* keys, const Vector& texts) {
+  checked_loop(0, texts.size, [=, all = texts.values<TextView>(), skipped = shared_prefix(texts)](Index i) {
+    // Flipping the highest bit turns the unsigned order into the signed one.
+    keys[i] = static_cast<Key>(all[i].eight_after(std::min(skipped, all[i].size())) ^ (std::uint64_t{1} << 63));
+  });
 }
 
 template <class Key>
@@ -57,7 +76,11 @@ Key* make_keys(Arena& arena, const Vector& values, Key null_key) {
   }
   if (is_flat(values.storage)) {
     with_flat_type(values.storage, [&]<class T>(T) {
-      tabulate(keys, values.size, [all = values.values<T>()](Index i) { return key_of<Key>(all[i]); });
+      if constexpr (std::is_same_v<T, TextView>) {
+        set_text_keys(keys, values);
+      } else {
+        tabulate(keys, values.size, [all = values.values<T>()](Index i) { return key_of<Key>(all[i]); });
+      }
     });
   }
   set_null_keys(keys, values, null_key);
@@ -92,7 +115,8 @@ bool rank_short_row(const Key* keys, Index first, Index length, Index* order) {
   return seen != 0;
 }
 
-/// The highest 32 bits in which the keys differ. Twice as many of them fit a block.
+/// The highest bits in which the keys differ, of which twice as many fit a block. Null where that drops bits that
+/// often decide.
 const std::int32_t* narrow_keys(Arena& arena, const std::int64_t* keys, const Vector& values) {
   const Index size = values.size;
   const auto [least, greatest] = vectorized(size, [=, valid = values.valid] {
@@ -109,6 +133,8 @@ const std::int32_t* narrow_keys(Arena& arena, const std::int64_t* keys, const Ve
     return static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(least);
   };
   const int shift = std::max(0, static_cast<int>(std::bit_width(distance(greatest))) - 30);
+  // Fractions seldom tie in their first bits, where integers and texts often do.
+  if (shift > 0 && values.storage != Storage::float64) return nullptr;
   return tabulate(arena.allocate_padded<std::int32_t>(size), size, [=, least = least, greatest = greatest](Index i) {
     const auto scaled = static_cast<std::int64_t>(distance(keys[i]) >> shift);
     return keys[i] < least ? -1 : keys[i] > greatest ? std::numeric_limits<std::int32_t>::max() : scaled;
@@ -129,15 +155,17 @@ void sort_long_row(Arena& arena, const Key* keys, Index first, Index length, Ind
   Unsigned differing = 0;
   checked_loop(0, length, [&](Index i) {
     items[i] = {static_cast<Unsigned>(keys[first + i] ^ std::numeric_limits<Key>::min()), first + i};
-    differing |= items[i].key ^ items[0].key;
+    differing |= static_cast<Unsigned>(keys[first + i] ^ keys[first]);
   });
   for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 8) {
     if ((differing >> shift & 0xFF) == 0) continue;
     std::array<Index, 256> places = {};
-    checked_loop(0, length, [&](Index i) { ++places[items[i].key >> shift & 0xFF]; });
-    Index next = 0;
-    for (Index& place : places) place = std::exchange(next, next + place);
-    checked_loop(0, length, [&](Index i) { moved[places[items[i].key >> shift & 0xFF]++] = items[i]; });
+    checked_loop(0, length, [=, counts = places.data()](Index i) { ++counts[items[i].key >> shift & 0xFF]; });
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0);
+    checked_loop(0, length, [=, next = places.data()](Index i) {
+      const Item item = items[i];
+      moved[next[item.key >> shift & 0xFF]++] = item;
+    });
     std::swap(items, moved);
   }
   for (Index i = 0; i < length; ++i) order[first + i] = items[i].element;
@@ -147,9 +175,14 @@ template <class Key>
 void sort_ties(const Flattened& lists, std::span<const Index> rows, ElementOrder direction, const Key* keys,
                Index* order) {
   const Vector& elements = lists.elements;
+  const TextView* texts = elements.storage == Storage::text ? elements.values<TextView>() : nullptr;
   InterruptPoller poller;
   const auto before = [&](Index a, Index b) {
     poller.step();
+    if (texts != nullptr && !elements.is_null(a) && !elements.is_null(b)) {
+      const std::strong_ordering difference = texts[a] <=> texts[b];
+      return std::is_eq(difference) ? a < b : std::is_gt(difference) == direction.descending;
+    }
     int difference = compare({&elements, a}, {&elements, b});
     if (!direction.nulls_least && elements.is_null(a) != elements.is_null(b)) difference = -difference;
     return difference == 0 ? a < b : (difference > 0) == direction.descending;
@@ -166,24 +199,34 @@ void sort_ties(const Flattened& lists, std::span<const Index> rows, ElementOrder
 }
 
 template <class Key>
-void sort_short_rows(Arena& arena, const Flattened& lists, std::span<const Index> rows, ElementOrder direction,
-                     const Key* keys, bool ties_are_equal, Index* order) {
+const Index* sort_rows(Arena& arena, const Flattened& lists, ElementOrder direction, const Key* keys,
+                       bool ties_are_equal) {
+  const Segments segments = lists.segments;
+  auto* order = arena.allocate<Index>(lists.elements.size);
+  const std::span<const Index> rows = rows_by_length(arena, segments);
+  const auto long_rows = static_cast<std::size_t>(
+      std::ranges::partition_point(rows, [&](Index row) { return segments.length(row) > short_row<Key>; }) -
+      rows.begin());
+  for (const Index row : rows.first(long_rows))
+    sort_long_row(arena, keys, segments.offsets[row], segments.length(row), order);
+
   auto* tied = arena.allocate<Index>(rows.size());
-  const std::size_t count = vectorized(lists.elements.size, [=, segments = lists.segments] {
-    std::size_t found = 0;
-    for (const Index row : rows) {
+  std::copy_n(rows.begin(), long_rows, tied);
+  const std::size_t count = vectorized(lists.elements.size, [=] {
+    std::size_t found = long_rows;
+    for (const Index row : rows.subspan(long_rows)) {
       tied[found] = row;
       found += rank_short_row(keys, segments.offsets[row], segments.length(row), order) ? 1 : 0;
     }
     return found;
   });
   if (!ties_are_equal) sort_ties(lists, {tied, count}, direction, keys, order);
+  return order;
 }
 
 template <class Key>
 const Index* sort_by_keys(Arena& arena, const Flattened& lists, ElementOrder direction) {
   const Vector& elements = lists.elements;
-  const Segments segments = lists.segments;
   const Key null_key = direction.nulls_least ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max();
   Key* keys = make_keys(arena, elements, null_key);
   const bool ties_are_equal =
@@ -195,29 +238,13 @@ const Index* sort_by_keys(Arena& arena, const Flattened& lists, ElementOrder dir
        }));
   if (direction.descending) tabulate(keys, elements.size, [keys](Index i) { return ~keys[i]; });
 
-  auto* order = arena.allocate<Index>(elements.size);
-  const std::span<const Index> rows = rows_by_length(arena, segments);
-  // Fractions seldom tie in their first bits, where integers and texts often do.
-  constexpr Index narrowed_length = 12;
-  const bool narrows =
-      elements.storage == Storage::float64 && elements.size > std::int64_t{narrowed_length} * segments.rows;
-  const Index longest = narrows ? short_row<std::int32_t> : short_row<Key>;
-  const auto long_rows = static_cast<std::size_t>(
-      std::ranges::partition_point(rows, [&](Index row) { return segments.length(row) > longest; }) - rows.begin());
-  for (const Index row : rows.first(long_rows))
-    sort_long_row(arena, keys, segments.offsets[row], segments.length(row), order);
-  if (!ties_are_equal) sort_ties(lists, rows.first(long_rows), direction, keys, order);
-
   if constexpr (sizeof(Key) == 8) {
-    if (narrows) {
-      if (long_rows < rows.size())
-        sort_short_rows(arena, lists, rows.subspan(long_rows), direction, narrow_keys(arena, keys, elements), false,
-                        order);
-      return order;
-    }
+    constexpr std::int64_t narrowed_length = 12;
+    const bool pays = elements.size > narrowed_length * lists.segments.rows;
+    if (const std::int32_t* narrow = pays ? narrow_keys(arena, keys, elements) : nullptr)
+      return sort_rows(arena, lists, direction, narrow, ties_are_equal && elements.storage != Storage::float64);
   }
-  sort_short_rows(arena, lists, rows.subspan(long_rows), direction, keys, ties_are_equal, order);
-  return order;
+  return sort_rows(arena, lists, direction, keys, ties_are_equal);
 }
 
 }  // namespace

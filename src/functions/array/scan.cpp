@@ -135,10 +135,12 @@ auto* search_in_lanes(Call& call, const Vector& lists, Search search) {
   Arena& arena = call.arena();
   Index usual = 0;
   for (Index row = 0; row < std::min(lists.size, 32); ++row) usual = std::max(usual, lists.length(row));
-  auto* out = arena.allocate<typename Search::Result>(lists.size);
-  const Mask others = (usual <= 8    ? search_short_rows<8, Search>
-                       : usual <= 16 ? search_short_rows<16, Search>
-                                     : search_short_rows<24, Search>)(arena, lists, search, out);
+  auto* out = arena.allocate_zeroed<typename Search::Result>(lists.size);
+  // Where most rows are long, two passes that each skip rows would defeat the processor's prefetching.
+  const Mask others = usual > 48 ? nullptr
+                                 : (usual <= 8    ? search_short_rows<8, Search>
+                                    : usual <= 16 ? search_short_rows<16, Search>
+                                                  : search_short_rows<24, Search>)(arena, lists, search, out);
   const std::size_t at_once = std::max(1, (1 << 24) / lists.elements().size);
   for (std::span<const Index> rows = rows_in(arena, both(arena, others, call.live(), lists.size), lists.size);
        !rows.empty();) {
