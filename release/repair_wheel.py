@@ -79,7 +79,8 @@ def repair(wheel: Path, target: Path, scratch: Path) -> None:
     run(sys.executable, "-m", "wheel", "pack", "--dest-dir", scratch, content)
     # Arrow's libraries are larger than all the rest, and pyarrow has them.
     of_pyarrow = ("--exclude", "libarrow.so.*", "--exclude", "libparquet.so.*")
-    run("auditwheel", "repair", *of_pyarrow, "--wheel-dir", target, *scratch.glob("*.whl"))
+    # The C library's start-up code marks the program as x86-64-v2, which any processor since 2009 is.
+    run("auditwheel", "repair", "--disable-isa-ext-check", *of_pyarrow, "--wheel-dir", target, *scratch.glob("*.whl"))
 
 
 if __name__ == "__main__":
