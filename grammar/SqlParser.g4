@@ -220,7 +220,7 @@ from     : LATERAL? first=relation steps+=fromStep*;
 fromStep : ',' lateral=LATERAL? right=relation | link=extension | view=lateralView;
 
 extension
-  : natural=NATURAL? side=(INNER | CROSS | LEFT | RIGHT | FULL)? (OUTER | filter=(SEMI | ANTI))? JOIN
+  : natural=NATURAL? side=(INNER | CROSS | LEFT | RIGHT | FULL)? (outer=OUTER | filter=(SEMI | ANTI))? JOIN
     lateral=LATERAL? right=relation (ON condition=expression | JOIN_USING keys=nameList)?
   | turn=pivot
   | unturn=unpivot

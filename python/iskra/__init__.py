@@ -138,7 +138,20 @@ class Context:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
-class Expression:
+class _Compiled:
+    _native: _native.Compiled
+
+    @property
+    def type(self) -> str:
+        return self._native.type
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it reads."""
+        return [name for name, _ in self._native.inputs]
+
+
+class Expression(_Compiled):
     """A compiled expression. Call it with a dict or a JSON text for one row's value, or with a table for a column."""
 
     def __init__(
@@ -155,15 +168,6 @@ class Expression:
         self._context = context
         self._text = text
         self._parameters = parameters
-
-    @property
-    def type(self) -> str:
-        return self._native.type
-
-    @property
-    def inputs(self) -> list[str]:
-        """The columns that it reads."""
-        return [name for name, _ in self._native.inputs]
 
     @overload
     def __call__(self, data: dict[str, Any] | str, /, *, timeout: float | None = None) -> Any: ...
@@ -194,8 +198,10 @@ class MemberError(NamedTuple):
     error: Error
 
 
-class ExpressionSet:
+class ExpressionSet(_Compiled):
     """Compiled expressions. Call it with a dict or a JSON text for a dict of the members, or with a table for a table."""
+
+    _native: _native.CompiledSet
 
     def __init__(
         self,
@@ -211,15 +217,6 @@ class ExpressionSet:
         self._members = members
         self._parameters = parameters
         self._selected = selected
-
-    @property
-    def type(self) -> str:
-        return self._native.type
-
-    @property
-    def inputs(self) -> list[str]:
-        """The columns that it reads."""
-        return [name for name, _ in self._native.inputs]
 
     def select(self, *names: str) -> "ExpressionSet":
         """The set of these members, which computes only what they need."""

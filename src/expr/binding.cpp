@@ -151,7 +151,12 @@ std::vector<NodePtr> Binding::nodes() const {
 }
 
 Node Binding::draft(decltype(Node::form) form, Type type) const {
-  return {std::move(form), nodes(), std::move(type), function_.name, consumed_, span_};
+  return {.form = std::move(form),
+          .arguments = nodes(),
+          .type = std::move(type),
+          .name = function_.name,
+          .consumed = consumed_,
+          .span = span_};
 }
 
 NodePtr Binding::make(Type type, Kernel kernel) const {

@@ -27,7 +27,7 @@ Vector evaluate_once(const Node& node, EvalContext& eval, Mask active) {
 
 [[gnu::noinline]] Vector evaluate_hoisted(const Node& node, EvalContext& eval, Mask active) {
   if (!node.cheap && !any(active, eval.size)) return null_vector(eval.arena, node.type, eval.size);
-  if (eval.capture == nullptr) return evaluate_once(*node.arguments.front(), eval, active);
+  if (eval.capture == nullptr) return evaluate_once(*node.first, eval, active);
   return eval.capture->import(node, eval, active);
 }
 
@@ -40,7 +40,7 @@ Vector evaluate_shared(const Node& node, EvalContext& eval, Mask active) {
   if (!known.is_known || (known.rows != nullptr && any(without(arena, active, known.rows, eval.size), eval.size))) {
     EvalContext apart = eval;
     apart.failures = nullptr;
-    const Vector value = evaluate(*node.arguments.front(), apart, active);
+    const Vector value = evaluate(*node.first, apart, active);
     // A caller may go on to change its mask.
     known = {value, active == nullptr ? nullptr : copy_mask(arena, active, eval.size), apart.failures, true};
   }
@@ -60,7 +60,7 @@ bool is_settled(const EvalContext& eval, Index position) {
 [[gnu::noinline]] Vector evaluate_other(const Node& node, EvalContext& eval, Mask active) {
   if (const auto* constant = node.as<Constant>()) return constant_rows(constant->value, eval.size);
   if (const auto* variable = node.as<VariableRef>()) return eval.variables[variable->position];
-  if (node.is<Lambda>()) return evaluate(*node.arguments.front(), eval, active);
+  if (node.is<Lambda>()) return evaluate(*node.first, eval, active);
   if (node.is<Hoisted>()) return evaluate_hoisted(node, eval, active);
   if (node.is<Shared>()) return evaluate_shared(node, eval, active);
   throw Error("UNSUPPORTED_EXPR_FOR_OPERATOR", fmt::format("`{}` needs a query around it.", node.name), node.span);

@@ -65,7 +65,12 @@ class Call {
   [[nodiscard]] const Node& node() const { return node_; }
   [[nodiscard]] bool is_lenient() const { return node_.as<FunctionCall>()->traits.lenient; }
   [[nodiscard]] const Type& type() const { return node_.type; }
-  [[nodiscard]] const Type& type(std::size_t argument) const { return node_.arguments[argument]->type; }
+  [[nodiscard]] const Node& argument(std::size_t position) const {
+    const auto& operands = std::get_if<FunctionCall>(&node_.form)->operands;
+    return position < operands.size() ? *operands[position].node : *node_.arguments[position];
+  }
+  [[nodiscard]] const Node& last_argument() const { return argument(count() - 1); }
+  [[nodiscard]] const Type& type(std::size_t position) const { return argument(position).type; }
   [[nodiscard]] std::size_t count() const { return node_.arguments.size(); }
 
   /// The arguments' values, unless the call is lazy.
@@ -75,8 +80,8 @@ class Call {
   [[nodiscard]] Cell at(std::size_t argument) const { return cell(arguments_[argument], row); }
 
   /// For a lazy kernel: computes an argument for some of the active rows. The result may be constant.
-  [[nodiscard]] Vector evaluate(std::size_t argument, Mask rows) const {
-    return iskra::evaluate(*node_.arguments[argument], eval_, rows);
+  [[nodiscard]] Vector evaluate(std::size_t position, Mask rows) const {
+    return iskra::evaluate(argument(position), eval_, rows);
   }
 
   /// The rows whose result counts: active, and not NULL already because an argument is.

@@ -18,7 +18,7 @@ Mask LambdaCapture::outer_rows(Mask active) const {
 }
 
 Vector LambdaCapture::import(const Node& hoisted, EvalContext& inner, Mask active) {
-  const Node& node = *hoisted.arguments.front();
+  const Node& node = *hoisted.first;
   const Index position = hoisted.as<Hoisted>()->position;
   const bool in_steps = kept_ != nullptr;
   if (in_steps && !kept_[position].is_known) kept_[position] = compute(node, live_);

@@ -7,13 +7,13 @@
 namespace iskra::inline expr {
 namespace {
 
-Vector run_let(Call& call) { return evaluate_with(call, *call.node().arguments.back(), call.arguments().data()); }
+Vector run_let(Call& call) { return evaluate_with(call, call.last_argument(), call.arguments().data()); }
 
 Vector run_chain(Call& call) {
   Vector value = call.evaluate(0, call.live());
   for (std::size_t step = 1; step < call.count(); ++step) {
     check_interrupt();
-    value = evaluate_with(call, *call.node().arguments[step], &value);
+    value = evaluate_with(call, call.argument(step), &value);
   }
   return value;
 }

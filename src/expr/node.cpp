@@ -100,6 +100,7 @@ NodePtr finish(Node node) {
     for (std::size_t i = 0; i < std::min(call->operands.size(), node.arguments.size()); ++i)
       call->operands[i] = operand_of(*node.arguments[i]);
   }
+  node.first = node.arguments.empty() ? nullptr : node.arguments.front().get();
   node.scopes.clear();
   node.volatility = call != nullptr ? call->traits.volatility : Volatility::pure;
   node.cheap = call == nullptr || call->traits.cheap;

@@ -91,6 +91,7 @@ enum class Meaning : std::uint8_t {
   field,  // of a struct or an array of them; its position is the consumed argument
   input_file_name,
   time_window,
+  window_time,
   host_function,  // even where it is not pure, it is not taken to be random
 };
 
@@ -203,6 +204,8 @@ struct Node {
   std::variant<FunctionCall, Constant, VariableRef, Lambda, Hoisted, Shared, ColumnRef, AggregateCall, WindowCall,
                GeneratorCall, GroupingCall, TimeWindowCall, Subquery>
       form;
+  /// The first argument, such as a lambda's body. `finish` sets it, and it saves the evaluator a cache miss.
+  const Node* first = nullptr;
   std::vector<NodePtr> arguments;
   Type type;
   /// Tells calls apart: two with the same name, type, `arguments` and `consumed` compute the same.

@@ -9,7 +9,7 @@ NodePtr null_on_failure(const NodePtr& value) {
   const auto kernel = [](Call& call) {
     EvalContext eval = call.eval_context();
     eval.failures = nullptr;
-    const Vector result = evaluate(*call.node().arguments.front(), eval, call.live());
+    const Vector result = evaluate(call.argument(0), eval, call.live());
     for (const Index row : failed_rows(eval)) {
       call.row = row;
       call.give_null();

@@ -31,6 +31,12 @@ ast::Join::Type join_type(const Token* side, const Token* filter) {
   }
 }
 
+bool is_kept_for_joins(std::string_view word) {
+  constexpr std::array words = {"anti", "cross", "except",  "full", "inner", "intersect", "join",  "lateral",
+                                "left", "minus", "natural", "on",   "right", "semi",      "union", "using"};
+  return std::ranges::any_of(words, [word](std::string_view kept) { return same_name(word, kept); });
+}
+
 void check_join(const ast::Join& join) {
   using enum ast::Join::Type;
   const auto refuse = [&](std::string_view condition, std::string_view message) {
@@ -81,6 +87,11 @@ ast::FromPtr AstBuilder::from(SqlParser::FromContext* from) {
 std::variant<ast::Join, ast::Pivot, ast::Unpivot> AstBuilder::link(SqlParser::ExtensionContext* link) {
   if (link->turn != nullptr) return pivot(link->turn);
   if (link->unturn != nullptr) return unpivot(link->unturn);
+  const std::size_t side = link->side == nullptr ? Token::EOF : link->side->getType();
+  if (link->outer != nullptr && side != SqlLexer::LEFT && side != SqlLexer::RIGHT && side != SqlLexer::FULL)
+    refuse("An OUTER join is LEFT, RIGHT or FULL.", span(link));
+  if (link->filter != nullptr && link->side != nullptr && side != SqlLexer::LEFT)
+    refuse("A SEMI or ANTI join is always LEFT.", span(link));
   ast::Join join{join_type(link->side, link->filter), link->natural != nullptr, link->lateral != nullptr};
   join.span = span(link);
   set_relation(join.right, link->right);
@@ -118,6 +129,10 @@ void AstBuilder::set_relation(ast::Relation& result, SqlParser::RelationContext*
   // In `AS (a, b)`, Spark takes AS itself for the name.
   relation.alias = alias->label != nullptr ? name(alias->label) : name(alias);
   relation.column_names = names(alias->columnNames);
+  const antlr4::ParserRuleContext* label = alias->label;
+  if (label == nullptr) label = alias->bareLabel;
+  if (label != nullptr && is_kept_for_joins(text(label->start)))
+    refuse("This keyword can be a table's alias only in backticks.", span(label));
 }
 
 ast::Sample AstBuilder::sample(SqlParser::SampleContext* sample) {

@@ -200,9 +200,9 @@ class SelectBinder {
     }
   }
 
-  /// Binds a clause after the select list, in which an aggregate's arguments mean the rows' columns first.
+  /// Binds a clause after the select list, in which an aggregate's arguments mean the rows' columns alone.
   NodePtr bind_over_groups(const ast::Expression& expression, const Scope& scope) {
-    const Scope inside = query_.scope({rows_.columns, list_->outputs});
+    const Scope inside = query_.scope({rows_.columns});
     const Scoped arguments(query_.aggregate_scope, groups_ ? &inside : nullptr);
     return rewrite(binder_.bind(expression, scope), [this](const NodePtr& node) -> NodePtr {
       if (node->is<TimeWindowCall>()) return time_window_.extract(node);

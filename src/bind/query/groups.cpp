@@ -43,6 +43,8 @@ void Groups::set_grouping_sets(std::vector<std::vector<std::size_t>> sets, const
 const Node* Groups::ungrouped(const NodePtr& node) const {
   if (node->is<AggregateCall>() || node->is<GroupingCall>() || keys_.find(*node)) return nullptr;
   if (is_column(*node) && rows_.contains(id_of(node))) return node.get();
+  // Spark computes it before the groups are made, so it must be a key itself.
+  if (node->meaning() == Meaning::window_time && reads_only(node, rows_)) return node.get();
   for (const NodePtr& argument : node->arguments) {
     if (const Node* column = ungrouped(argument)) return column;
   }

@@ -64,7 +64,7 @@ bool add_search_index(Binding& binding, std::size_t collection, std::size_t soug
 
 std::optional<Vector> search_index(Call& call, const Vector& lists, Index searches) {
   if (!call.node().as<FunctionCall>()->traits.has_helper) return std::nullopt;
-  if (!call.node().arguments.back()->is_constant()) {
+  if (!call.last_argument().is_constant()) {
     // Indexing an element costs as much as scanning it some dozens of times.
     constexpr std::int64_t least_searches = 48;
     std::int64_t distinct_lists = 0;

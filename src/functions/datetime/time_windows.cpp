@@ -78,10 +78,16 @@ NodePtr bind_session_window(Binding& binding) {
 
 NodePtr bind_window_time(Binding& binding) {
   const std::span<const Field> fields = binding.type(0).fields();
-  if (fields.size() != 2 || fields[0].name != "start" || fields[1].name != "end" || !fields[1].type.is_datetime()) {
-    binding.refuse_type(0, "a window");
-  }
-  return binding.formula("window_column.end - INTERVAL 1 MICROSECOND");
+  const bool has_bounds = fields.size() == 2 && fields[0].name == "start" && fields[1].name == "end" &&
+                          (fields[1].type.is(Kind::timestamp) || fields[1].type.is(Kind::timestamp_ntz));
+  if (!has_bounds || binding[0]->meaning() == Meaning::struct_constructor) binding.refuse_type(0, "a window");
+  return binding.make(fields[1].type, [](Call& call) {
+    // Without a sign, whatever lies under a NULL wraps harmlessly.
+    const Vector& ends = call[0].field(1);
+    const auto before_end = [all = ends.values<std::uint64_t>()](Index row) { return all[row] - 1; };
+    return flat_vector(tabulate(call.arena().allocate<std::uint64_t>(ends.size), ends.size, before_end), ends.size,
+                       ends.valid);
+  });
 }
 
 }  // namespace
@@ -108,10 +114,9 @@ void define_time_windows(FunctionRegistry& registry) {
       .bind(bind_session_window);
   registry.define("window_time", "The last instant of a window.")
       .parameters("window_column")
-      .example(
-          "SELECT window_time(window) FROM VALUES (TIMESTAMP '2024-03-01 10:07') AS t(at) GROUP BY window(at, '5 "
-          "minutes')",
-          "2024-03-01 10:09:59.999999")
+      .means(Meaning::window_time)
+      .example("SELECT window_time(window(at, '5 minutes')) FROM VALUES (TIMESTAMP '2024-03-01 10:07') AS t(at)",
+               "2024-03-01 10:09:59.999999")
       .bind(bind_window_time);
 }
 

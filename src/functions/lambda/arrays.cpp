@@ -13,7 +13,7 @@ std::vector<Type> element_variables(Binding& binding) {
 }
 
 Vector map_indexed(Call& call, const Flattened& lists) {
-  const std::size_t count = call.node().arguments.back()->as<Lambda>()->parameters.size();
+  const std::size_t count = call.last_argument().as<Lambda>()->parameters.size();
   const Index* positions = count == 2 ? count_up(call.arena(), lists.segments) : nullptr;
   const Vector variables[] = {lists.elements, flat_vector(positions, lists.elements.size)};
   return map_elements(call, lists.segments, {variables, count});
@@ -34,7 +34,7 @@ Vector quantify(Call& call, bool decisive) {
   Arena& arena = call.arena();
   const Flattened lists = flatten(arena, call[0], call.live());
   Elements elements(call, lists.segments, {&lists.elements, 1});
-  const Vector tests = elements.evaluate(*call.node().arguments.back());
+  const Vector tests = elements.evaluate(call.last_argument());
   const Mask deciding =
       decisive ? true_rows(arena, tests) : without(arena, tests.valid, tests.values<bool>(), tests.size);
   elements.lift_failures(deciding);

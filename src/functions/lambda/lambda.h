@@ -15,7 +15,7 @@ inline void bind_predicate(Binding& binding, std::size_t argument, std::span<con
 /// Computes the call's last argument, a lambda, for every element. An element's failure fails its row.
 inline Vector map_elements(Call& call, Segments segments, std::span<const Vector> variables) {
   Elements elements(call, segments, variables);
-  Vector result = elements.evaluate(*call.node().arguments.back());
+  Vector result = elements.evaluate(call.last_argument());
   elements.lift_failures();
   return result;
 }

@@ -51,8 +51,8 @@ Vector run_steps(const Steps& steps, const Vector& start, std::span<const Index>
   Arena& arena = call.arena();
   const Flattened& lists = steps.lists;
   StepMemory& memory = steps.memory;
-  const Node& over_elements = *call.node().arguments[2];
-  const Node& step = *over_elements.arguments.front();
+  const Node& over_elements = call.argument(2);
+  const Node& step = *over_elements.first;
   const auto rows = static_cast<Index>(order.size());
   Index* slots =
       tabulate(arena.allocate<Index>(rows), rows,
@@ -75,7 +75,7 @@ Vector run_steps(const Steps& steps, const Vector& start, std::span<const Index>
     check_interrupt();
     EvalContext eval{call.context(), memory.arena(), accumulators.size, &accumulators, &steps.capture};
     steps.capture.step({slots, static_cast<std::size_t>(eval.size)});
-    const Vector next = evaluate(*step.arguments.front(), eval, sound);
+    const Vector next = evaluate(*step.first, eval, sound);
     for (const Index i : failed_rows(eval)) {
       const Failure* failure =
           with_variables(arena, *eval.failures[i], over_elements, steps.elements.eval_context(), slots[i], position);
@@ -92,7 +92,7 @@ Vector run_steps(const Steps& steps, const Vector& start, std::span<const Index>
 /// The final accumulator of each row.
 Vector reduce_in_steps(Call& call, const Flattened& lists, const Vector& start) {
   Arena& arena = call.arena();
-  const Node& step = *call.node().arguments[2]->arguments.front();
+  const Node& step = *call.argument(2).first;
   Elements elements(call, lists.segments, {&lists.elements, 1});
   LambdaCapture capture(elements.eval_context(), nullptr, step);
   StepMemory memory(arena);
@@ -157,7 +157,7 @@ std::optional<Vector> add_up(Arena& arena, Segments segments, const T* starts, c
 
 /// The commonest reduce, `acc + term`, needs no steps. Nothing for another, or where a row would fail.
 std::optional<Vector> reduce_as_sum(Call& call, const Flattened& lists, const Vector& start) {
-  const Node& body = *call.node().arguments[2]->arguments.front()->arguments.front();
+  const Node& body = *call.argument(2).first->first;
   if (body.meaning() != Meaning::addition) return std::nullopt;
   const auto& [left, right, none] = body.as<FunctionCall>()->operands;
   const Node& term = *(left.form == Operand::Form::variable ? right : left).node;
@@ -167,7 +167,7 @@ std::optional<Vector> reduce_as_sum(Call& call, const Flattened& lists, const Ve
 
   Arena& arena = call.arena();
   Elements elements(call, lists.segments, {&lists.elements, 1});
-  const Vector terms = elements.evaluate(*term.arguments.front());
+  const Vector terms = elements.evaluate(*term.first);
   if (elements.eval_context().failures != nullptr) return std::nullopt;
   const auto add_as = [&]<class T>(T) { return add_up(arena, lists.segments, start.values<T>(), terms.values<T>()); };
   std::optional<Vector> sums = body.type.is(Kind::int32)   ? add_as(std::int32_t{})
@@ -181,7 +181,7 @@ Vector reduce(Call& call) {
   const Flattened lists = flatten(call.arena(), call[0], call.live());
   const std::optional<Vector> sums = reduce_as_sum(call, lists, call[1]);
   const Vector result = sums ? *sums : reduce_in_steps(call, lists, call[1]);
-  return call.count() == 3 ? result : evaluate_with(call, *call.node().arguments[3], &result);
+  return call.count() == 3 ? result : evaluate_with(call, call.argument(3), &result);
 }
 
 std::string start_of_type(const Node& start, const Type& type) {

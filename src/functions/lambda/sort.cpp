@@ -31,12 +31,12 @@ std::span<const Index> order_by_comparator(Call& call, const Flattened& lists, b
   const Index size = lists.elements.size;
   if (call.count() == 3 && size > 0 && all(lists.elements.valid, size)) {
     Elements elements(call, lists.segments, {&lists.elements, 1});
-    const Vector keys = elements.evaluate(*call.node().arguments[2]);
+    const Vector keys = elements.evaluate(call.argument(2));
     if (elements.eval_context().failures == nullptr && all(keys.valid, size) && (!subtracts || differences_fit(keys))) {
       return sorted_order(call.arena(), {lists.segments, keys}, {.descending = descending});
     }
   }
-  return order_by_calls(call, lists, *call.node().arguments[1]);
+  return order_by_calls(call, lists, call.argument(1));
 }
 
 template <class Order>

@@ -60,7 +60,7 @@ Vector find_in_turn(Call& call) {
   Mask known = nullptr;
   for (std::size_t i = 1; i < call.count(); ++i) {
     Mask open = call.live();
-    if (!call.node().arguments[i]->cheap) open = without(arena, both(arena, open, value.valid, size), found, size);
+    if (!call.argument(i).cheap) open = without(arena, both(arena, open, value.valid, size), found, size);
     const Vector candidate = call.evaluate(i, open);
     const Mask present = present_rows(arena, candidate);
     found = either(arena, found, both(arena, equal_rows(arena, value, candidate, open), present, size), size);

@@ -15,7 +15,7 @@ Vector connect(Call& call, bool decisive) {
   const Index size = call.size();
   const Vector left = expand(arena, call.evaluate(0, call.live()));
   Mask open = call.live();
-  if (size == 1 || !call.node().arguments[1]->cheap) {
+  if (size == 1 || !call.argument(1).cheap) {
     open = without(arena, open, rows_with(arena, left, decisive), size);
     if (!any(open, size)) return left;
   }
