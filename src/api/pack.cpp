@@ -39,6 +39,25 @@ bool measure(const Vector& vector, Index first, Index size, std::size_t& bytes) 
   return true;
 }
 
+/// Adds the bytes of one row, after copying those parts of it whose ranges do not follow one another.
+Vector regular_row(Arena& scratch, Cell cell, std::size_t& bytes) {
+  const Vector row = expand(scratch, slice(scratch, *cell.vector, cell.slot, 1));
+  if (row.storage == Storage::record) {
+    bytes += aligned(row.child_count * sizeof(Vector)) + aligned(1);
+    auto* fields = scratch.allocate<Vector>(row.child_count);
+    for (std::size_t i = 0; i < row.child_count; ++i) fields[i] = regular_row(scratch, {&row.field(i), 0}, bytes);
+    return record_vector(fields, row.child_count, 1, row.valid);
+  }
+  if (std::size_t total = bytes; measure(row, 0, 1, total)) {
+    bytes = total;
+    return row;
+  }
+  if (MemoryTracker* tracker = scratch.tracker()) tracker->require(bytes + expanded_size(row, tracker->limit()));
+  const Vector copy = deep_copy(scratch, row);
+  measure(copy, 0, 1, bytes);
+  return copy;
+}
+
 /// Fills a measured block: arrays from its start, and texts from its end.
 class Packer {
  public:
@@ -141,11 +160,11 @@ Value packed_value(Arena& scratch, Cell cell, const std::shared_ptr<const Type>&
   if (cell.is_null()) return {};
   MemoryTracker* tracker = scratch.tracker();
   std::size_t bytes = 0;
+  Vector regular;
   if (!measure(*cell.vector, cell.slot, 1, bytes)) {
-    const Vector row = repeat(scratch, cell, 1);
-    if (tracker != nullptr) tracker->require(expanded_size(row, tracker->limit()));
-    const Vector regular = deep_copy(scratch, row);
-    return packed_value(scratch, {&regular, 0}, type);
+    bytes = 0;
+    regular = regular_row(scratch, cell, bytes);
+    cell = {&regular, 0};
   }
   if (tracker != nullptr) tracker->require(bytes);
   char* room = nullptr;
