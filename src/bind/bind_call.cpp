@@ -282,7 +282,13 @@ Bound ExpressionBinder::call_sql_function(const SqlFunction& function, const ast
   for (const Bound& argument : bind_arguments(function, call, span)) {
     if (values.size() < call.arguments.size() + call.named_arguments.size())
       display.append(values.empty() ? "" : ", ").append(argument.display);
-
+    const auto is_read = [&](const ColumnBinding& variable) {
+      return std::ranges::find_first_of(argument.node->scopes, variable.node->scopes) != argument.node->scopes.end();
+    };
+    if (binder_.settings.mode != Mode::standard && std::ranges::any_of(locals_, is_read)) {
+      throw Error("MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT",
+                  "Spark cannot give a lambda's variable to a SQL function. Write its body in the lambda.");
+    }
     values.push_back(argument.node);
   }
   const Binder::OpenFunction open(binder_, function);

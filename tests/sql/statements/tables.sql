@@ -113,3 +113,5 @@ SELECT explode(pair_of(1));
 SELECT n FROM VALUES (1), (2) AS t(n) ORDER BY pair_of(n);
 SELECT n FROM VALUES (1), (2) AS t(n) ORDER BY EXISTS (SELECT 1 FROM range(2) WHERE id = n);
 SELECT count(*) FROM VALUES (1), (2) AS t(n) GROUP BY (SELECT max(id) FROM range(2) WHERE id = n);
+SELECT transform(array(1, 2), e -> pair_of(e));
+SELECT transform(array(1, 2), e -> pair_of(n)[0] + e) FROM VALUES (5) AS t(n);
