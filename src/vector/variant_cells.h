@@ -6,7 +6,7 @@
 
 namespace iskra::inline vector {
 
-inline Variant variant_in(Cell value) { return Variant(value.as<std::string_view>()); }
+[[gnu::always_inline]] inline Variant variant_in(Cell value) { return Variant(value.as<std::string_view>()); }
 
 /// A struct, and a map with STRING keys, become objects. The type holds no interval and no TIME.
 void append_variant(VariantBuilder& out, Cell value, const Type& type);

@@ -163,8 +163,8 @@ Type of_variants(const Type& type) {
 
 void open_one_level(Builder& out, Variant value, const Type& type, VariantBuilder& parts) {
   for (std::size_t i = 0; type.is(Kind::structure) && i < type.fields().size(); ++i) {
-    const std::optional<Variant> member = value.member(type.fields()[i].name);
-    member ? out.field(i).append(parts.extract(*member)) : out.field(i).append_null();
+    Variant part = value;
+    part.enter_member(type.fields()[i].name) ? out.field(i).append(parts.extract(part)) : out.field(i).append_null();
   }
   for (std::size_t i = 0; !type.is(Kind::structure) && i < value.count(); ++i) {
     if (type.is(Kind::array)) {

@@ -56,12 +56,11 @@ class Path {
     return path;
   }
 
-  [[nodiscard]] std::optional<Variant> follow(Variant start) const {
-    std::optional<Variant> found = start;
-    for (auto step = steps_.begin(); found && step != steps_.end(); ++step) {
-      found = step->position ? found->element(*step->position) : found->member(step->key);
-    }
-    return found;
+  /// Moves the view along the path, or gives false where that leads nowhere.
+  [[nodiscard]] bool follow(Variant& value) const {
+    return std::ranges::all_of(steps_, [&value](const Step& step) {
+      return step.position ? value.enter_element(*step.position) : value.enter_member(step.key);
+    });
   }
 
  private:
@@ -103,14 +102,14 @@ NodePtr bind_path(Binding& binding) {
   const auto written = binding.constant<std::string_view>(1);
   const auto follow = [constant = written ? Path::read(*written) : std::nullopt](VariantBuilder& builder) {
     return [&](Call& call, Cell value, std::string_view text) -> std::optional<std::string_view> {
-      const std::optional<Path> own = constant ? std::nullopt : Path::read(text);
-      const std::optional<Path>& path = constant ? constant : own;
-      if (!path) {
-        return call.fail_always("INVALID_VARIANT_GET_PATH", "{} is no path. One looks like $.items[0]['unit price'].",
-                                excerpt(text));
-      }
-      const std::optional<Variant> part = path->follow(variant_in(value));
-      return part ? std::optional(builder.extract(*part)) : std::nullopt;
+      const auto part_at = [&](const Path& path) {
+        Variant part = variant_in(value);
+        return path.follow(part) ? std::optional(builder.extract(part)) : std::nullopt;
+      };
+      if (constant) return part_at(*constant);
+      if (const std::optional<Path> own = Path::read(text)) return part_at(*own);
+      return call.fail_always("INVALID_VARIANT_GET_PATH", "{} is no path. One looks like $.items[0]['unit price'].",
+                              excerpt(text));
     };
   };
   return apply(binding, with_variant_builder(follow));

@@ -129,17 +129,21 @@ std::string_view Variant::key(std::size_t position) const {
   return key_numbered(Directory::of_keys(metadata_), parts().id(position));
 }
 
-[[gnu::flatten]] std::optional<Variant> Variant::member(std::string_view key) const {
-  if (basic() != Basic::object) return std::nullopt;
+[[gnu::flatten]] bool Variant::enter_member(std::string_view key) {
+  if (basic() != Basic::object) return false;
   // Most objects are small. With each width known to be one byte, the search has no loops over bytes.
   const bool is_small = detail() == 0 && Directory::of_keys(metadata_).offset_width == 1;
   const char* found = is_small ? find_member({metadata_ + 1, 1, 0, 1}, {at_ + 1, 1, 1, 1}, key)
                                : find_member(Directory::of_keys(metadata_), parts(), key);
-  return found == nullptr ? std::nullopt : std::optional(Variant(metadata_, found));
+  if (found == nullptr) return false;
+  at_ = found;
+  return true;
 }
 
-std::optional<Variant> Variant::element(std::size_t position) const {
-  return basic() == Basic::array && position < count() ? std::optional(part(position)) : std::nullopt;
+bool Variant::enter_element(std::size_t position) {
+  if (basic() != Basic::array || position >= count()) return false;
+  at_ = parts().data(position);
+  return true;
 }
 
 bool key_precedes(std::string_view left, std::string_view right) {

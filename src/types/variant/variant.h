@@ -113,9 +113,9 @@ class Variant {
   [[nodiscard]] std::size_t count() const { return parts().count(); }
   [[nodiscard]] Variant part(std::size_t position) const { return {metadata_, parts().data(position)}; }
   [[nodiscard]] std::string_view key(std::size_t position) const;
-  /// Nothing where this is no object, or has no such member.
-  [[nodiscard]] std::optional<Variant> member(std::string_view key) const;
-  [[nodiscard]] std::optional<Variant> element(std::size_t position) const;
+  /// These move the view to a part, or give false where there is none. Returning an optional view would stall a path.
+  [[nodiscard]] bool enter_member(std::string_view key);
+  [[nodiscard]] bool enter_element(std::size_t position);
 
  private:
   [[nodiscard]] variant_encoding::Basic basic() const { return static_cast<variant_encoding::Basic>(*at_ & 3); }
