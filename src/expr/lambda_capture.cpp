@@ -1,5 +1,7 @@
 #include "expr/lambda_capture.h"
 
+#include <algorithm>
+
 #include "vector/gather.h"
 
 namespace iskra::inline expr {
@@ -15,6 +17,11 @@ LambdaCapture::Computed LambdaCapture::compute(const Node& node, Mask rows) cons
 
 Mask LambdaCapture::outer_rows(Mask active) const {
   return segments_.offsets == nullptr ? active : any_element(outer_.arena, segments_, active);
+}
+
+std::int64_t LambdaCapture::steps_sharing(const Node& node) const {
+  if (!node.is<Hoisted>()) return 1;
+  return std::max(steps_, outer_.capture == nullptr ? 1 : outer_.capture->steps_sharing(*node.first));
 }
 
 Vector LambdaCapture::import(const Node& hoisted, EvalContext& inner, Mask active) {

@@ -19,7 +19,13 @@ class LambdaCapture {
   LambdaCapture(const EvalContext& outer, Mask live, const Node& lambda);
 
   /// Sets the outer row of each inner row, for the next step.
-  void step(std::span<const Index> owners) { owners_ = owners; }
+  void step(std::span<const Index> owners) {
+    owners_ = owners;
+    ++steps_;
+  }
+
+  /// In how many steps so far one computation of a node of the inner frame could have served. At least 1.
+  [[nodiscard]] std::int64_t steps_sharing(const Node& node) const;
 
   /// The value of a hoisted node for the inner rows. Its failures go to those of them that are active.
   Vector import(const Node& hoisted, EvalContext& inner, Mask active);
@@ -39,6 +45,7 @@ class LambdaCapture {
   std::span<const Index> owners_;
   Mask live_ = nullptr;
   Computed* kept_ = nullptr;
+  std::int64_t steps_ = 0;
 };
 
 }  // namespace iskra::inline expr

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/interrupt.h"
+#include "expr/lambda_capture.h"
 #include "vector/compare.h"
 #include "vector/gather.h"
 #include "vector/segments.h"
@@ -74,7 +75,10 @@ std::optional<Vector> search_index(Call& call, const Vector& lists, Index search
       distinct_lists += is_new ? 1 : 0;
       elements += is_new ? lists.length(row) : 0;
     }
-    if (searches < least_searches * distinct_lists || elements < 4 * least_indexed * distinct_lists)
+    // A lambda that runs in steps searches a few times in each, and keeps its index.
+    const LambdaCapture* capture = call.eval_context().capture;
+    const std::int64_t steps = capture == nullptr ? 1 : capture->steps_sharing(call.last_argument());
+    if (searches * steps < least_searches * distinct_lists || elements < 4 * least_indexed * distinct_lists)
       return std::nullopt;
   }
   return expand(call.arena(), call.evaluate(call.count() - 1, call.live()));

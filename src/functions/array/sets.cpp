@@ -33,29 +33,60 @@ Comparison compare_arguments(Call& call, Zeros zeros) {
   return {joined, left, both(arena, left, in_right, size)};
 }
 
-Vector intersect(Call& call) {
-  const Comparison sides = compare_arguments(call, Zeros::distinct);
-  return keep_elements(call.arena(), sides.joined, sides.shared);
+/// Gives each element the value of its row.
+Vector by_element(Arena& arena, const Vector& by_row, Segments segments) {
+  return expand(arena, spread(arena, by_row, segments));
 }
 
-Vector except(Call& call) {
-  const Comparison sides = compare_arguments(call, Zeros::distinct);
-  return keep_elements(call.arena(), sides.joined,
-                       without(call.arena(), sides.left, sides.shared, sides.joined.elements.size));
+/// The elements, other than NULLs, that their row's indexed list holds.
+Mask indexed_elements(Arena& arena, const Flattened& sought, const Vector& lists, const Vector& index) {
+  const auto& [segments, values] = sought;
+  const Index* found =
+      look_up(arena, by_element(arena, lists, segments), by_element(arena, index, segments), values, values.valid);
+  return tabulate(arena.allocate<std::uint8_t>(values.size), values.size, [found](Index i) { return found[i] >= 0; });
+}
+
+/// The distinct elements of the left array that the right one has or, without `shared`, lacks.
+Vector keep_distinct(Call& call, bool shared) {
+  Arena& arena = call.arena();
+  const auto keep = [&](const Flattened& lists, Mask firsts, Mask in_right) {
+    const Index size = lists.elements.size;
+    return keep_elements(arena, lists,
+                         shared ? both(arena, firsts, in_right, size) : without(arena, firsts, in_right, size));
+  };
+  const auto index = search_index(call, call[1], call.size());
+  if (!index) {
+    const Comparison sides = compare_arguments(call, Zeros::distinct);
+    return keep(sides.joined, sides.left, sides.shared);
+  }
+  const Flattened left = flatten(arena, call[0], call.live());
+  const Index size = left.elements.size;
+  Mask in_right = indexed_elements(arena, left, call[1], *index);
+  if (const Mask whole = left.elements.valid == nullptr ? nullptr : lists_without_nulls(arena, call[1])) {
+    const Mask right_is_whole = by_element(arena, flat_vector(whole, call.size()), left.segments).values<bool>();
+    const Mask shared_nulls = without(arena, without(arena, nullptr, left.elements.valid, size), right_is_whole, size);
+    in_right = either(arena, in_right, shared_nulls, size);
+  }
+  return keep(left, first_occurrences(arena, first_equals(arena, left, Zeros::distinct), size), in_right);
+}
+
+/// An index takes the two zeros for equal, which these functions do not.
+bool may_index(const Type& array) { return !array.element().is_floating(); }
+
+Function::Bind bind_keep_distinct(bool shared) {
+  return [shared](Binding& binding) {
+    const Type array = unify_arrays(binding);
+    if (may_index(array)) add_search_index(binding, 1, 0);
+    return binding.make(array, [shared](Call& call) { return keep_distinct(call, shared); });
+  };
 }
 
 /// The rows in which the two arrays share an element that is not NULL. Only argument `indexed` may have an index.
 Mask overlapping_rows(Call& call, std::size_t indexed) {
   Arena& arena = call.arena();
   if (const auto index = search_index(call, call[indexed], call.size())) {
-    const auto [segments, sought] = flatten(arena, call[1 - indexed], call.live());
-    const auto by_element = [&, &segments = segments](const Vector& by_row) {
-      return expand(arena, spread(arena, by_row, segments));
-    };
-    const Index* found = look_up(arena, by_element(call[indexed]), by_element(*index), sought, sought.valid);
-    return any_element(
-        arena, segments,
-        tabulate(arena.allocate<std::uint8_t>(sought.size), sought.size, [found](Index i) { return found[i] >= 0; }));
+    const Flattened sought = flatten(arena, call[1 - indexed], call.live());
+    return any_element(arena, sought.segments, indexed_elements(arena, sought, call[indexed], *index));
   }
   const Comparison sides =
       compare_arguments(call, call.type(0).element().is_floating() ? Zeros::distinct : Zeros::equal);
@@ -64,9 +95,8 @@ Mask overlapping_rows(Call& call, std::size_t indexed) {
 }
 
 NodePtr bind_overlap(Binding& binding) {
-  // An index takes the two zeros for equal, which this function does not.
-  const bool may_index = !unify_arrays(binding).element().is_floating();
-  const std::size_t indexed = may_index && !add_search_index(binding, 0, 1) && add_search_index(binding, 1, 0) ? 1 : 0;
+  const std::size_t indexed =
+      may_index(unify_arrays(binding)) && !add_search_index(binding, 0, 1) && add_search_index(binding, 1, 0) ? 1 : 0;
   return binding.make(Kind::boolean, [indexed](Call& call) {
     Arena& arena = call.arena();
     const Index size = call.size();
@@ -81,9 +111,7 @@ NodePtr bind_overlap(Binding& binding) {
   });
 }
 
-Function::Bind of_two_arrays(Vector (*kernel)(Call&)) {
-  return [kernel](Binding& binding) { return binding.make(unify_arrays(binding), kernel); };
-}
+Vector unite(Call& call) { return distinct(call, join_lists(call.arena(), call.arguments(), call.live())); }
 
 }  // namespace
 
@@ -101,18 +129,17 @@ void define_array_sets(FunctionRegistry& registry) {
   registry.define("array_union", "The distinct elements that are in either array.")
       .parameters("left, right")
       .example("array_union(array(2, 1), array(1, 7))", "[2, 1, 7]")
-      .bind(of_two_arrays(
-          [](Call& call) { return distinct(call, join_lists(call.arena(), call.arguments(), call.live())); }));
+      .bind([](Binding& binding) { return binding.make(unify_arrays(binding), unite); });
 
   registry.define("array_intersect", "The distinct elements that are in both arrays.")
       .parameters("left, right")
       .example("array_intersect(array(2, 1), array(1, 7))", "[1]")
-      .bind(of_two_arrays(intersect));
+      .bind(bind_keep_distinct(true));
 
   registry.define("array_except", "The distinct elements of the first array that are not in the second.")
       .parameters("left, right")
       .example("array_except(array(2, 1, 2), array(1, 7))", "[2]")
-      .bind(of_two_arrays(except));
+      .bind(bind_keep_distinct(false));
 
   registry
       .define("arrays_overlap", "Whether the arrays share an element; NULL if only a NULL in one of them might match.")

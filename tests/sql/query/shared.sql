@@ -16,6 +16,10 @@ SELECT id, transform(sequence(0, 599), x -> if(id = 1 AND x % 100 = 3, NULL, x *
 SELECT id, hash(transform(sequence(-5, 600), x -> array_position(a, x))) FROM long;
 SELECT id, hash(transform(sequence(-5, 600), x -> string(array_contains(a, nullif(x, 9))))) FROM long;
 SELECT id, hash(transform(sequence(-5, 600), x -> string(arrays_overlap(array(x, x + 250), a)))) FROM long;
+SELECT id, md5(to_json(transform(sequence(-5, 600), x -> array_intersect(array(x, nullif(x % 7, 0), x + 250, x), a)))) FROM long;
+SELECT id, md5(to_json(transform(sequence(-5, 600), x -> array_except(array(x, nullif(x % 7, 0), x + 250, x), a)))) FROM long;
+SELECT id, array_except(array(id, NULL, 70), sequence(1L, 99L)), array_intersect(array(id, NULL), array_append(sequence(1L, 99L), NULL))
+FROM range(3);
 SELECT id, size(filter(sequence(0, 600), x -> array_contains(b, 'a text of some length ' || x)))
 FROM (SELECT id, transform(a, x -> 'a text of some length ' || x) AS b FROM long);
 SELECT id, size(filter(sequence(0, 600), x -> array_contains(b, struct(x AS k))))
@@ -24,6 +28,7 @@ SELECT id, array_distinct(transform(sequence(0, 299), x -> array_position(b, arr
 FROM (SELECT id, concat(transform(a, x -> x + 1D), array(-0D, double('NaN'))) AS b FROM long);
 SELECT id, aggregate(sequence(0, 900), 0L, (sum, x) -> sum + coalesce(m[x], -1))
 FROM (SELECT id, map_from_arrays(sequence(0, 1198, 2), a) AS m FROM long);
+SELECT id, aggregate(sequence(0, 900), 0L, (at, x) -> (at + array_position(a, at) + x) % 700) FROM long;
 SELECT count_if(array_contains(sequence(0, 3000, 3), id)), sum(array_position(sequence(0L, 300L), id)) FROM range(1000);
 
 -- A row's value is computed before its generator.
