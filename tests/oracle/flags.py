@@ -91,6 +91,13 @@ def set_up(flags: argparse.Namespace) -> list[str]:
     ]
 
 
+def clock(function: str, flags: argparse.Namespace) -> str:
+    """What a function of the clock gives. `--now` is read in `--time-zone`, whatever zone a script sets later."""
+    has_zone = re.search(r":[\d.]+\s*[A-Za-z+-]", flags.now)
+    now = flags.now if has_zone else f"{flags.now}{'' if ':' in flags.now else ' 00:00:00'} {flags.time_zone}"
+    return f"CAST(TIMESTAMP_LTZ {quoted(now)} AS {CLOCK_TYPES[function]})"
+
+
 def for_spark(query: str, folder: Path, flags: argparse.Namespace) -> str:
     """The query with its paths beside the test file, its clock fixed and its parameters bound."""
     tokens = list(golden.tokens(query))
@@ -102,9 +109,9 @@ def for_spark(query: str, folder: Path, flags: argparse.Namespace) -> str:
             path = str((folder / tokens[i][0][1:-1]).absolute())
             text = quoted(path) if words[i][0] == "'" else f"`{path.replace('`', '``')}`"
         elif flags.now and words[i] in CLOCK_TYPES and (call := re.match(r"\s*\(\s*\)", query[end:])):
-            text, end = f"CAST(TIMESTAMP_LTZ {quoted(flags.now)} AS {CLOCK_TYPES[words[i]]})", end + call.end()
+            text, end = clock(words[i], flags), end + call.end()
         elif flags.now and words[i] in ("current_timestamp", "current_date"):
-            text = f"CAST(TIMESTAMP_LTZ {quoted(flags.now)} AS {CLOCK_TYPES[words[i]]})"
+            text = clock(words[i], flags)
         else:
             continue
         query = query[:start] + text + query[end:]
