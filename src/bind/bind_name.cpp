@@ -86,10 +86,10 @@ Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
 }
 
 Bound ExpressionBinder::bind_form(const ast::Parameter& parameter, const Span& span) {
-  if (const Parameters* given = binder_.parameters_) {
-    if (const auto found = given->find(ascii_lower(parameter.name)); found != given->end())
-      return {found->second, ":" + parameter.name};
-  }
+  const Parameters* given = binder_.parameters;
+  if (given == nullptr) throw not_implemented("a parameter in a DEFAULT", span);
+  if (const auto found = given->find(ascii_lower(parameter.name)); found != given->end())
+    return {found->second, ":" + parameter.name};
   throw Error("UNBOUND_SQL_PARAMETER", fmt::format("The parameter `:{}` was given no value.", parameter.name), span);
 }
 

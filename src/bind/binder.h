@@ -17,8 +17,7 @@ namespace iskra::inline bind {
 
 class QueryBinder;
 
-/// The constants that a statement's `:name` parameters stand for, by their names in lower case.
-using Parameters = std::map<std::string, NodePtr>;
+inline const Parameters no_parameters;
 
 /// Binds the expressions of one statement. All that it is given must outlive it.
 class Binder {
@@ -26,8 +25,8 @@ class Binder {
   /// Binds a part of an expression in that expression's scope.
   using BindPart = std::function<Bound(const ast::Expression&)>;
 
-  Binder(const Catalog& catalog, QueryContext& context, const Parameters* parameters = nullptr)
-      : settings(catalog.settings), catalog_(catalog), context_(context), parameters_(parameters) {}
+  Binder(const Catalog& catalog, QueryContext& context, const Parameters* given = &no_parameters)
+      : settings(catalog.settings), parameters(given), catalog_(catalog), context_(context) {}
 
   NodePtr bind(const ast::Expression& expression, const Scope& scope);
   /// The same with the display name, which an alias replaces. A star gives one for each of its columns.
@@ -52,10 +51,13 @@ class Binder {
   class Within {
    public:
     Within(Binder& binder, const Origin& origin)
-        : settings_(binder.settings, origin.settings), origin_(binder.origin_, &origin) {}
+        : settings_(binder.settings, origin.settings),
+          parameters_(binder.parameters, &origin.parameters),
+          origin_(binder.origin_, &origin) {}
 
    private:
     Scoped<Settings> settings_;
+    Scoped<const Parameters*> parameters_;
     Scoped<const Origin*> origin_;
   };
 
@@ -73,6 +75,8 @@ class Binder {
 
   /// The catalog's, but for those of a view while it is bound.
   Settings settings;
+  /// Null while a DEFAULT is checked, since later statements bind it with theirs.
+  const Parameters* parameters;
   /// Whether constants are folded. Tests compare the two.
   bool folds = true;
   /// The query that is being bound. Without one, aggregates, windows and subqueries are errors.
@@ -93,7 +97,6 @@ class Binder {
 
   const Catalog& catalog_;
   QueryContext& context_;
-  const Parameters* parameters_;
   const Origin* origin_ = nullptr;
   std::vector<ObjectName> open_functions_;
   ScopeId last_scope_ = row_scope;

@@ -23,11 +23,15 @@ namespace iskra::inline catalog {
 using Temporary = std::pair<std::string, ObjectName>;
 using Temporaries = std::set<Temporary>;
 
+/// The constants that a statement's `:name` parameters stand for, by their names in lower case.
+using Parameters = std::map<std::string, NodePtr>;
+
 /// A view or a function is bound at each use, but as it was when it was made. So a later temporary view does not hide a
 /// table that it reads.
 struct Origin {
   Settings settings;
   Temporaries temporaries;
+  Parameters parameters;
 };
 
 struct View {

@@ -70,9 +70,8 @@ std::vector<std::string> Session::table_names() const { return catalog_->relatio
 
 Schema Session::columns_of(std::string_view table) const {
   QueryContext context(options_);
-  const Parameters none;
   const auto star = std::make_shared<const ast::Expression>(ast::Expression{ast::Star()});
-  return QueryBinder(*catalog_, none, context, tuning.rewrites).query(*select_from(star, table)).schema();
+  return QueryBinder(*catalog_, no_parameters, context, tuning.rewrites).query(*select_from(star, table)).schema();
 }
 
 std::vector<std::string> Session::function_names() const { return catalog_->function_names(); }

@@ -52,6 +52,7 @@ void Statement::check_column(const TableEntry& table, const ast::Column& column)
                 fmt::format("CSV cannot hold `{}`, which is {}.", name, type.to_sql()));
   }
   if (!column.fallback) return;
+  const Scoped hidden(query_.binder().parameters, nullptr);
   std::string_view reason = "UNRESOLVED_EXPRESSION";
   try {
     const NodePtr value = query_.bind_alone(*column.fallback);
@@ -60,7 +61,7 @@ void Statement::check_column(const TableEntry& table, const ast::Column& column)
     reason = "DATA_TYPE";
     evaluate(default_of(column));
   } catch (const Error& error) {
-    if (stops_the_query(error)) throw;
+    if (stops_the_query(error) || error.condition() == not_implemented_condition) throw;
     throw Error(fmt::format("INVALID_DEFAULT_VALUE.{}", reason),
                 fmt::format("The default of `{}` is not valid. {}", name, error.message()), column.fallback->span);
   }

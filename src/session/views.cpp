@@ -18,6 +18,7 @@ void check_function(QueryBinder& query, SqlFunction& function) {
   for (const auto& [field, fallback] : function.parameters) {
     parameters.push_back({field.name, without_lengths(field.type)});
     columns.push_back({{function.name}, field.name, query.plans().new_column(parameters.back())});
+    const Scoped hidden(binder.parameters, nullptr);
     if (fallback) binder.cast(query.bind_alone(*fallback), parameters.back().type, CastStyle::by_mode, fallback->span);
     if (std::exchange(has_defaults, fallback != nullptr) && !fallback) {
       throw Error("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION",
@@ -48,7 +49,7 @@ Origin origin_of(const ObjectName& place, const Binder& binder) {
         "INVALID_TEMP_OBJ_REFERENCE",
         fmt::format("`{}` uses the temporary {} `{}`, so it must be TEMPORARY too.", place.text(), kind, name.text()));
   }
-  return {binder.settings, binder.temporaries};
+  return {binder.settings, binder.temporaries, *binder.parameters};
 }
 
 /// A lasting view's column cannot take its name from the text of an expression.
@@ -74,9 +75,7 @@ View Statement::make_view(const ObjectName& place, const ast::QueryPtr& query, c
   View view{.definition = {place.name, {}, query}, .listed = listed};
   std::vector<std::string>& names = view.definition.column_names;
   for (const ast::Column& column : listed) names.push_back(column.field.name);
-  // A view outlives its statement's parameters.
-  const Parameters none;
-  QueryBinder binder(catalog_, none, context_, tuning_.rewrites);
+  QueryBinder binder(catalog_, *query_.binder().parameters, context_, tuning_.rewrites);
   Relation rows = binder.view(place, view, true);
   view.origin = origin_of(place, binder.binder());
   if (!place.is_temporary()) expect_aliases(*query);

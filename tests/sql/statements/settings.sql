@@ -48,6 +48,12 @@ SELECT date_format(DATE '2024-01-01', 'YYYY');
 EXECUTE IMMEDIATE 'SELECT IDENTIFIER(?) + ? FROM VALUES (1) t(a)' USING 't.a', 2;
 SELECT 1 AS IDENTIFIER('a.b');
 
+-- A view and a function keep the parameters that they were made with.
+EXECUTE IMMEDIATE 'CREATE TEMP VIEW from_least AS SELECT id FROM range(5) WHERE id >= :n' USING 3 AS n;
+EXECUTE IMMEDIATE 'CREATE TEMP FUNCTION plus_n(x INT) RETURNS INT RETURN x + :n' USING 10 AS n;
+EXECUTE IMMEDIATE 'SELECT id + :n AS a, plus_n(:n) AS b FROM from_least' USING 1 AS n;
+SELECT id FROM from_least;
+
 -- The legacy parser's patterns.
 SET spark.sql.legacy.timeParserPolicy=LEGACY;
 SELECT date_format(TIMESTAMP '2023-03-05 00:07:09', 'G D k K u L z');
