@@ -25,7 +25,7 @@ dependencies:
   - libedit
   - tzdata
   - libarrow=25  # as in pyproject.toml
-  - libparquet=25
+  - libparquet=25  # ./dev then swaps its Snappy for a quicker build
   - gtest=1.17
   - rapidcheck
   - benchmark

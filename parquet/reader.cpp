@@ -47,7 +47,8 @@ std::unique_ptr<parquet::arrow::FileReader> open_reader(const std::shared_ptr<ar
                                                         std::shared_ptr<parquet::FileMetaData> footer = nullptr) {
   parquet::ReaderProperties pages(pool);
   pages.enable_buffered_stream();
-  pages.set_buffer_size(1 << 16);
+  // What a larger buffer reads ahead is copied twice.
+  pages.set_buffer_size(1 << 14);
   pages.set_page_checksum_verification(true);
   parquet::ArrowReaderProperties batches(/*use_threads=*/false);
   batches.set_pre_buffer(false);

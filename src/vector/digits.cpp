@@ -6,6 +6,19 @@
 
 namespace iskra::inline vector {
 
+namespace {
+
+/// A quick test, by the bits of all magnitudes together.
+bool are_far_below(const std::int64_t* digits, Index size, int precision) {
+  return vectorized(size, [=] {
+           std::int64_t bits = 0;
+           for (Index row = 0; row < size; ++row) bits |= digits[row] ^ digits[row] >> 63;
+           return bits;
+         }) < powers_of_ten[precision] - 1;
+}
+
+}  // namespace
+
 Vector with_digits_in(Arena& arena, const Vector& digits, Storage storage) {
   if (digits.storage == storage) return digits;
   const Index slots = digits.constant ? 1 : digits.size;
@@ -19,6 +32,7 @@ Vector with_digits_in(Arena& arena, const Vector& digits, Storage storage) {
 
 bool has_precision(Arena& arena, const Vector& digits, int precision) {
   const Index size = digits.size;
+  if (digits.storage == Storage::int64 && are_far_below(digits.values<std::int64_t>(), size, precision)) return true;
   const auto check = [&]<class Digits>(const Digits* values) {
     const auto most = static_cast<Digits>(powers_of_ten[precision] - 1);
     return tabulate(arena.allocate<std::uint8_t>(size), size,
