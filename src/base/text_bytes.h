@@ -29,9 +29,15 @@ std::uint64_t load_widened(const char* bytes) {
 }
 
 /// Whether the bytes at `other` start with the text. Short texts take no call, and no branch on their content.
-inline bool same_bytes(std::string_view text, const char* other) {
+[[gnu::always_inline]] inline bool same_bytes(std::string_view text, const char* other) {
   const std::size_t size = text.size();
-  if (size > 16) return std::memcmp(text.data(), other, size) == 0;
+  if (size > 32) return std::memcmp(text.data(), other, size) == 0;
+  if (size > 16) {
+    const auto difference = [=](std::size_t at) {
+      return load_word<std::uint64_t>(text.data() + at) ^ load_word<std::uint64_t>(other + at);
+    };
+    return (difference(0) | difference(8) | difference(size - 16) | difference(size - 8)) == 0;
+  }
   if (size < 4) {
     return size == 0 ||
            ((text[0] ^ other[0]) | (text[size / 2] ^ other[size / 2]) | (text[size - 1] ^ other[size - 1])) == 0;
@@ -42,6 +48,10 @@ inline bool same_bytes(std::string_view text, const char* other) {
   // Four loads, which overlap as needed, cover any size from 4 to 16.
   const std::size_t step = size / 8 * 4;
   return (difference(0) | difference(step) | difference(size - 4 - step) | difference(size - 4)) == 0;
+}
+
+[[gnu::always_inline]] inline bool same_text(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && same_bytes(left, right.data());
 }
 
 /// Copies a text to `out`, and gives the end of the copy. Short texts take no call, and few branches.

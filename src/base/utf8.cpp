@@ -33,7 +33,7 @@ std::size_t find_by_ends(std::string_view text, std::string_view needle, std::si
                                       (load_word<std::uint64_t>(text.data() + at + needle.size() - 1) ^ lasts);
     for (std::uint64_t hits = (differences - ones) & ~differences & high_bits; hits != 0; hits &= hits - 1) {
       const std::size_t start = at + std::countr_zero(hits) / 8;
-      if (text.substr(start).starts_with(needle)) return start;
+      if (same_bytes(needle, text.data() + start)) return start;
     }
     if (at == last_block) return std::string_view::npos;
   }

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "expr/call.h"
 #include "expr/collation.h"
-#include "vector/hash_table.h"
+#include "vector/normal_form.h"
 
 namespace iskra::inline bind {
 

@@ -27,6 +27,15 @@ Fit fit(const Binding& binding, const Overload& overload) {
 
 }  // namespace
 
+Overload with_shortcut(Overload overload, std::function<std::optional<Vector>(Call&)> shortcut) {
+  overload.kernel = [general = std::move(overload.kernel), shortcut = std::move(shortcut)](Call& call) {
+    constexpr Index many_rows = 16;
+    const std::optional<Vector> result = call.size() < many_rows ? std::nullopt : shortcut(call);
+    return result ? *result : general(call);
+  };
+  return overload;
+}
+
 NodePtr apply(Binding& binding, Overload overload, const std::optional<Type>& result) {
   binding.expect_count(overload.parameters.size(), Binding::many);
   for (std::size_t i = 0; i < overload.parameters.size(); ++i) {

@@ -29,6 +29,9 @@ struct Overload {
   bool infallible = false;
 };
 
+/// The overload with a quicker way for batches of many rows. `shortcut` gives nothing where it does not suit one.
+Overload with_shortcut(Overload overload, std::function<std::optional<Vector>(Call&)> shortcut);
+
 /// Casts the arguments to the overload's parameters, and makes the call. `result` replaces the derived type.
 NodePtr apply(Binding& binding, Overload overload, const std::optional<Type>& result = {});
 

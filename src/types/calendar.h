@@ -86,9 +86,12 @@ constexpr bool exists(CivilDate date) {
 /// 0 for Monday to 6 for Sunday.
 constexpr std::int32_t weekday(Date date) { return (date.days % 7 + 10) % 7; }
 
-constexpr std::int32_t day_of_year(Date date) {
-  return static_cast<std::int32_t>(date.days - to_days({to_civil(date).year, 1, 0}));
+constexpr std::int32_t day_of_year(CivilDate date) {
+  // The line takes February to have 30 days.
+  const std::int32_t missing = date.month <= 2 ? 0 : is_leap_year(date.year) ? 1 : 2;
+  return (367 * date.month - 362) / 12 - missing + date.day;
 }
+constexpr std::int32_t day_of_year(Date date) { return day_of_year(to_civil(date)); }
 
 /// The same day of a later or earlier month, or that month's last. Nothing where it does not fit.
 [[gnu::always_inline]] constexpr std::optional<Date> add_months(Date date, std::int32_t months) {

@@ -73,7 +73,7 @@ class DatetimePattern {
 
   std::vector<Piece> pieces_;
   Knows needs_ = Knows::date;
-  std::size_t max_size_ = 0;
+  std::size_t max_size_ = 8;  // `write_padded` may write past a number's end
 };
 
 }  // namespace iskra::inline types

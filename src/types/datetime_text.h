@@ -13,7 +13,7 @@ namespace iskra::inline types {
 
 /// Room for any text that the `write_` functions make.
 inline constexpr std::size_t max_date_size = 14;
-inline constexpr std::size_t max_datetime_size = 32;
+inline constexpr std::size_t max_datetime_size = 40;
 
 /// Each writes at `out` and returns the end: `2024-02-29`, and `2024-02-29 13:05:00.25`.
 char* write_date(char* out, Date date);

@@ -95,9 +95,9 @@ inline double round_short(double value, double factor, bool to_even) {
   const double magnitude = std::abs(value);
   const double below = std::floor(magnitude * factor);
   const double halfway = (below + 0.5) / factor;
-  const bool stays_even = to_even & (std::floor(below * 0.5) * 2 == below);
-  const bool up = (magnitude > halfway) | ((magnitude == halfway) & !stays_even);
-  return std::copysign(below + static_cast<double>(up), value);
+  // With a bool among them, a loop over these steps would not vectorise.
+  const double step_at_half = std::max(below - std::floor(below * 0.5) * 2, to_even ? 0.0 : 1.0);
+  return std::copysign(below + (magnitude > halfway ? 1.0 : 0.0) + (magnitude == halfway ? step_at_half : 0.0), value);
 }
 
 /// The nearest double or float.

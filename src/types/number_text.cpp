@@ -29,14 +29,15 @@ bool is_word(std::string_view text, std::string_view word) {
   return text.size() == word.size() && Scanner(text).skip_word(word);
 }
 
-constexpr auto digit_pairs = [] {
-  std::array<char, 200> pairs{};
-  for (std::size_t i = 0; i < 100; ++i) {
-    pairs[2 * i] = static_cast<char>('0' + i / 10);
-    pairs[2 * i + 1] = static_cast<char>('0' + i % 10);
-  }
-  return pairs;
-}();
+/// The digits of a number below 10^8, the first in the lowest byte. Each step splits all the parts of the word in two,
+/// by a product and a shift that stand for a division.
+std::uint64_t eight_digits(std::uint32_t value) {
+  const std::uint64_t fours = value / 10'000 | std::uint64_t{value % 10'000} << 32;
+  const std::uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F0000007F;
+  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+  return (tens | (twos - 10 * tens) << 8) + 0x0101010101010101 * '0';
+}
 
 int count_digits(std::uint64_t value) {
   const int estimate = static_cast<int>(std::bit_width(value | 1)) * 1233 >> 12;  // 1233 / 4096 is log10(2)
@@ -130,11 +131,16 @@ std::string_view trim_controls(std::string_view text) {
 ShortestDigits shortest_digits(double value) { return find_shortest(std::abs(value)); }
 
 char* write_padded(char* out, std::uint64_t value, int width) {
-  char* const end = out + std::max(width, count_digits(value));
-  char* at = end;
-  for (; at - out >= 2; value /= 100) std::memcpy(at -= 2, &digit_pairs[value % 100 * 2], 2);
-  if (at > out) *out = static_cast<char>('0' + value);
-  return end;
+  constexpr std::uint64_t block = 100'000'000;
+  int count = std::max(width, count_digits(value));
+  if (count > 8) {
+    out = write_padded(out, value / block, count - 8);
+    value %= block;
+    count = 8;
+  }
+  const std::uint64_t digits = eight_digits(static_cast<std::uint32_t>(value)) >> (64 - 8 * count);
+  std::memcpy(out, &digits, sizeof digits);
+  return out + count;
 }
 
 char* write_with_point(char* out, std::uint64_t digits, int places) {

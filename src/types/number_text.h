@@ -24,13 +24,13 @@ struct ShortestDigits {
 ShortestDigits shortest_digits(double value);
 
 /// Room for any text that the `write_` functions make.
-inline constexpr std::size_t max_number_size = 26;
+inline constexpr std::size_t max_number_size = 32;
 
 /// Each writes at `out` and returns the end. Floats look as in Java: `1.0`, `1.0E7`, `NaN`, `-Infinity`.
 char* write_number(char* out, std::int64_t value);
 char* write_number(char* out, double value);
 char* write_number(char* out, float value);
-/// At least `width` digits, with leading zeros.
+/// At least `width` digits, with leading zeros. It needs room for eight, however few there are.
 char* write_padded(char* out, std::uint64_t value, int width);
 /// `digits` / 10^`places`, for at most 19 digits.
 char* write_with_point(char* out, std::uint64_t digits, int places);

@@ -13,7 +13,7 @@
 namespace iskra::inline vector {
 
 template <class T>
-bool equal_values(const T& left, const T& right) {
+[[gnu::always_inline]] inline bool equal_values(const T& left, const T& right) {
   if constexpr (std::is_floating_point_v<T>) {
     return (left == right) | ((left != left) & (right != right));
   } else {

@@ -8,7 +8,6 @@
 #include "base/interrupt.h"
 #include "vector/compare.h"
 #include "vector/gather.h"
-#include "vector/segments.h"
 
 namespace iskra::inline vector {
 namespace {
@@ -16,7 +15,6 @@ namespace {
 /// So many rows' words stay in the first-level cache.
 constexpr Index block_rows = 256;
 constexpr Index cached_groups = 1 << 13;
-constexpr std::size_t recent_count = 1024;
 /// A longer text stands in the words by its hash.
 constexpr std::size_t longest_packed = 24;
 
@@ -141,7 +139,7 @@ HashTable::HashTable(const Schema& keys, MemoryTracker* tracker)
       slots_(tracker, 1, 0),
       words_(tracker),
       added_rows_(tracker),
-      recent_(tracker),
+      dense_(tracker),
       keys_(keys, tracker) {
   Place place{.shift = 64};
   for (const Field& key : keys) {
@@ -248,38 +246,8 @@ void HashTable::make_room(std::size_t more) {
   }
 }
 
-template <class Work>
-void HashTable::with_few_integers(std::span<const Vector> keys, Work work) const {
-  if (keys.size() != 1 || keys[0].valid != nullptr || keys[0].size < block_rows || size() > Index{recent_count}) return;
-  if (keys[0].storage == Storage::int32) work(keys[0].values<std::int32_t>());
-  if (keys[0].storage == Storage::int64) work(keys[0].values<std::int64_t>());
-}
-
-bool HashTable::recall(std::span<const Vector> keys, Index rows, Index* groups) const {
-  bool knows_all = false;
-  if (recent_.empty()) return false;
-  with_few_integers(keys, [&, recent = recent_.data()](const auto* values) {
-    std::int64_t differences = 0;
-    for (Index row = 0; row < rows; ++row) {
-      const Recent entry = recent[values[row] & (recent_count - 1)];
-      differences |= entry.key ^ values[row];
-      groups[row] = entry.group;
-    }
-    knows_all = differences == 0;
-  });
-  return knows_all;
-}
-
-void HashTable::remember(std::span<const Vector> keys, Index rows, const Index* groups) {
-  with_few_integers(keys, [&](const auto* values) {
-    // An unused place holds a key that belongs elsewhere.
-    while (recent_.size() < recent_count) recent_.push_back({static_cast<std::int64_t>(recent_.size() + 1), absent});
-    for (Index row = 0; row < rows; ++row) recent_[values[row] & (recent_count - 1)] = {values[row], groups[row]};
-  });
-}
-
 Index* HashTable::insert_ascending(Arena& arena, std::span<const Vector> keys, Index rows) {
-  if (is_hashed_ || keys.size() != 1 || keys[0].valid != nullptr || rows == 0) return nullptr;
+  if (is_hashed_ || dense_.is_in_use() || keys.size() != 1 || keys[0].valid != nullptr || rows == 0) return nullptr;
   const auto number = [&]<class T>(const T* values) -> Index* {
     const T last = size() == 0 ? values[0] : this->keys()[0].values<T>()[size() - 1];
     if (values[0] < last || !std::is_sorted(values, values + rows)) return nullptr;
@@ -303,6 +271,18 @@ Index* HashTable::insert_ascending(Arena& arena, std::span<const Vector> keys, I
   return keys[0].storage == Storage::int64 ? number(keys[0].values<std::int64_t>()) : nullptr;
 }
 
+bool HashTable::insert_dense(const Vector& key, Index* groups) {
+  if (dense_.is_in_use() && dense_.find(key, groups)) return true;
+  if (!dense_.cover(keys()[0], key, rows_seen_)) return false;
+  if (std::exchange(is_hashed_, false)) {
+    slots_ = Buffer<std::uint32_t>(tracker_, 1, 0);
+    words_ = Buffer<std::uint64_t>(tracker_);
+  }
+  dense_.add(key, size(), groups, added_rows_);
+  keys_.append({&key, 1}, added_rows());
+  return true;
+}
+
 void HashTable::pack_known_keys() {
   is_hashed_ = true;
   for (Block block{keys()}; block.first < size(); block.first += block.size) {
@@ -315,10 +295,11 @@ void HashTable::pack_known_keys() {
 Index* HashTable::insert(Arena& arena, std::span<const Vector> keys, Index rows) {
   auto* groups = arena.allocate<Index>(rows);
   added_rows_.truncate(0);
+  rows_seen_ += rows;
+  if (keys.size() == 1 && insert_dense(keys[0], groups)) return groups;
   // The slots follow from the words, when room is first made.
   if (!is_hashed_) pack_known_keys();
-  rows_seen_ += rows;
-  if (recall(keys, rows, groups) || few_.find(arena, this->keys(), keys, groups)) return groups;
+  if (few_.find(arena, this->keys(), keys, groups)) return groups;
   Block block{keys, arena.allocate<std::uint64_t>(std::min(rows, block_rows) * width_)};
   for (; block.first < rows; block.first += block.size) {
     block.size = std::min(block_rows, rows - block.first);
@@ -337,8 +318,7 @@ Index* HashTable::insert(Arena& arena, std::span<const Vector> keys, Index rows)
     });
   }
   keys_.append(keys, added_rows());
-  remember(keys, rows, groups);
-  if (rows_seen_ >= block_rows && recent_.empty()) few_.index(arena, this->keys());
+  if (rows_seen_ >= block_rows) few_.index(arena, this->keys());
   return groups;
 }
 
@@ -357,7 +337,11 @@ bool HashTable::number(const Vector& key, Index most, Buffer<Index>& groups) {
 
 Index* HashTable::find(Arena& arena, std::span<const Vector> keys, Index rows) const {
   auto* groups = arena.allocate<Index>(rows);
-  if (recall(keys, rows, groups) || few_.find(arena, this->keys(), keys, groups)) return groups;
+  if (dense_.is_in_use()) {
+    dense_.find(keys[0], groups);
+    return groups;
+  }
+  if (few_.find(arena, this->keys(), keys, groups)) return groups;
   Block block{keys, arena.allocate<std::uint64_t>(std::min(rows, block_rows) * width_)};
   for (; block.first < rows; block.first += block.size) {
     block.size = std::min(block_rows, rows - block.first);
@@ -367,42 +351,6 @@ Index* HashTable::find(Arena& arena, std::span<const Vector> keys, Index rows) c
     });
   }
   return groups;
-}
-
-bool has_many_forms(const Type& type) {
-  return type.contains(Kind::float32) || type.contains(Kind::float64) || type.contains(Kind::map);
-}
-
-Vector normal_form(Arena& arena, const Vector& values, const Type& type) {
-  if (!has_many_forms(type)) return values;
-  Vector result = values;
-  if (type.is_floating()) {
-    const auto normalise = [&]<class T>(const T* numbers) -> const void* {
-      return tabulate(arena.allocate<T>(values.size), values.size, [=](Index row) { return numbers[row] + T{0}; });
-    };
-    result.data = type.is(Kind::float32) ? normalise(values.values<float>()) : normalise(values.values<double>());
-    return result;
-  }
-  if (type.is(Kind::structure)) {
-    auto* fields = arena.allocate<Vector>(values.child_count);
-    for (std::size_t i = 0; i < values.child_count; ++i) {
-      fields[i] = normal_form(arena, values.field(i), type.fields()[i].type);
-    }
-    result.children = fields;
-    return result;
-  }
-  const auto [segments, flat] = flatten(arena, values, nullptr);
-  Vector elements = normal_form(arena, flat, type.element());
-  if (type.is(Kind::map)) {
-    const std::span order(tabulate(arena.allocate<Index>(flat.size), flat.size, std::identity()), flat.size);
-    const Vector* keys = &elements.field(0);
-    for (Index row = 0; row < segments.rows; ++row) {
-      std::ranges::sort(order.subspan(segments.offsets[row], segments.length(row)),
-                        [keys](Index left, Index right) { return compare({keys, left}, {keys, right}) < 0; });
-    }
-    elements = gather(arena, elements, order);
-  }
-  return packed_list(arena, segments.offsets, values.size, elements, values.valid);
 }
 
 }  // namespace iskra::inline vector

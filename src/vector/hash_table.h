@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "vector/column_collection.h"
+#include "vector/dense_groups.h"
 #include "vector/few_groups.h"
 
 namespace iskra::inline vector {
@@ -44,17 +45,8 @@ class HashTable {
     int shift = 0;
   };
   struct Block;
-  struct Recent {
-    std::int64_t key;
-    Index group;
-  };
 
-  /// A few integer keys are found without hashing, at the place that their low bits give. False if any row is not.
-  bool recall(std::span<const Vector> keys, Index rows, Index* groups) const;
-  void remember(std::span<const Vector> keys, Index rows, const Index* groups);
-  template <class Work>
-  void with_few_integers(std::span<const Vector> keys, Work work) const;
-
+  bool insert_dense(const Vector& key, Index* groups);
   void pack_known_keys();
   void pack(Block& block) const;
   [[nodiscard]] bool confirm(const Block& block, Index row, Index group) const;
@@ -73,15 +65,9 @@ class HashTable {
   Buffer<std::uint32_t> slots_;
   Buffer<std::uint64_t> words_;
   Buffer<Index> added_rows_;
-  Buffer<Recent> recent_;
+  DenseGroups dense_;
   FewGroups few_;
   ColumnCollection keys_;
 };
-
-/// Whether equal values of a type may differ: in the sign of a zero, or in the order of a map's entries.
-bool has_many_forms(const Type& type);
-
-/// The values with positive zeros, and with their maps' entries in order.
-Vector normal_form(Arena& arena, const Vector& values, const Type& type);
 
 }  // namespace iskra::inline vector

@@ -90,9 +90,14 @@ class TextView {
     return out + size();
   }
 
-  friend bool operator==(const TextView& left, const TextView& right) {
+  [[gnu::always_inline]] friend bool operator==(const TextView& left, const TextView& right) {
     if (((left.head_ ^ right.head_) | ((left.tail_ ^ right.tail_) & ~left.long_mask())) != 0) return false;
-    return left.is_inline() || same_bytes(left.view(), right.data());
+    if (left.is_inline()) return true;
+    if (left.size() > prefix_size + 24) return std::memcmp(left.data(), right.data(), left.size()) == 0;
+    // Three words, which overlap as needed, cover the rest.
+    const auto difference = [&](std::size_t place) { return left.word_at(place) ^ right.word_at(place); };
+    const std::size_t last = left.size() - 8;
+    return (difference(prefix_size) | difference((prefix_size + last) / 2) | difference(last)) == 0;
   }
 
   friend std::strong_ordering operator<=>(const TextView& left, const TextView& right) {

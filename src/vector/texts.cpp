@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <new>
+#include <numeric>
 #include <optional>
 
 #include "base/interrupt.h"
@@ -41,16 +42,40 @@ std::size_t sum_over(const TextView* texts, Index size, Mask valid, Measure meas
   });
 }
 
-/// The bytes of all long texts, if they lie side by side and in order, as those of a stored column do.
-std::optional<std::string_view> long_text_run(const TextView* texts, Index size) {
-  const TextView* first = std::find_if_not(texts, texts + size, [](const TextView& text) { return text.is_inline(); });
-  if (first == texts + size) return "";
-  std::uint64_t end = first->tail();
-  for (const TextView& text : std::span(first, texts + size)) {
-    if (((text.tail() ^ end) & text.long_mask()) != 0) return std::nullopt;
+/// Calls `take(i, text)` for the parts of the rows `first + i`, part by part.
+template <class Take>
+[[gnu::flatten]] void for_each_text(std::span<const TextPart> parts, Index first, Index rows, Take take) {
+  for (const TextPart& part : parts) {
+    const TextView* texts = part.texts->values<TextView>() + part.texts->slot(first);
+    if (part.rows != nullptr) {
+      static constexpr TextView empty{};
+      const Index step = part.texts->constant ? 0 : 1;
+      for (Index i = 0; i < rows; ++i) take(i, *(part.rows[first + i] != 0 ? texts + i * step : &empty));
+    } else if (part.texts->constant) {
+      // No store can change a copy, so all that depends on it is computed once.
+      const TextView text = *texts;
+      for (Index i = 0; i < rows; ++i) take(i, text);
+    } else {
+      for (Index i = 0; i < rows; ++i) take(i, texts[i]);
+    }
+  }
+}
+
+/// Whether `accepts` holds for each stretch of memory in which long texts lie side by side and in order.
+template <class Accepts>
+bool all_runs(const TextView* texts, Index size, Accepts accepts) {
+  const char* start = nullptr;
+  std::uint64_t end = 0;
+  const auto run = [&] { return std::string_view(start, end - reinterpret_cast<std::uintptr_t>(start)); };
+  for (const TextView& text : std::span(texts, size)) {
+    if (((text.tail() ^ end) & text.long_mask()) != 0) [[unlikely]] {
+      if (start != nullptr && !accepts(run())) return false;
+      start = text.view().data();
+      end = text.tail();
+    }
     end += text.size() & text.long_mask();
   }
-  return std::string_view(first->view().data(), end - first->tail());
+  return start == nullptr || accepts(run());
 }
 
 }  // namespace
@@ -67,8 +92,8 @@ Vector padded_text_vector(std::string_view* texts, Index size) {
   return replace_views(texts, size, nullptr, [](std::string_view text) { return TextView::of_padded(text); });
 }
 
-std::size_t text_bytes(const TextView* texts, Index size, Mask valid) {
-  return sum_over(texts, size, valid, [](const TextView& text) { return text.size(); });
+std::size_t text_bytes(const TextView* texts, Index size) {
+  return sum_over(texts, size, nullptr, [](const TextView& text) { return text.size(); });
 }
 
 std::size_t long_text_bytes(const TextView* texts, Index size, Mask valid) {
@@ -102,28 +127,44 @@ void copy_texts(const TextView* texts, Index size, Mask valid, TextView* copies,
   }
 }
 
-bool is_surely_ascii(const TextView* texts, Index size) {
-  const std::uint64_t bits = vectorized(size, [=] {
-    std::uint64_t seen = 0;
-    for (Index i = 0; i < size; ++i) seen |= texts[i].head() >> 32 | (texts[i].tail() & ~texts[i].long_mask());
-    return seen;
-  });
-  const auto run = (bits & high_bits) == 0 ? long_text_run(texts, size) : std::nullopt;
-  return run && is_ascii(*run);
+std::optional<std::string_view> long_text_run(const TextView* texts, Index size) {
+  std::string_view only = "";
+  const bool is_one = all_runs(texts, size, [&only](std::string_view run) { return std::exchange(only, run).empty(); });
+  return is_one ? std::optional(only) : std::nullopt;
 }
 
-Mask rows_starting_with(Arena& arena, const Vector& texts, std::string_view prefix, Mask rows) {
-  const TextView* values = texts.values<TextView>();
-  const TextView start(prefix.substr(0, TextView::prefix_size));
-  const std::uint64_t compared = ((std::uint64_t{1} << (8 * start.size())) - 1) << 32;
-  auto* found = tabulate(arena.allocate<std::uint8_t>(texts.size), texts.size, [=](Index row) {
-    return (((values[row].head() ^ start.head()) & compared) == 0) & (values[row].size() >= prefix.size());
+bool are_short_and_ascii(const TextView* texts, Index size) {
+  constexpr std::uint64_t most_bytes_per_row = 96;
+  return vectorized(size, [=] {
+    std::uint64_t seen = 0;
+    std::uint64_t bytes = 0;
+    for (Index i = 0; i < size; ++i) {
+      seen |= texts[i].head() >> 32 | (texts[i].tail() & ~texts[i].long_mask());
+      bytes += texts[i].size();
+    }
+    return (seen & high_bits) == 0 && bytes <= most_bytes_per_row * size && all_runs(texts, size, is_ascii);
   });
-  if (prefix.size() <= TextView::prefix_size) return found;
-  for (const Index row : rows_in(arena, both(arena, found, rows, texts.size), texts.size)) {
-    found[row] = same_bytes(prefix, values[row].view().data()) ? 1 : 0;
+}
+
+Vector concatenate_texts(Arena& arena, std::span<const TextPart> parts, Index size) {
+  constexpr Index block = 256;
+  std::array<std::size_t, block> sizes;
+  std::array<char*, block> ends;
+  auto* out = arena.allocate<TextView>(size);
+  for (Index first = 0; first < size; first += block) {
+    if (first > 0) check_interrupt();
+    const Index rows = std::min(block, size - first);
+    std::fill_n(sizes.begin(), rows, 0);
+    for_each_text(parts, first, rows, [&sizes](Index row, const TextView& text) { sizes[row] += text.size(); });
+    // The parts are written one after another, so each row needs room for the padding of a copy.
+    constexpr std::size_t padding = TextView::longest_inline;
+    char* next = arena.allocate_text(std::accumulate(sizes.begin(), sizes.begin() + rows, rows * padding));
+    for (Index row = 0; row < rows; ++row) ends[row] = std::exchange(next, next + sizes[row] + padding);
+    for_each_text(parts, first, rows,
+                  [&ends](Index row, const TextView& text) { ends[row] = text.copy_padded(ends[row]); });
+    for (Index row = 0; row < rows; ++row) out[first + row] = TextView::of_padded({ends[row] - sizes[row], sizes[row]});
   }
-  return found;
+  return flat_vector(out, size);
 }
 
 }  // namespace iskra::inline vector

@@ -1,6 +1,10 @@
 // The hash table and the sorter, beside plain comparisons of the same values.
 #include <algorithm>
+#include <array>
+#include <limits>
+#include <map>
 #include <numeric>
+#include <optional>
 
 #include "property.h"
 #include "random_vector.h"
@@ -51,6 +55,38 @@ TEST(HashTable, NumbersDistinctKeysInTheOrderOfTheirFirstRows) {
       if (same == first_rows.end()) first_rows.push_back(row);
     }
     RC_ASSERT(std::ranges::equal(table.added_rows(), first_rows));
+  });
+}
+
+TEST(HashTable, KeepsItsGroupsWhileIntegersCrowdAndSpread) {
+  expect_property([] {
+    using Limits = std::numeric_limits<std::int64_t>;
+    const std::int64_t base = std::array<std::int64_t, 3>{Limits::min(), -500, Limits::max() - 500}.at(pick(3));
+    std::mt19937_64 random(pick(1000));
+    HashTable table({{"", Kind::int64}}, nullptr);
+    std::map<std::optional<std::int64_t>, Index> expected;
+    for (int batch = 0; batch < 6; ++batch) {
+      Arena arena;
+      const auto rows = static_cast<Index>(pick(row_count));
+      const std::uint64_t spread = std::uint64_t{1} << pick(pick(4) == 0 ? 64 : 14);
+      std::vector<std::int64_t> numbers(rows);
+      // The sum may wrap.
+      std::ranges::generate(numbers, [&] { return static_cast<std::int64_t>(base + random() % spread); });
+      if (pick(2) == 0) std::ranges::sort(numbers);
+      std::mt19937 for_nulls(batch + pick(1000));
+      const Vector key = flat_vector(numbers.data(), rows, random_vector(arena, for_nulls, Kind::int8, rows).valid);
+      const auto value = [&](Index row) { return key.is_null(row) ? std::nullopt : std::optional(numbers[row]); };
+
+      const Index* ascending = table.insert_ascending(arena, {&key, 1}, rows);
+      const Index* groups = ascending != nullptr ? ascending : table.insert(arena, {&key, 1}, rows);
+      for (Index row = 0; row < rows; ++row)
+        RC_ASSERT(groups[row] == expected.try_emplace(value(row), static_cast<Index>(expected.size())).first->second);
+      if (ascending != nullptr) continue;
+      for (std::int64_t& number : numbers) number ^= static_cast<std::int64_t>(random() % 4096);
+      const Index* found = table.find(arena, {&key, 1}, rows);
+      for (Index row = 0; row < rows; ++row)
+        RC_ASSERT(found[row] == (expected.contains(value(row)) ? expected[value(row)] : HashTable::absent));
+    }
   });
 }
 

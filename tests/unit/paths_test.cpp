@@ -89,6 +89,35 @@ TEST(Paths, AgreeOnRandomExpressions) {
   });
 }
 
+TEST(Paths, AgreeWhereABatchHasAShortcut) {
+  const Schema schema = {{"n", Kind::int64}, {"x", Kind::float64}, {"s", Kind::string}, {"t", Kind::string}};
+  // The edges of `x` are left out, and so is all that is not ASCII in `s`, since those turn a shortcut off.
+  const std::string x = "if(abs(x) < 9, x * 1.25D, 0.5D)";
+  const std::string s = "replace(s, 'żółw', '')";
+  const std::vector<std::string> texts = {
+      "array(n % 1, n % 7, pmod(n, 7), n div 7, n div 1, n % -3)",
+      "array(n % 9223372036854775807, n div 4611686018427387905, pmod(n, 4294967297))",
+      "array(cast(" + x + " AS DECIMAL(4,2)), cast(x AS DECIMAL(4,2)))",
+      "cast(" + x + " AS DECIMAL(2,2))",
+      "array(length(" + s + "), length(s), instr(" + s + ", 'e'), instr(s, 'w'))",
+      "array(substr(" + s + ", int(n % 9), 13), right(" + s + ", int(n % 9)), left(s, 2))",
+      "array(contains(s, 'prefix, o'), if(n > 2, t LIKE '%ł%', NULL))",
+      "array(concat_ws(t, s, NULL, 'x', t), concat_ws('-', s), concat_ws('-'))"};
+  expect_property([&] {
+    const std::string& text = texts[pick(texts.size())];
+    const auto mode = static_cast<Mode>(pick(3));
+    std::mt19937 random(pick(1000));
+    Arena arena;
+    std::vector<Vector> columns;
+    for (const Field& column : schema) columns.push_back(random_vector(arena, random, column.type, path_rows));
+
+    RC_LOG() << text << '\n';
+    const auto expected = outcomes(text, mode, schema, columns, {.batch_rows = 1});
+    for (const Path& path : {Path{}, Path{.avx2 = false}, Path{.compacts = true}})
+      RC_ASSERT(outcomes(text, mode, schema, columns, path) == expected);
+  });
+}
+
 TEST(Paths, AgreeOnDictionaries) {
   constexpr Index entry_count = 9;
   const Schema schema = {{"s", Kind::string}, {"t", Kind::string}};

@@ -13,6 +13,7 @@
 #include "vector/copy.h"
 #include "vector/gather.h"
 #include "vector/hash_table.h"
+#include "vector/text_search.h"
 
 namespace iskra::testing {
 namespace {
@@ -59,6 +60,26 @@ TEST(Texts, CompareAsTheirBytesDo) {
       RC_ASSERT(is_set(less, row) == (text < bound));
       RC_ASSERT(is_set(starts, row) == text.starts_with(bound));
       RC_ASSERT(hashes[row] == hash_of({&original, row}));
+    }
+  });
+}
+
+TEST(Texts, AreSearchedAndJoinedAsTheirBytesAre) {
+  expect_property([] {
+    const std::vector<std::string> texts = similar_texts(300, 1 + pick(150));
+    const std::string needle = (texts.front() + "a").substr(pick(texts.front().size() + 1), 1 + pick(16));
+    Arena arena;
+    const Vector scattered = vector_of(arena, texts);
+    for (const Vector& vector : {scattered, deep_copy(arena, scattered)}) {
+      const Index* offsets = find_in_texts(arena, vector, needle, nullptr);
+      const Vector first = repeat(arena, {&vector, 0}, vector.size);
+      const std::vector<TextPart> parts = {{&vector, nullptr}, {&first, nullptr}};
+      const Vector joined = concatenate_texts(arena, parts, vector.size);
+      RC_ASSERT(offsets != nullptr);
+      for (Index row = 0; row < vector.size; ++row) {
+        RC_ASSERT(offsets[row] == static_cast<Index>(texts[row].find(needle)));
+        RC_ASSERT(cell(joined, row).as<std::string_view>() == texts[row] + texts.front());
+      }
     }
   });
 }

@@ -26,11 +26,14 @@ class Generate final : public Cursor {
     for (const Vector& column : std::span(input_.columns).first(input_.columns.size() - 1)) {
       chunk.batch.columns.push_back(gather(arena, column, pairs.rows));
     }
-    const Vector& all = input_.columns.back().elements();
+    const Vector& arrays = input_.columns.back();
+    const Vector& all = arrays.elements();
     auto* fields = arena.allocate<Vector>(fields_.size());
     std::ranges::transform(fields_, fields, [&](Index field) { return all.field(field); });
-    const Vector structs =
-        gather(arena, record_vector(fields, fields_.size(), all.size, all.valid), pairs.positions, pairs.present);
+    const Vector wanted = record_vector(fields, fields_.size(), all.size, all.valid);
+    const bool are_in_line = arrays.is_packed() && arrays.valid == nullptr && !outer_;
+    const Vector structs = are_in_line ? slice(arena, wanted, pairs.positions.front(), count)
+                                       : gather(arena, wanted, pairs.positions, pairs.present);
     for (std::size_t i = 0; i < fields_.size(); ++i) chunk.batch.columns.push_back(field_of(arena, structs, i));
   }
 

@@ -8,6 +8,7 @@
 #include "vector/collation_keys.h"
 #include "vector/gather.h"
 #include "vector/hash_table.h"
+#include "vector/normal_form.h"
 
 namespace iskra::inline exec {
 namespace {

@@ -12,6 +12,7 @@
 #include "base/arena.h"
 #include "base/interrupt.h"
 #include "base/scan.h"
+#include "base/text_bytes.h"
 #include "formats/options.h"
 
 namespace iskra::inline formats {
@@ -130,8 +131,8 @@ class JsonCursor {
     return true;
   }
 
-  bool take_exactly(std::string_view wanted) {
-    if (!std::string_view(at_, end_).starts_with(wanted)) return false;
+  [[gnu::always_inline]] bool take_exactly(std::string_view wanted) {
+    if (std::ssize(wanted) > end_ - at_ || !same_bytes(wanted, at_)) return false;
     at_ += wanted.size();
     return true;
   }

@@ -220,13 +220,13 @@ JsonReader::Shape::Shape(Type described) : type(std::move(described)) {
 
 std::size_t JsonReader::Shape::find(std::string_view name, std::size_t likely) const {
   constexpr std::size_t few = 8;
-  if (likely < names.size() && names[likely] == name && positions.size() == names.size()) return likely;
+  if (likely < names.size() && same_text(names[likely], name) && positions.size() == names.size()) return likely;
   if (names.size() > few) {
     const auto found = positions.find(name);
     return found == positions.end() ? nowhere : found->second;
   }
   for (std::size_t position = names.size(); position-- > 0;) {
-    if (names[position] == name) return position;
+    if (same_text(names[position], name)) return position;
   }
   return nowhere;
 }

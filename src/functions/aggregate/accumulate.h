@@ -3,8 +3,8 @@
 // A rule has a `State`, and `add(state, values...)` for a row, `merge(state, later)` for the state of later rows and
 // `finish(state, builder)`, which appends the value or throws. `add` reads the first arguments, and sees only the
 // rows in which no argument is NULL. `is_exact` says that it never rounds, so that the order of the rows is free.
-// A rule of one argument may have `add_batch(states, groups, values)`, a shortcut that gives false where it does not
-// suit.
+// A rule may have `add_batch(states, groups, present, rows, values...)`, a shortcut that gives false where it does
+// not suit.
 #pragma once
 
 #include <memory>
@@ -61,14 +61,9 @@ class Accumulating final : public Accumulator {
 
   void add(Arena& scratch, Inputs inputs, const Index* groups, Index group_count) override {
     states_.resize(group_count);
-    if constexpr (requires { rule_.add_batch(std::span<State>(), groups, std::span<const Values>()...); }) {
-      const std::span states(states_.data(), group_count);
-      if (inputs.columns.size() == 1 && inputs[0].valid == nullptr &&
-          rule_.add_batch(states, groups, std::span(inputs[0].values<Values>(), inputs.rows)...)) {
-        return;
-      }
-    }
-    const auto add_row = adder(scratch, inputs, std::index_sequence_for<Values...>());
+    const Mask present = complete_rows(scratch, inputs);
+    if (add_batch(inputs, present, groups, std::index_sequence_for<Values...>())) return;
+    const auto add_row = adder(inputs, present, std::index_sequence_for<Values...>());
     State* states = states_.data();
     if (groups != nullptr) {
       // States outside the cache are all asked for first, since the branches below would wait for each in turn.
@@ -101,17 +96,31 @@ class Accumulating final : public Accumulator {
   Vector over_frames(Arena& arena, Inputs inputs, Frames frames) override {
     Builder out(arena, call_.type, frames.size);
     accumulate_frames<State>(
-        context_, frames, adder(arena, inputs, std::index_sequence_for<Values...>()),
+        context_, frames, adder(inputs, complete_rows(arena, inputs), std::index_sequence_for<Values...>()),
         [this](State& state, const State& later) { rule_.merge(state, later); },
         [&](const State& state) { rule_.finish(state, out); });
     return out.finish();
   }
 
  private:
-  template <std::size_t... position>
-  auto adder(Arena& arena, Inputs inputs, std::index_sequence<position...> /*positions*/) const {
+  static Mask complete_rows(Arena& arena, Inputs inputs) {
     Mask present = nullptr;
     for (const Vector& column : inputs.columns) present = both(arena, present, column.valid, inputs.rows);
+    return present;
+  }
+
+  template <std::size_t... position>
+  bool add_batch(Inputs inputs, Mask present, const Index* groups, std::index_sequence<position...> /*positions*/) {
+    const std::span states(states_.data(), states_.size());
+    if constexpr (requires {
+                    rule_.add_batch(states, groups, present, 0, static_cast<const Stored<Values>*>(nullptr)...);
+                  })
+      return rule_.add_batch(states, groups, present, inputs.rows, inputs[position].template values<Values>()...);
+    return false;
+  }
+
+  template <std::size_t... position>
+  auto adder([[maybe_unused]] Inputs inputs, Mask present, std::index_sequence<position...> /*positions*/) const {
     return [rule = rule_, present, ... values = inputs[position].template values<Values>()](State& state, Index row) {
       if (is_set(present, row)) rule.add(state, static_cast<Values>(values[row])...);
     };

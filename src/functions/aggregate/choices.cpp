@@ -28,7 +28,8 @@ struct Extreme {
   static constexpr bool is_exact = true;
 
   static void add(State& state, T value) {
-    if (greatest ? less_value(state.value, value) : less_value(value, state.value)) state.value = value;
+    const bool wins = greatest ? less_value(state.value, value) : less_value(value, state.value);
+    state.value = wins ? value : state.value;
     state.seen = true;
   }
   static void merge(State& state, const State& later) {

@@ -9,6 +9,7 @@
 #include "vector/compare.h"
 #include "vector/gather.h"
 #include "vector/hash_table.h"
+#include "vector/normal_form.h"
 
 namespace iskra::inline functions {
 namespace {

@@ -16,6 +16,10 @@ struct Count {
 
   static void add(State& count) { ++count; }
   static void add(State& count, bool holds) { count += holds ? 1 : 0; }
+  static bool add_batch(std::span<State> counts, const Index* groups, Mask present, Index rows) {
+    if (groups == nullptr) counts[0] += count(present, rows);
+    return groups == nullptr;
+  }
   static void merge(State& count, State later) { count += later; }
   static void finish(State count, Builder& out) { out.append(count); }
 };
@@ -45,17 +49,17 @@ struct Sum {
 
   template <class Value>
     requires(is_exact && sizeof(Total) >= sizeof(std::int64_t))
-  bool add_batch(std::span<State> states, const Index* groups, std::span<const Value> values) const {
-    constexpr std::size_t worth_it = 256;
+  bool add_batch(std::span<State> states, const Index* groups, Mask present, Index rows, const Value* values) const {
+    constexpr Index worth_it = 256;
     // Far from the end of its range, a total passes no partial sum that overflows.
     const auto is_safe = [this](const State& state) {
       if constexpr (std::is_same_v<Total, Int128>) return fits_precision(state.total, sum_precision - 1);
       return BatchSums::bound > state.total && state.total > -BatchSums::bound;
     };
-    if (values.size() < worth_it || states.size() > BatchSums::most_groups || !std::ranges::all_of(states, is_safe))
+    if (rows < worth_it || states.size() > BatchSums::most_groups || !std::ranges::all_of(states, is_safe))
       return false;
     BatchSums sums;
-    if (!sums.add(groups, values)) return false;
+    if (!sums.add(groups, present, std::span(values, rows))) return false;
     for (std::size_t group = 0; group < states.size(); ++group) {
       states[group].total += sums.sum(group);
       states[group].count += sums.count(group);

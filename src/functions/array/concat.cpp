@@ -12,28 +12,15 @@
 namespace iskra::inline functions {
 namespace {
 
-/// The bytes of a vector's texts in the rows.
-std::size_t bytes_in(const Vector& texts, Mask rows) {
-  if (texts.constant) return texts.values<TextView>()->size() * count(rows, texts.size);
-  return text_bytes(texts.values<TextView>(), texts.size, rows);
+std::size_t bytes_in(const Vector& texts) {
+  if (texts.constant) return texts.values<TextView>()->size() * texts.size;
+  return text_bytes(texts.values<TextView>(), texts.size);
 }
 
 Vector concat_texts(Call& call) {
-  const Mask live = call.live();
-  const std::span<const Vector> parts = call.arguments();
-  std::size_t bytes = 0;
-  for (const Vector& texts : parts) bytes += bytes_in(texts, live);
-  char* next = call.arena().allocate_text(bytes + TextView::longest_inline);
-  const Index size = call.size();
-  auto* out = call.arena().allocate<std::string_view>(size);
-  for (Index row = 0; row < size; ++row) {
-    const char* start = next;
-    if (is_set(live, row)) {
-      for (const Vector& texts : parts) next = texts.values<TextView>()[texts.slot(row)].copy_padded(next);
-    }
-    out[row] = {start, static_cast<std::size_t>(next - start)};
-  }
-  return padded_text_vector(out, size);
+  auto* parts = call.arena().allocate<TextPart>(call.count());
+  for (std::size_t i = 0; i < call.count(); ++i) parts[i] = {&call[i], call.live()};
+  return concatenate_texts(call.arena(), {parts, call.count()}, call.size());
 }
 
 NodePtr bind_concat(Binding& binding) {
@@ -76,8 +63,7 @@ Vector join_texts(Call& call) {
   const auto* texts = lists.elements.values<TextView>();
   const Index total = lists.segments.total();
   auto* starts = arena.allocate<const char*>(total + 1);
-  char* next =
-      arena.allocate_text(bytes_in(lists.elements, nullptr) + bytes_in(separators, nullptr) + TextView::longest_inline);
+  char* next = arena.allocate_text(bytes_in(lists.elements) + bytes_in(separators) + TextView::longest_inline);
   const auto write_all = [&](auto write_separator) {
     checked_loop(0, total, [=, end = next](Index i) mutable {
       starts[i + 1] = end = write_separator(i, texts[i].copy_padded(end));

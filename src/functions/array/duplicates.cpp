@@ -8,16 +8,52 @@
 #include "base/interrupt.h"
 #include "vector/compare.h"
 #include "vector/gather.h"
+#include "vector/lanes.h"
 
 namespace iskra::inline functions {
 namespace {
 
+/// For short rows: compares each element's print with all those that may be of its row, 32 elements at a time. This
+/// takes no branch. Null in the rare case that equal prints are not of equal elements in one row.
+template <class Print, class Same>
+const Index* firsts_by_prints(Arena& arena, const Index* row_starts, Index total, Index longest, Print print,
+                              Same same) {
+  constexpr Index blocks = 4;
+  constexpr Index lanes = lane_count<Index>;
+  auto* prints = arena.allocate<std::uint32_t>(longest + total + blocks * lanes) + longest;
+  std::fill_n(prints - longest, longest, 0);
+  std::fill_n(prints + total, blocks * lanes, 0);
+  // The product wraps. It sets the prints of one row apart from those of the next.
+  tabulate(prints, total, [=](Index i) { return print(i) + (row_starts[i] + 1U) * 0x9E3779B1; });
+  auto* firsts = arena.allocate_padded<Index>(total);
+  vectorized(blocks * lanes, [=] {
+    for (Index i = 0; i < total; i += blocks * lanes) {
+      Lanes<std::uint32_t> own[blocks];
+      std::memcpy(own, prints + i, sizeof own);
+      Lanes<Index> distances[blocks] = {};
+      Lanes<Index> distance = {};
+      for (Index back = 1; back < longest; ++back) {
+        distance += 1;
+#pragma GCC unroll 4
+        for (Index block = 0; block < blocks; ++block) {
+          Lanes<std::uint32_t> earlier;
+          std::memcpy(&earlier, prints + (i + block * lanes - back), sizeof earlier);
+          const Lanes<Index> found = (earlier == own[block]) & distance;
+          distances[block] = found > distances[block] ? found : distances[block];
+        }
+      }
+      std::memcpy(firsts + i, distances, sizeof distances);
+    }
+  });
+  tabulate(firsts, total, [firsts](Index i) { return i - firsts[i]; });
+  const Mask repeats = tabulate(arena.allocate<std::uint8_t>(total), total, [=](Index i) { return firsts[i] != i; });
+  const auto is_right = [&](Index i) { return firsts[i] >= row_starts[i] && same(firsts[i], i); };
+  return std::ranges::all_of(rows_in(arena, repeats, total), is_right) ? firsts : nullptr;
+}
+
 /// One hash table serves all rows without being cleared: an entry from before a row's start counts as empty.
 template <class Hash, class Same>
-const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) {
-  const Index total = segments.total();
-  Index longest = 0;
-  for (Index row = 0; row < segments.rows; ++row) longest = std::max(longest, segments.length(row));
+const Index* firsts_by_table(Arena& arena, const Index* row_starts, Index total, Index longest, Hash hash, Same same) {
   // A sparse table makes a collision, and so a branch miss, rare.
   const std::size_t sparse = std::clamp<std::size_t>(16 * std::size_t(longest), 2048, 1 << 17);
   const std::size_t capacity =
@@ -28,8 +64,6 @@ const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) 
     return (is_large ? hash(i) * 0x9E3779B97F4A7C15 : hash(i)) >> shift;
   };
   auto* table = static_cast<Index*>(std::memset(arena.allocate<Index>(capacity), -1, capacity * sizeof(Index)));
-  const Index* row_starts =
-      expand(arena, spread(arena, flat_vector(segments.offsets, segments.rows), segments)).values<Index>();
   auto* firsts = arena.allocate<Index>(total);
   for (Index i = 0; i < total; ++i) {
     if (i % 65536 == 65535) check_interrupt();
@@ -48,18 +82,50 @@ const Index* find_firsts(Arena& arena, Segments segments, Hash hash, Same same) 
   return firsts;
 }
 
+/// Equal elements have equal `bits`.
+template <class Bits, class Same>
+const Index* find_firsts(Arena& arena, Segments segments, Bits bits, Same same) {
+  constexpr Index short_row = 96;
+  const Index total = segments.total();
+  const Index longest = vectorized(segments.rows, [segments] {
+    Index most = 0;
+    for (Index row = 0; row < segments.rows; ++row) most = std::max(most, segments.length(row));
+    return most;
+  });
+  const Index* row_starts =
+      expand(arena, spread(arena, flat_vector(segments.offsets, segments.rows), segments)).values<Index>();
+  const Index* firsts = longest > short_row ? nullptr : firsts_by_prints(arena, row_starts, total, longest, bits, same);
+  if (firsts != nullptr) return firsts;
+  const auto hash = [bits](Index i) {
+    return sizeof bits(i) == sizeof(std::uint64_t) ? bits(i) : mix_hash(bits(i), 0);
+  };
+  return firsts_by_table(arena, row_starts, total, longest, hash, same);
+}
+
+/// `same` of two values, for elements that may be NULL.
+template <class Bits, class Same>
+const Index* find_firsts(Arena& arena, const Flattened& lists, Bits bits, Same same) {
+  const Mask valid = lists.elements.valid;
+  if (valid == nullptr) return find_firsts(arena, lists.segments, bits, same);
+  return find_firsts(arena, lists.segments, bits,
+                     [=](Index a, Index b) { return valid[a] == valid[b] && (same(a, b) || valid[a] == 0); });
+}
+
 }  // namespace
 
 const Index* first_equals(Arena& arena, const Flattened& lists, Zeros zeros) {
   const Vector& elements = lists.elements;
   if (elements.storage == Storage::int32) {
-    auto* keys = arena.allocate<std::uint64_t>(elements.size);
-    tabulate(keys, elements.size, [values = elements.values<std::uint32_t>(), valid = elements.valid](Index i) {
-      return is_set(valid, i) ? std::uint64_t{values[i]} : std::uint64_t{1} << 32;
-    });
+    const auto* keys = elements.values<std::uint32_t>();
+    if (const Mask valid = elements.valid) {
+      // NULLs get a value that is unlikely to stand beside them.
+      keys = tabulate(arena.allocate<std::uint32_t>(elements.size), elements.size, [=](Index i) {
+        const std::uint32_t value = keys[i];
+        return valid[i] != 0 ? value : 0xA5C39E17;
+      });
+    }
     return find_firsts(
-        arena, lists.segments, [keys](Index i) { return mix_hash(keys[i], 0); },
-        [keys](Index a, Index b) { return keys[a] == keys[b]; });
+        arena, lists, [keys](Index i) { return keys[i]; }, [keys](Index a, Index b) { return keys[a] == keys[b]; });
   }
   const std::uint64_t* hashes = hash_rows(arena, elements);
   const auto hash = [hashes](Index i) { return hashes[i]; };
@@ -76,10 +142,7 @@ const Index* first_equals(Arena& arena, const Flattened& lists, Zeros zeros) {
       }
       return equal_values(values[a], values[b]);
     };
-    if (elements.valid == nullptr) return find_firsts(arena, lists.segments, hash, same);
-    return find_firsts(arena, lists.segments, hash, [=, valid = elements.valid](Index a, Index b) {
-      return valid[a] == valid[b] && (same(a, b) || valid[a] == 0);
-    });
+    return find_firsts(arena, lists, hash, same);
   });
 }
 

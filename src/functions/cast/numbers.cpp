@@ -47,14 +47,39 @@ Overload integer_bytes(std::size_t width) {
   return fail_out_of_range(call);
 }
 
-Overload double_to_decimal(int scale) {
-  return scalar(
-      [scale, factor = static_cast<double>(powers_of_ten[scale])](Call& call, double number) -> std::optional<Int128> {
-        if (!std::isfinite(number)) return std::nullopt;
-        const bool is_short = scale <= 14 && std::abs(number) * factor < short_limit;
-        return fit(call, is_short ? Decimal{static_cast<std::int64_t>(round_short(number, factor, false)), scale}
-                                  : to_decimal(number));
+/// Nothing unless all the numbers are short, and fit.
+std::optional<Vector> round_to_short_decimals(Call& call) {
+  const Type& type = call.type();
+  if (type.scale() > 14 || type.precision() > max_short_precision) return std::nullopt;
+  auto* digits = call.arena().allocate<std::int64_t>(call.size());
+  const bool all_fit =
+      vectorized(call.size(), [=, size = call.size(), numbers = expand(call.arena(), call[0]).values<double>(),
+                               factor = static_cast<double>(powers_of_ten[type.scale()]),
+                               limit = std::min(short_limit, static_cast<double>(powers_of_ten[type.precision()]))] {
+        // Adding this puts a whole number into the low bits, which unlike a cast vectorises.
+        constexpr double shifter = 0x1.8p52;
+        std::int64_t misfits = 0;
+        ISKRA_INDEPENDENT
+        for (Index row = 0; row < size; ++row) {
+          const double rounded = round_short(numbers[row], factor, false);
+          misfits |= std::abs(rounded) < limit ? 0 : -1;
+          digits[row] = static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(rounded + shifter) -
+                                                  std::bit_cast<std::uint64_t>(shifter));
+        }
+        return misfits == 0;
       });
+  return all_fit ? std::optional(flat_vector(digits, call.size())) : std::nullopt;
+}
+
+Overload double_to_decimal(int scale) {
+  const auto factor = static_cast<double>(powers_of_ten[scale]);
+  const Overload by_row = scalar([scale, factor](Call& call, double number) -> std::optional<Int128> {
+    if (!std::isfinite(number)) return std::nullopt;
+    const bool is_short = scale <= 14 && std::abs(number) * factor < short_limit;
+    return fit(call, is_short ? Decimal{static_cast<std::int64_t>(round_short(number, factor, false)), scale}
+                              : to_decimal(number));
+  });
+  return with_shortcut(by_row, round_to_short_decimals);
 }
 
 /// The quotient of two exact doubles is rounded correctly.

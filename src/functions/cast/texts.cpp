@@ -1,3 +1,4 @@
+#include "vector/texts.h"
 #include "base/names.h"
 #include "expr/scalar.h"
 #include "functions/cast/caster.h"
@@ -6,6 +7,7 @@
 #include "types/interval_text.h"
 #include "types/number_text.h"
 #include "vector/copy.h"
+#include "vector/gather.h"
 #include "vector/value_text.h"
 
 namespace iskra::inline functions {
@@ -14,10 +16,20 @@ namespace {
 /// `write(out, value)` makes a text of at most `size` bytes, and returns its end.
 template <class From, class Write>
 Overload writer(std::size_t size, Write write) {
-  return scalar([size, write](Call& call, From value) {
-    char* out = call.arena().allocate_text(size);
-    return std::string_view(out, write(out, value));
-  });
+  const auto kernel = [size, write](Call& call) {
+    const Vector values = expand(call.arena(), call[0]);
+    const Mask live = call.live();
+    auto* texts = call.arena().allocate<std::string_view>(call.size());
+    // Side by side, short texts touch little of this room.
+    char* next = call.arena().allocate_text(size * call.size() + TextView::longest_inline);
+    checked_loop(0, call.size(), [&](Index row) {
+      const char* start = next;
+      if (is_set(live, row)) next = write(next, read_slot<From>(values.data, values.storage, row));
+      texts[row] = {start, next};
+    });
+    return padded_text_vector(texts, call.size());
+  };
+  return {.parameters = {kind_of<From>}, .result = Kind::string, .kernel = kernel};
 }
 
 template <class Number>

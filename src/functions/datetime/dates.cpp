@@ -102,7 +102,8 @@ Date truncate_date(Date date, Interval unit) {
   if (unit.months == 0) return {wrapped(std::int64_t{date.days} - weekday(date))};
   const CivilDate civil = to_civil(date);
   if (unit.months == 1) return {wrapped(std::int64_t{date.days} + 1 - civil.day)};
-  return {wrapped(to_days({civil.year, unit.months == 3 ? (civil.month - 1) / 3 * 3 + 1 : 1, 1}))};
+  const CivilDate first{civil.year, unit.months == 3 ? (civil.month - 1) / 3 * 3 + 1 : 1, 1};
+  return {wrapped(std::int64_t{date.days} + day_of_year(first) - day_of_year(civil))};
 }
 
 bool is_week_or_more(Interval unit) { return unit.months > 0 || unit.days > 1; }
@@ -114,7 +115,22 @@ std::optional<Timestamp> truncate_timestamp(Timestamp time, Interval unit, const
   return zone.to_instant({wall.date, unit.days == 1 ? 0 : wall.micros - wall.micros % unit.micros}, offset);
 }
 
+/// The loop vectorises where the compiler knows the unit.
+template <std::int32_t months>
+Overload truncate_to() {
+  return dense([](Date date) { return truncate_date(date, {months, 0, 0}); });
+}
+
+/// For a week or more.
+Overload truncate_dates(Interval unit) {
+  if (unit.months <= 1) return unit.months == 0 ? truncate_to<0>() : truncate_to<1>();
+  return unit.months == 3 ? truncate_to<3>() : truncate_to<12>();
+}
+
 NodePtr bind_trunc(Binding& binding) {
+  const auto name = binding.type(1).is(Kind::string) ? binding.constant<std::string_view>(1) : std::nullopt;
+  if (const auto unit = name ? find_unit(*name) : std::nullopt; unit && is_week_or_more(*unit))
+    return apply(binding, truncate_dates(*unit));
   return apply(binding, scalar([read = LookedUp(binding, 1, find_unit)](Date date, std::string_view name) {
                  const auto unit = read(name);
                  return unit && is_week_or_more(*unit) ? std::optional(truncate_date(date, *unit)) : std::nullopt;

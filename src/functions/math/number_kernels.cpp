@@ -2,6 +2,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <utility>
 
 #include "expr/dense.h"
 #include "expr/scalar.h"
@@ -104,17 +105,40 @@ Overload dense_unless_zero(Operator operation, Body body) {
       [operation](Call& call, T, T) { fail_zero_divisor(call, operation); });
 }
 
+/// Divides BIGINTs by one positive constant, with a product in place of each slow division.
+std::optional<Vector> divide_by_constant(Call& call, Operator operation) {
+  using std::int64_t;
+  const int64_t right = call[1].constant ? cell(call[1], 0).as<int64_t>() : 0;
+  if (right <= 0) return std::nullopt;
+  const auto divide = [right, reciprocal = ~std::uint64_t{0} / right](int64_t left) {
+    const std::uint64_t magnitude = left < 0 ? -static_cast<std::uint64_t>(left) : left;
+    // The product falls short by one at most.
+    const auto estimate = static_cast<std::uint64_t>(UInt128{magnitude} * reciprocal >> 64);
+    const std::uint64_t quotient = estimate + (std::cmp_greater_equal(magnitude - estimate * right, right) ? 1 : 0);
+    return static_cast<int64_t>(left < 0 ? -quotient : quotient);
+  };
+  const auto* lefts = expand(call.arena(), call[0]).values<int64_t>();
+  auto* out = call.arena().allocate<int64_t>(call.size());
+  if (operation == Operator::quotient)
+    return flat_vector(tabulate(out, call.size(), [=](Index row) { return divide(lefts[row]); }), call.size());
+  tabulate(out, call.size(), [=, if_negative = operation == Operator::positive_remainder ? right : 0](Index row) {
+    const int64_t rest = lefts[row] - divide(lefts[row]) * right;
+    return rest + (rest >> 63 & if_negative);
+  });
+  return flat_vector(out, call.size());
+}
+
 template <class T>
 Overload remainder_kernel(Operator operation) {
-  if (operation == Operator::positive_remainder) {
-    return by_row_unless_zero<T>(operation, [](T left, T right) { return positive_remainder_of(left, right); });
-  }
-  const auto body = [](T left, T right) { return remainder_of(left, right); };
-  if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
-    return dense_unless_zero<T>(operation, body);
-  } else {
-    return by_row_unless_zero<T>(operation, body);
-  }
+  const auto kernel = [operation](auto body) {
+    if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
+      return dense_unless_zero<T>(operation, body);
+    } else {
+      return by_row_unless_zero<T>(operation, body);
+    }
+  };
+  return operation == Operator::remainder ? kernel([](T left, T right) { return remainder_of(left, right); })
+                                          : kernel([](T left, T right) { return positive_remainder_of(left, right); });
 }
 
 Overload quotient_kernel(std::string_view condition) {
@@ -163,8 +187,11 @@ std::nullopt_t fail_zero_divisor(Call& call, Operator operation) {
 }
 
 Overload integer_arithmetic(Operator operation, Kind kind, std::string_view condition) {
-  if (operation == Operator::quotient) return quotient_kernel(condition);
-  return with_integer_type(kind, [=]<class T>(T) { return integer_kernel<T>(operation, condition); });
+  const auto kernel = [=]<class T>(T) { return integer_kernel<T>(operation, condition); };
+  const Overload overload =
+      operation == Operator::quotient ? quotient_kernel(condition) : with_integer_type(kind, kernel);
+  if (operation < Operator::quotient || overload.parameters.front() != Kind::int64) return overload;
+  return with_shortcut(overload, [operation](Call& call) { return divide_by_constant(call, operation); });
 }
 
 Overload floating_arithmetic(Operator operation, Kind kind) {

@@ -4,6 +4,7 @@
 #include "functions/string/text.h"
 #include "vector/gather.h"
 #include "vector/mask.h"
+#include "vector/texts.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -29,11 +30,28 @@ string_view join_present(Call& call, string_view separator) {
   return out.finish();
 }
 
+std::optional<Vector> join_columns(Call& call) {
+  if (std::ranges::any_of(call.arguments(), [](const Vector& value) { return value.storage != Storage::text; }))
+    return std::nullopt;
+  Arena& arena = call.arena();
+  const Index size = call.size();
+  std::vector<TextPart> parts;
+  Mask has_text = nullptr;
+  for (const Vector& texts : call.arguments().subspan(1)) {
+    const Mask rows = both(arena, call.live(), present_rows(arena, texts), size);
+    if (!parts.empty()) parts.push_back({&call[0], both(arena, has_text, rows, size)});
+    has_text = parts.empty() ? rows : either(arena, has_text, rows, size);
+    parts.push_back({&texts, rows});
+  }
+  return concatenate_texts(arena, parts, size);
+}
+
 NodePtr bind_concat_ws(Binding& binding) {
   for (std::size_t i = 1; i < binding.count(); ++i) {
     binding.expect(i, binding.type(i).is(Kind::array) ? Type::array(Kind::string) : Kind::string);
   }
-  return apply(binding, scalar([](Call& call, string_view separator) { return join_present(call, separator); }));
+  const Overload by_row = scalar([](Call& call, string_view separator) { return join_present(call, separator); });
+  return apply(binding, with_shortcut(by_row, join_columns));
 }
 
 /// Only the chosen argument is evaluated.

@@ -4,9 +4,11 @@
 #include <numeric>
 #include <span>
 
+#include "base/simd.h"
 #include "expr/scalar.h"
 #include "functions/string/affix.h"
 #include "functions/string/text.h"
+#include "vector/text_search.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -31,6 +33,14 @@ int32_t position_in(string_view text, string_view part, int32_t start) {
   if (part.empty()) return 1;
   const std::size_t at = find_text(text, part, prefix_size(text, start - 1));
   return at == string_view::npos ? 0 : static_cast<int32_t>(character_count(text.substr(0, at)) + 1);
+}
+
+std::optional<Vector> positions_of_constant(Call& call) {
+  if (call[0].constant || !call[1].constant || !is_ascii_argument(call, 0)) return std::nullopt;
+  const Index* offsets = find_in_texts(call.arena(), call[0], cell(call[1], 0).as<string_view>(), call.live());
+  if (offsets == nullptr) return std::nullopt;
+  auto* positions = call.arena().allocate<int32_t>(call.size());
+  return flat_vector(tabulate(positions, call.size(), [offsets](Index row) { return offsets[row] + 1; }), call.size());
 }
 
 int32_t position_in_set(string_view item, string_view list) {
@@ -138,7 +148,8 @@ void define_text_search(FunctionRegistry& registry) {
   registry.define("instr", "The position of the first `substr` in `str`, counted from 1; 0 if there is none.")
       .parameters("str, substr")
       .example("instr('banana', 'na')", "3")
-      .overload(scalar([](string_view text, string_view part) { return position_in(text, part, 1); }));
+      .overload(with_shortcut(scalar([](string_view text, string_view part) { return position_in(text, part, 1); }),
+                              positions_of_constant));
 
   registry.define("locate", "The position of the first `substr` in `str` from `pos` on; 0 if there is none.")
       .alias("position")

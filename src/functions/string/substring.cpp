@@ -4,7 +4,7 @@
 #include "base/simd.h"
 #include "expr/scalar.h"
 #include "functions/string/text.h"
-#include "vector/texts.h"
+#include "vector/gather.h"
 
 namespace iskra::inline functions {
 namespace {
@@ -17,12 +17,11 @@ constexpr int32_t to_the_end = std::numeric_limits<int32_t>::max();
 
 /// Positions count from 1, or back from the end where they are negative; 0 is 1.
 template <class Text>
-string_view part_of(string_view text, int64_t position, int64_t length) {
+[[gnu::always_inline]] inline string_view part_of(string_view text, int64_t position, int64_t length) {
   int64_t start = position > 0 ? position - 1 : 0;
   if (position < 0) start = static_cast<int64_t>(Units<Text>::count(text)) + position;
-  length += std::min<int64_t>(start, 0);
-  if (length <= 0) return {};
-  if (start > 0) text.remove_prefix(Units<Text>::prefix(text, start));
+  length = std::max<int64_t>(length + std::min<int64_t>(start, 0), 0);
+  text.remove_prefix(Units<Text>::prefix(text, std::max<int64_t>(start, 0)));
   return {text.data(), Units<Text>::prefix(text, length)};
 }
 
@@ -39,6 +38,13 @@ Overload left() {
 }
 
 template <class Text>
+Overload right() {
+  return scalar([](Text text, int32_t length) {
+    return Text{length <= 0 ? string_view() : part_of<Text>(Units<Text>::bytes(text), -length, to_the_end)};
+  });
+}
+
+template <class Text>
 Overload overlay() {
   return scalar([](Call& call, Text input, Text replacement, int32_t position, int32_t length) {
     const string_view text = Units<Text>::bytes(input);
@@ -51,20 +57,21 @@ Overload overlay() {
   });
 }
 
-template <class Text>
-Overload byte_count(int32_t factor) {
-  return scalar([factor](Text text) { return static_cast<int32_t>(Units<Text>::bytes(text).size() * factor); });
+Overload byte_count(Kind kind, int32_t factor) {
+  const auto kernel = [factor](Call& call) {
+    const auto* texts = expand(call.arena(), call[0]).values<TextView>();
+    auto* sizes = call.arena().allocate<int32_t>(call.size());
+    return flat_vector(tabulate(sizes, call.size(), [=](Index row) { return texts[row].size() * factor; }),
+                       call.size());
+  };
+  return {.parameters = {kind}, .result = Kind::int32, .kernel = kernel, .cheap = true};
 }
 
-Overload character_counts() {
-  Overload overload = scalar([](string_view text) { return static_cast<int32_t>(character_count(text)); });
-  overload.kernel = [by_row = overload.kernel](Call& call) {
-    const auto* texts = call[0].values<TextView>();
-    if (call[0].constant || call.size() == 1 || !is_surely_ascii(texts, call.size())) return by_row(call);
-    auto* sizes = call.arena().allocate<int32_t>(call.size());
-    return flat_vector(tabulate(sizes, call.size(), [texts](Index row) { return texts[row].size(); }), call.size());
-  };
-  return overload;
+/// A function of characters, which runs as the same function of bytes where the texts are ASCII.
+Overload or_by_bytes(Overload by_characters, Overload by_bytes) {
+  return with_shortcut(std::move(by_characters), [kernel = std::move(by_bytes.kernel)](Call& call) {
+    return is_ascii_argument(call, 0) ? std::optional(kernel(call)) : std::nullopt;
+  });
 }
 
 string_view up_to_delimiter(string_view text, string_view delimiter, int32_t count) {
@@ -107,41 +114,40 @@ void define_substring(FunctionRegistry& registry) {
       .alias("character_length")
       .parameters("expr")
       .example("length('naïve')", "5")
-      .overload(character_counts())
-      .overload(byte_count<Bytes>(1));
+      .overload(or_by_bytes(scalar([](string_view text) { return static_cast<int32_t>(character_count(text)); }),
+                            byte_count(Kind::string, 1)))
+      .overload(byte_count(Kind::binary, 1));
 
   registry.define("octet_length", "The bytes in a text or a binary.")
       .parameters("expr")
       .example("octet_length('naïve')", "6")
-      .overload(byte_count<string_view>(1))
-      .overload(byte_count<Bytes>(1));
+      .overload(byte_count(Kind::string, 1))
+      .overload(byte_count(Kind::binary, 1));
 
   registry.define("bit_length", "The bits in a text or a binary.")
       .parameters("expr")
       .example("bit_length('ab')", "16")
-      .overload(byte_count<string_view>(8))
-      .overload(byte_count<Bytes>(8));
+      .overload(byte_count(Kind::string, 8))
+      .overload(byte_count(Kind::binary, 8));
 
   registry.define("substring", "`len` characters or bytes from `pos`, which counts from 1, or back from -1.")
       .alias("substr")
       .parameters("str, pos, len = 2147483647")
       .example("substring('lambda', 2, 3)", "amb")
       .example("substring('lambda' FROM -2)", "da")
-      .overload(substring<string_view>())
+      .overload(or_by_bytes(substring<string_view>(), substring<Bytes>()))
       .overload(substring<Bytes>());
 
   registry.define("left", "The first `len` characters or bytes.")
       .parameters("str, len")
       .example("left('lambda', 4)", "lamb")
-      .overload(left<string_view>())
+      .overload(or_by_bytes(left<string_view>(), left<Bytes>()))
       .overload(left<Bytes>());
 
   registry.define("right", "The last `len` characters.")
       .parameters("str, len")
       .example("right('lambda', 2)", "da")
-      .overload(scalar([](string_view text, int32_t length) {
-        return length <= 0 ? string_view() : part_of<string_view>(text, -length, to_the_end);
-      }));
+      .overload(or_by_bytes(right<string_view>(), right<Bytes>()));
 
   registry.define("overlay", "The input with `len` characters from `pos` replaced; by default as many as are put in.")
       .parameters("input, replace, pos, len = -1")

@@ -2,6 +2,8 @@
 
 #include "base/interrupt.h"
 
+#include "vector/texts.h"
+
 namespace iskra::inline functions {
 
 void TextBuilder::grow(std::size_t count) {
@@ -26,6 +28,11 @@ std::string_view join_texts(Arena& arena, std::initializer_list<std::string_view
 
 std::string_view valid_text(Arena& arena, std::string_view text) {
   return is_valid_utf8(text) ? text : arena.keep(make_valid_utf8(text));
+}
+
+bool is_ascii_argument(const Call& call, std::size_t position) {
+  const Vector& texts = call[position];
+  return are_short_and_ascii(texts.values<TextView>(), texts.constant ? 1 : texts.size);
 }
 
 }  // namespace iskra::inline functions

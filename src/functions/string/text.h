@@ -55,6 +55,9 @@ std::string_view join_texts(Arena& arena, std::initializer_list<std::string_view
 /// The text, or a copy with U+FFFD for each invalid sequence, as Java reads it.
 std::string_view valid_text(Arena& arena, std::string_view text);
 
+/// Whether a quick look shows that each character of an argument is one byte.
+bool is_ascii_argument(const Call& call, std::size_t position);
+
 std::string_view lower_case(Arena& arena, std::string_view text);
 std::string_view upper_case(Arena& arena, std::string_view text);
 

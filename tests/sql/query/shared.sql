@@ -31,6 +31,14 @@ FROM (SELECT id, map_from_arrays(sequence(0, 1198, 2), a) AS m FROM long);
 SELECT id, aggregate(sequence(0, 900), 0L, (at, x) -> (at + array_position(a, at) + x) % 700) FROM long;
 SELECT count_if(array_contains(sequence(0, 3000, 3), id)), sum(array_position(sequence(0L, 300L), id)) FROM range(1000);
 
+-- These numbers have the same prints as a NULL, and as a number of the row before.
+SELECT array_distinct(a) FROM VALUES (array(NULL, -1513906665, NULL)), (array(5)), (array(1640531540, 5, 5)) AS t(a);
+
+-- Dates over whole cycles of leap years.
+SELECT sum(hash(dayofyear(d), weekofyear(d), trunc(d, 'year'), trunc(d, 'quarter'), trunc(d, 'mm'), trunc(d, 'week')))
+FROM (SELECT date_add(DATE '1599-01-01', int(id)) AS d FROM range(-700000, 300000, 3));
+SELECT sum(hash(string(n), string(-n), string(n / 1000D))) FROM (SELECT id * id * id * id AS n FROM range(50000));
+
 -- A row's value is computed before its generator.
 SELECT upper(s), 10 div int(s), e FROM t LATERAL VIEW explode(array_repeat(n, if(s = 'x', 0, 2))) AS e;
 
