@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 
 namespace iskra::inline base {
 
@@ -35,18 +36,34 @@ __attribute__((flatten)) auto vectorized(std::int32_t size, Work work) {
   return work();
 }
 
+/// Calls `body(i)` for each i below `size`, in no fixed order. A quick loop over just one array names its type as
+/// `Input`: memory delivers it half as fast again when four parts of it are read in turns.
+template <class Input, class Body>
+[[gnu::always_inline]] inline void for_each_index(std::int32_t size, Body body) {
+  std::int32_t part = 0;
+  if constexpr (!std::is_void_v<Input>) {
+    constexpr std::int32_t turn = 256 / sizeof(Input);
+    part = size / (4 * turn) * turn;
+    for (std::int32_t offset = 0; offset < part; offset += turn) {
+      for (std::int32_t first = offset; first < 4 * part; first += part) {
+        ISKRA_INDEPENDENT
+        for (std::int32_t i = 0; i < turn; ++i) body(first + i);
+      }
+    }
+  }
+  ISKRA_INDEPENDENT
+  for (std::int32_t i = 4 * part; i < size; ++i) body(i);
+}
+
 /// Sets `out[i] = value(i)` for each i below `size`, and returns `out`. `value` must not read `out` elsewhere.
-template <class T, class Value>
+template <class Input = void, class T, class Value>
 __attribute__((flatten)) T* tabulate(T* out, std::int32_t size, Value value) {
   // A single row would spend longer in getting ready for the loop than in it.
   if (size == 1) {
     *out = static_cast<T>(value(0));
     return out;
   }
-  vectorized(size, [=] {
-    ISKRA_INDEPENDENT
-    for (std::int32_t i = 0; i < size; ++i) out[i] = static_cast<T>(value(i));
-  });
+  vectorized(size, [=] { for_each_index<Input>(size, [&](std::int32_t i) { out[i] = static_cast<T>(value(i)); }); });
   return out;
 }
 

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "base/interrupt.h"
+#include "base/scan.h"
 
 namespace iskra::inline base {
 namespace {
@@ -71,8 +72,14 @@ std::string make_valid_utf8(std::string_view text) {
 
 std::size_t find_text(std::string_view text, std::string_view needle, std::size_t from) {
   constexpr std::size_t short_needle = 32;
-  if (needle.size() <= 1 || from > text.size() || text.size() - from < needle.size() + 7)
-    return text.find(needle, from);
+  if (needle.size() == 1 && from <= text.size()) {
+    const char* end = text.data() + text.size();
+    const char* found =
+        find_byte(text.data(), text.data() + from, end,
+                  [wanted = static_cast<unsigned char>(needle.front())](auto c) { return c == wanted; });
+    return found == end ? std::string_view::npos : found - text.data();
+  }
+  if (needle.empty() || from > text.size() || text.size() - from < needle.size() + 7) return text.find(needle, from);
   if (needle.size() <= short_needle) return find_by_ends(text, needle, from);
   const void* found = memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();

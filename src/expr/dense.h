@@ -24,8 +24,27 @@ decltype(auto) argument(Call& call, std::size_t position) {
 }
 
 template <class T>
-auto by_row(Call& call, const Vector& vector) {
-  return [values = expand(call.arena(), vector).values<T>()](Index row) { return static_cast<T>(values[row]); };
+struct ArrayReader {
+  using Value = Stored<T>;
+  static constexpr bool is_constant = false;
+
+  T operator()(Index row) const { return static_cast<T>(values[row]); }
+
+  const Value* values;
+};
+
+template <class T>
+struct ConstantReader {
+  static constexpr bool is_constant = true;
+
+  T operator()(Index /*row*/) const { return value; }
+
+  T value;
+};
+
+template <class T>
+ArrayReader<T> by_row(Call& call, const Vector& vector) {
+  return {expand(call.arena(), vector).values<T>()};
 }
 
 /// Calls `loop` with a reader for each argument. Only a constant on the right has a loop of its own.
@@ -38,15 +57,20 @@ template <class Left, class Right, class Loop>
 Vector with_readers(Call& call, Loop loop) {
   const auto left = by_row<Left>(call, argument<Left>(call, 0));
   if (!call[1].constant) return loop(left, by_row<Right>(call, argument<Right>(call, 1)));
-  return loop(left, [value = cell(call[1], 0).as<Right>()](Index) { return value; });
+  return loop(left, ConstantReader<Right>{cell(call[1], 0).as<Right>()});
 }
+
+/// The type of the one array that these readers read, or void where they read two.
+template <class Left, class... Others>
+struct OnlyArray : std::conditional<(Others::is_constant && ...), typename Left::Value, void> {};
 
 template <class Body, class Result, class... Parameters>
 Overload total(Body body, Result (Body::* /*signature*/)(Parameters...) const) {
   const auto kernel = [body](Call& call) {
     return with_readers<Parameters...>(call, [&](auto... read) {
       auto* out = call.arena().allocate<Stored<Result>>(call.size());
-      return result_vector(call, tabulate(out, call.size(), [=](Index row) { return body(read(row)...); }));
+      const auto value = [=](Index row) { return body(read(row)...); };
+      return result_vector(call, tabulate<typename OnlyArray<decltype(read)...>::type>(out, call.size(), value));
     });
   };
   return {.parameters = {kind_of<Parameters>...}, .result = kind_of<Result>, .kernel = kernel, .cheap = true};
@@ -61,16 +85,18 @@ Overload checked(Body body, Faulty faulty, Report report, Result (Body::* /*sign
       const bool suspect = vectorized(size, [=] {
         // A flag as wide as the values saves narrowing it in the loop.
         std::conditional_t<sizeof(Result) == 8, std::int64_t, std::int32_t> faults = 0;
-        ISKRA_INDEPENDENT
-        for (Index row = 0; row < size; ++row) {
+        for_each_index<typename OnlyArray<decltype(read)...>::type>(size, [&](Index row) {
           faults |= faulty(read(row)...) ? -1 : 0;
           out[row] = body(read(row)...);
-        }
+        });
         return faults != 0;
       });
       if (suspect) {
-        for (call.row = 0; call.row < size; ++call.row) {
-          if (faulty(read(call.row)...) && is_set(call.live(), call.row)) report(call, read(call.row)...);
+        const Mask faults =
+            tabulate(call.arena().allocate<std::uint8_t>(size), size, [=](Index row) { return faulty(read(row)...); });
+        for (const Index row : rows_in(call.arena(), both(call.arena(), faults, call.live(), size), size)) {
+          call.row = row;
+          report(call, read(row)...);
         }
       }
       return result_vector(call, out);

@@ -31,12 +31,11 @@ inline bool fits_precision(Int128 digits, int precision) {
 /// 1 for zero.
 int digit_count(Int128 digits);
 
-/// A rounded quotient, for any kind of integer. The divisor is not 0. No branch depends on the values.
+/// Rounds a quotient that was cut off, for any kind of integer. No branch depends on the values.
 template <class Number>
-[[gnu::always_inline]] inline Number rounded_quotient(const Number& dividend, const Number& divisor,
-                                                      Rounding rounding) {
+[[gnu::always_inline]] inline Number round_quotient(const Number& quotient, const Number& dividend,
+                                                    const Number& divisor, Rounding rounding) {
   const auto magnitude = [](const Number& value) { return value < 0 ? Number(-value) : value; };
-  const Number quotient = dividend / divisor;
   const Number rest = magnitude(dividend - quotient * divisor);
   const Number lacking = magnitude(divisor) - rest;
   const bool negative = (dividend < 0) != (divisor < 0);
@@ -49,6 +48,13 @@ template <class Number>
     away = (rest != 0) & (negative == (rounding == Rounding::floor));
   }
   return quotient + static_cast<int>(away) * (1 - 2 * static_cast<int>(negative));
+}
+
+/// The divisor is not 0.
+template <class Number>
+[[gnu::always_inline]] inline Number rounded_quotient(const Number& dividend, const Number& divisor,
+                                                      Rounding rounding) {
+  return round_quotient<Number>(dividend / divisor, dividend, divisor, rounding);
 }
 
 Int128 divide_rounded(Int128 dividend, Int128 divisor, Rounding rounding = Rounding::half_up);

@@ -1,7 +1,6 @@
 #include "vector/dense_groups.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -10,101 +9,127 @@
 namespace iskra::inline vector {
 namespace {
 
-constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
-constexpr std::int64_t smallest = std::numeric_limits<std::int64_t>::min();
+/// The places of a dimension that stand for no one value.
+constexpr Index extra_places = 2;
+
+bool is_integer_key(const Vector& key) { return key.storage == Storage::int32 || key.storage == Storage::int64; }
 
 template <class Work>
-auto with_integers(const Vector& keys, Work work) {
-  return keys.storage == Storage::int32 ? work(keys.values<std::int32_t>()) : work(keys.values<std::int64_t>());
-}
-
-/// The least and the greatest key that is not NULL.
-std::pair<std::int64_t, std::int64_t> range_of(const Vector& keys) {
-  return with_integers(keys, [size = keys.size, valid = keys.valid]<class T>(const T* values) {
-    return vectorized(size, [=] {
-      T least = std::numeric_limits<T>::max();
-      T greatest = std::numeric_limits<T>::min();
-      for (Index row = 0; valid == nullptr && row < size; ++row) {
-        least = std::min(least, values[row]);
-        greatest = std::max(greatest, values[row]);
-      }
-      for (Index row = 0; valid != nullptr && row < size; ++row) {
-        least = valid[row] != 0 ? std::min(least, values[row]) : least;
-        greatest = valid[row] != 0 ? std::max(greatest, values[row]) : greatest;
-      }
-      return least > greatest ? std::pair(largest, smallest) : std::pair<std::int64_t, std::int64_t>(least, greatest);
-    });
-  });
+void with_integers(const Vector& key, Work work) {
+  key.storage == Storage::int32 ? work(key.values<std::int32_t>()) : work(key.values<std::int64_t>());
 }
 
 }  // namespace
 
-/// Calls `work` with a function from a row to its place. The last place is NULL's, and the one before it that of all
-/// values outside the range.
-template <class Work>
-auto DenseGroups::with_places(const Vector& keys, Work work) const {
-  return with_integers(keys, [&, first = first_, outside = group_at_.size() - 2](const auto* values) {
-    // The difference wraps to a huge one below the range.
-    const auto place = [=](Index row) { return std::min(static_cast<std::uint64_t>(values[row]) - first, outside); };
-    if (keys.valid == nullptr) return work(place);
-    return work([=, valid = keys.valid](Index row) { return valid[row] != 0 ? place(row) : outside + 1; });
+void DenseGroups::Dimension::include(const Vector& key) {
+  with_integers(key, [&]<class T>(const T* values) {
+    const auto [low, high] = vectorized(key.size, [values, rows = key.size, valid = key.valid] {
+      std::pair range(std::numeric_limits<T>::max(), std::numeric_limits<T>::min());
+      const auto take = [&](Index row) {
+        range = {std::min(range.first, values[row]), std::max(range.second, values[row])};
+      };
+      for (Index row = 0; valid == nullptr && row < rows; ++row) take(row);
+      for (Index row = 0; valid != nullptr && row < rows; ++row) {
+        if (valid[row] != 0) take(row);
+      }
+      return range;
+    });
+    if (low > high) return;
+    least = std::min<std::int64_t>(least, low);
+    greatest = std::max<std::int64_t>(greatest, high);
   });
 }
 
-bool DenseGroups::cover(const Vector& known, const Vector& keys, std::int64_t rows_seen) {
-  if (has_given_up_ || (keys.storage != Storage::int32 && keys.storage != Storage::int64)) return false;
-  const auto include = [this](const Vector& more) {
-    const auto [least, greatest] = range_of(more);
-    least_ = std::min(least_, least);
-    greatest_ = std::max(greatest_, greatest);
-  };
-  if (!std::exchange(has_seen_keys_, true)) include(known);
-  include(keys);
-  if (least_ > greatest_) return false;
-  if (is_in_use() && least_ >= first_ && Int128{greatest_} - first_ < Int128{group_at_.size()} - 2) return true;
+void DenseGroups::locate(std::span<const Vector> keys, Index* places) const {
+  const Index rows = keys.front().size;
+  std::fill_n(places, rows, 0);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    with_integers(keys[i], [&, size = dimensions_[i].size, valid = keys[i].valid]<class T>(const T* values) {
+      using Unsigned = std::make_unsigned_t<T>;
+      // Below the range, the difference wraps to one above it.
+      const auto place = [=, first = static_cast<Unsigned>(dimensions_[i].first)](Index row) {
+        return static_cast<Index>(std::min<Unsigned>(static_cast<Unsigned>(values[row]) - first, size));
+      };
+      const auto extend = [=](auto own) {
+        tabulate(places, rows, [=](Index row) { return places[row] * (size + extra_places) + own(row); });
+      };
+      valid == nullptr ? extend(place)
+                       : extend([=](Index row) { return std::max(place(row), (size + 1) * (1 - valid[row])); });
+    });
+  }
+}
 
+bool DenseGroups::cover(Arena& arena, std::span<const Vector> known, std::span<const Vector> keys,
+                        std::int64_t rows_seen) {
+  if (has_given_up_ || keys.empty() || !std::ranges::all_of(keys, is_integer_key)) return false;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (i == dimensions_.size()) dimensions_.emplace_back().include(known[i]);
+    dimensions_[i].include(keys[i]);
+  }
+  if (is_in_use() && std::ranges::all_of(dimensions_, &Dimension::covers_all_seen)) return true;
+
+  double places = 1;
+  for (const Dimension& dimension : dimensions_) {
+    places *= static_cast<double>(std::max<Int128>(Int128{dimension.greatest} - dimension.least + 1, 0) + extra_places);
+  }
   // An array that fits the cache may be nearly empty. A larger one must not take much more memory than hashing would.
-  constexpr std::int64_t cached = 1 << 18;
-  const std::int64_t most = std::max(std::min(cached, 32 * rows_seen), 8 * (std::int64_t{known.size} + keys.size));
-  const Int128 range = Int128{greatest_} - least_ + 1;
-  const bool was_in_use = is_in_use();
-  group_at_.truncate(0);
-  has_given_up_ = range > (was_in_use ? 2 * most : Int128{std::numeric_limits<Index>::max()});
-  if (has_given_up_) group_at_ = Buffer<Index>(nullptr);
-  if (has_given_up_ || (!was_in_use && range > most)) return false;
-
-  // Room on both sides keeps the cost of widening linear.
-  const Int128 room = range / 4;
-  first_ = static_cast<std::int64_t>(std::max<Int128>(least_ - room, smallest));
-  group_at_.resize(static_cast<std::size_t>(std::min<Int128>(greatest_ + room, largest) - first_) + 3, -1);
-  with_places(known, [&](auto place) {
-    checked_loop(0, known.size, [=, group_at = group_at_.data()](Index group) { group_at[place(group)] = group; });
-  });
-  return true;
+  constexpr double cached = 1 << 17;
+  constexpr double largest = 1 << 26;
+  const double groups = static_cast<double>(known.front().size) + keys.front().size;
+  const double most = std::min(largest, std::max(std::min(cached, 32 * static_cast<double>(rows_seen)), 8 * groups));
+  if (places <= (is_in_use() ? 2 * most : most)) {
+    lay_out(arena, known);
+    return true;
+  }
+  has_given_up_ = is_in_use() || places > largest;
+  group_at_ = Buffer<Index>(tracker_);
+  return false;
 }
 
-bool DenseGroups::find(const Vector& keys, Index* groups) const {
-  return with_places(keys, [=, size = keys.size, group_at = group_at_.data()](auto place) {
-    Index signs = 0;
-    for (Index row = 0; row < size; ++row) signs |= groups[row] = group_at[place(row)];
-    return signs >= 0;
-  });
-}
-
-void DenseGroups::add(const Vector& keys, Index next, Index* groups, Buffer<Index>& added_rows) {
-  checked_count(std::int64_t{next} + keys.size);
-  Index* added = added_rows.extend(keys.size + std::size_t{1});
-  added_rows.truncate(with_places(keys, [=, size = keys.size, group_at = group_at_.data()](auto place) {
-    Index count = 0;
-    for (Index row = 0; row < size; ++row) {
-      // All ones for a new key. A branch would often be missed.
-      const Index is_new = group_at[place(row)] >> 31;
-      groups[row] = group_at[place(row)] += (next + count + 1) & is_new;
-      added[count] = row;
-      count -= is_new;
+void DenseGroups::lay_out(Arena& arena, std::span<const Vector> known) {
+  std::size_t total = 1;
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    Dimension& dimension = dimensions_[i];
+    if (dimension.least <= dimension.greatest) {
+      // Room on both sides keeps the cost of widening linear.
+      const Int128 room = (dimension.greatest - dimension.least) / (4 * std::ssize(known));
+      const Int128 end_of_type = Int128{1} << (8 * width_of(known[i].storage) - 1);
+      dimension.first = static_cast<std::int64_t>(std::max(dimension.least - room, -end_of_type));
+      dimension.size = static_cast<Index>(std::min(dimension.greatest + room + 1, end_of_type) - dimension.first);
     }
-    return count;
-  }));
+    total *= dimension.size + extra_places;
+  }
+  group_at_.truncate(0);
+  group_at_.resize(total, -1);
+  const Scratch scratch(arena);
+  auto* places = scratch->allocate<Index>(known.front().size);
+  locate(known, places);
+  checked_loop(0, known.front().size,
+               [=, group_at = group_at_.data()](Index group) { group_at[places[group]] = group; });
+}
+
+bool DenseGroups::find(std::span<const Vector> keys, Index* groups) const {
+  locate(keys, groups);
+  const Index* group_at = group_at_.data();
+  Index signs = 0;
+  for (Index& group : std::span(groups, keys.front().size)) signs |= group = group_at[group];
+  return signs >= 0;
+}
+
+void DenseGroups::add(std::span<const Vector> keys, Index next, Index* groups, Buffer<Index>& added_rows) {
+  const Index rows = keys.front().size;
+  locate(keys, groups);
+  Index* added = added_rows.extend(rows + std::size_t{1});
+  Index* group_at = group_at_.data();
+  Index count = 0;
+  for (Index row = 0; row < rows; ++row) {
+    // This is all ones for a new key. A branch would often be missed.
+    const Index is_new = group_at[groups[row]] >> 31;
+    groups[row] = group_at[groups[row]] += (next + count + 1) & is_new;
+    added[count] = row;
+    count -= is_new;
+  }
+  added_rows.truncate(count);
 }
 
 }  // namespace iskra::inline vector

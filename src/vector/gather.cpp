@@ -1,6 +1,7 @@
 #include "vector/gather.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "base/interrupt.h"
@@ -195,8 +196,9 @@ void prefetch(const Vector& vector) {
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t most = std::size_t{512} << 10;
   const std::size_t bytes = is_flat(vector.storage) && !vector.constant ? width_of(vector.storage) * vector.size : 0;
-  for (std::size_t at = 0; at < std::min(bytes, most); at += cache_line)
-    static_cast<void>(static_cast<const volatile char*>(vector.data)[at]);
+  for_each_index<std::array<char, cache_line>>(static_cast<Index>(std::min(bytes, most) / cache_line), [&](Index line) {
+    static_cast<void>(static_cast<const volatile char*>(vector.data)[line * cache_line]);
+  });
 }
 
 Vector select(Arena& arena, Mask choice, const Vector& chosen, const Vector& other) {

@@ -271,15 +271,15 @@ Index* HashTable::insert_ascending(Arena& arena, std::span<const Vector> keys, I
   return keys[0].storage == Storage::int64 ? number(keys[0].values<std::int64_t>()) : nullptr;
 }
 
-bool HashTable::insert_dense(const Vector& key, Index* groups) {
-  if (dense_.is_in_use() && dense_.find(key, groups)) return true;
-  if (!dense_.cover(keys()[0], key, rows_seen_)) return false;
+bool HashTable::insert_dense(Arena& arena, std::span<const Vector> keys, Index* groups) {
+  if (dense_.is_in_use() && dense_.find(keys, groups)) return true;
+  if (!dense_.cover(arena, this->keys(), keys, rows_seen_)) return false;
   if (std::exchange(is_hashed_, false)) {
     slots_ = Buffer<std::uint32_t>(tracker_, 1, 0);
     words_ = Buffer<std::uint64_t>(tracker_);
   }
-  dense_.add(key, size(), groups, added_rows_);
-  keys_.append({&key, 1}, added_rows());
+  dense_.add(keys, size(), groups, added_rows_);
+  keys_.append(keys, added_rows());
   return true;
 }
 
@@ -296,7 +296,7 @@ Index* HashTable::insert(Arena& arena, std::span<const Vector> keys, Index rows)
   auto* groups = arena.allocate<Index>(rows);
   added_rows_.truncate(0);
   rows_seen_ += rows;
-  if (keys.size() == 1 && insert_dense(keys[0], groups)) return groups;
+  if (insert_dense(arena, keys, groups)) return groups;
   // The slots follow from the words, when room is first made.
   if (!is_hashed_) pack_known_keys();
   if (few_.find(arena, this->keys(), keys, groups)) return groups;
@@ -338,7 +338,7 @@ bool HashTable::number(const Vector& key, Index most, Buffer<Index>& groups) {
 Index* HashTable::find(Arena& arena, std::span<const Vector> keys, Index rows) const {
   auto* groups = arena.allocate<Index>(rows);
   if (dense_.is_in_use()) {
-    dense_.find(keys[0], groups);
+    dense_.find(keys, groups);
     return groups;
   }
   if (few_.find(arena, this->keys(), keys, groups)) return groups;

@@ -46,7 +46,7 @@ class HashTable {
   };
   struct Block;
 
-  bool insert_dense(const Vector& key, Index* groups);
+  bool insert_dense(Arena& arena, std::span<const Vector> keys, Index* groups);
   void pack_known_keys();
   void pack(Block& block) const;
   [[nodiscard]] bool confirm(const Block& block, Index row, Index group) const;

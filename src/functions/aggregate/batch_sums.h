@@ -16,8 +16,9 @@ namespace iskra::inline functions {
 class BatchSums {
  public:
   static constexpr std::size_t most_groups = 32;
-  /// No partial sum of a batch reaches this magnitude.
-  static constexpr std::int64_t bound = std::int64_t{1} << 62;
+
+  /// No partial sum of a batch will reach the magnitude `bound`, which is a power of two.
+  explicit BatchSums(std::int64_t bound) : bound_(bound) {}
 
   /// False where a value is too large. The sums are unsigned, so that they may wrap in that case.
   template <class Value>
@@ -40,7 +41,7 @@ class BatchSums {
   bool add(const Index* groups, std::span<const Value> values, Counts counts) {
     return vectorized(static_cast<Index>(values.size()), [=, this] {
       const std::size_t rows = values.size();
-      const std::uint64_t half_range = bound >> std::bit_width(rows);
+      const std::uint64_t half_range = bound_ >> std::bit_width(rows);
       std::uint64_t seen = 0;
       const auto checked = [&](std::size_t row) {
         const auto low = static_cast<std::int64_t>(values[row] & -static_cast<Value>(counts(row)));
@@ -72,6 +73,7 @@ class BatchSums {
     return static_cast<std::int64_t>(total);
   }
 
+  std::int64_t bound_;
   std::array<std::array<Pair, copies>, most_groups> pairs_{};
 };
 

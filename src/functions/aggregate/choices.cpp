@@ -4,6 +4,7 @@
 #include <limits>
 
 #include <compare>
+#include "base/simd.h"
 #include "expr/function.h"
 #include "functions/aggregate/accumulate.h"
 #include "vector/column_collection.h"
@@ -31,6 +32,18 @@ struct Extreme {
     const bool wins = greatest ? less_value(state.value, value) : less_value(value, state.value);
     state.value = wins ? value : state.value;
     state.seen = true;
+  }
+  static bool add_batch(std::span<State> states, const Index* groups, Mask present, Index rows, const T* values)
+    requires std::is_integral_v<T>
+  {
+    if (groups != nullptr || present != nullptr || rows == 0) return false;
+    add(states[0], vectorized(rows, [=] {
+          T best = worst();
+          for (Index row = 0; row < rows; ++row)
+            best = greatest ? std::max(best, values[row]) : std::min(best, values[row]);
+          return best;
+        }));
+    return true;
   }
   static void merge(State& state, const State& later) {
     if (later.seen) add(state, later.value);

@@ -48,20 +48,21 @@ struct Sum {
   }
 
   template <class Value>
-    requires(is_exact && sizeof(Total) >= sizeof(std::int64_t))
+    requires(!std::is_floating_point_v<Value> && sizeof(Total) >= sizeof(std::int64_t))
   bool add_batch(std::span<State> states, const Index* groups, Mask present, Index rows, const Value* values) const {
     constexpr Index worth_it = 256;
-    // Far from the end of its range, a total passes no partial sum that overflows.
+    // Far from the end of its range, a total passes no partial sum that overflows or, in a DOUBLE, is rounded.
+    static constexpr std::int64_t bound = std::int64_t{1} << (is_exact ? 62 : 52);
     const auto is_safe = [this](const State& state) {
       if constexpr (std::is_same_v<Total, Int128>) return fits_precision(state.total, sum_precision - 1);
-      return BatchSums::bound > state.total && state.total > -BatchSums::bound;
+      return bound > state.total && state.total > -bound;
     };
     if (rows < worth_it || states.size() > BatchSums::most_groups || !std::ranges::all_of(states, is_safe))
       return false;
-    BatchSums sums;
+    BatchSums sums(bound);
     if (!sums.add(groups, present, std::span(values, rows))) return false;
     for (std::size_t group = 0; group < states.size(); ++group) {
-      states[group].total += sums.sum(group);
+      states[group].total += static_cast<Total>(sums.sum(group));
       states[group].count += sums.count(group);
     }
     return true;

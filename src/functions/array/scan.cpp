@@ -119,6 +119,9 @@ Mask search_short_rows(Arena& arena, const Vector& lists, Search search, typenam
                  others[row] = static_cast<std::uint8_t>(fits + 1);
                }
                for (Index row = 0; row < rows; ++row) {
+                 // The processor's own prefetching falls behind.
+                 constexpr Index ahead = 2048 / sizeof(Key);
+                 for (Index i = 0; i < size; i += 64 / sizeof(Key)) __builtin_prefetch(keys + firsts[row] + ahead + i);
                  Search own = search;
                  own.start(row);
                  own.take(Window<Key, size>{
@@ -331,13 +334,18 @@ const Index* first_matches(Call& call, const Vector& lists, const Vector& values
 Mask lists_without_nulls(Arena& arena, const Vector& lists) {
   if (lists.elements().valid == nullptr) return nullptr;
   const Index size = lists.size;
-  const bool is_ordered = lists.is_packed() || size == 1;
-  const Index first = is_ordered ? lists.starts()[0] : 0;
-  const Index last = is_ordered ? lists.ends[size - 1] : lists.elements().size;
-  const Bits present(arena, lists.elements().valid + first, last - first);
-  return tabulate(arena.allocate<std::uint8_t>(size), size, [=, starts = lists.starts(), ends = lists.ends](Index row) {
-    return present.rank(ends[row] - first) - present.rank(starts[row] - first) == ends[row] - starts[row];
+  const auto [first, last] = vectorized(size, [size, starts = lists.starts(), ends = lists.ends] {
+    std::pair bounds(starts[0], ends[0]);
+    for (Index row = 0; row < size; ++row)
+      bounds = {std::min(bounds.first, starts[row]), std::max(bounds.second, ends[row])};
+    return bounds;
   });
+  const Bits present(arena, lists.elements().valid + first, last - first);
+  return tabulate(arena.allocate<std::uint8_t>(size), size,
+                  [present, first = first, starts = lists.starts(), ends = lists.ends](Index row) {
+                    return present.rank(ends[row] - first) - present.rank(starts[row] - first) ==
+                           ends[row] - starts[row];
+                  });
 }
 
 Vector extremes(Call& call, const Vector& lists, bool greatest) {

@@ -116,7 +116,13 @@ NodePtr Caster::from_integer(const NodePtr& value, const Type& type) const {
     if (type.precision() - type.scale() >= digits) {
       return step(wide, type, scale_up(Kind::int64, type));
     }
-    return step(wide, type, scalar([](Call& call, std::int64_t number) { return fit(call, {number, 0}); }));
+    const Overload by_row = scalar([](Call& call, std::int64_t number) { return fit(call, {number, 0}); });
+    return step(wide, type, with_shortcut(by_row, [kernel = scale_up(Kind::int64, type).kernel](Call& call) {
+                  const int whole_digits = call.type().precision() - call.type().scale();
+                  return has_precision(call.arena(), expand(call.arena(), call[0]), whole_digits)
+                             ? std::optional(kernel(call))
+                             : std::nullopt;
+                }));
   }
   if (from == Kind::int8 || from == Kind::int16) {
     if (!type.is(Kind::int32)) return through(Kind::int32, value, type);

@@ -169,6 +169,7 @@ std::optional<Vector> reduce_as_sum(Call& call, const Flattened& lists, const Ve
   Elements elements(call, lists.segments, {&lists.elements, 1});
   const Vector terms = elements.evaluate(*term.first);
   if (elements.eval_context().failures != nullptr) return std::nullopt;
+  if (terms.data == lists.elements.data && call.size() > 1) prefetch(terms);
   const auto add_as = [&]<class T>(T) { return add_up(arena, lists.segments, start.values<T>(), terms.values<T>()); };
   std::optional<Vector> sums = body.type.is(Kind::int32)   ? add_as(std::int32_t{})
                                : body.type.is(Kind::int64) ? add_as(std::int64_t{})

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <utility>
 
+#include "base/divisor.h"
 #include "expr/dense.h"
 #include "expr/scalar.h"
 #include "functions/cast/caster.h"
@@ -105,18 +105,12 @@ Overload dense_unless_zero(Operator operation, Body body) {
       [operation](Call& call, T, T) { fail_zero_divisor(call, operation); });
 }
 
-/// Divides BIGINTs by one positive constant, with a product in place of each slow division.
+/// For BIGINTs, and a divisor that is a positive constant.
 std::optional<Vector> divide_by_constant(Call& call, Operator operation) {
   using std::int64_t;
   const int64_t right = call[1].constant ? cell(call[1], 0).as<int64_t>() : 0;
   if (right <= 0) return std::nullopt;
-  const auto divide = [right, reciprocal = ~std::uint64_t{0} / right](int64_t left) {
-    const std::uint64_t magnitude = left < 0 ? -static_cast<std::uint64_t>(left) : left;
-    // The product falls short by one at most.
-    const auto estimate = static_cast<std::uint64_t>(UInt128{magnitude} * reciprocal >> 64);
-    const std::uint64_t quotient = estimate + (std::cmp_greater_equal(magnitude - estimate * right, right) ? 1 : 0);
-    return static_cast<int64_t>(left < 0 ? -quotient : quotient);
-  };
+  const auto divide = [divisor = Divisor(right)](int64_t left) { return divisor.divide(left); };
   const auto* lefts = expand(call.arena(), call[0]).values<int64_t>();
   auto* out = call.arena().allocate<int64_t>(call.size());
   if (operation == Operator::quotient)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/divisor.h"
 #include "base/names.h"
 #include "expr/dense.h"
 #include "expr/scalar.h"
@@ -65,8 +66,10 @@ NodePtr round_decimal(Binding& binding, int places, Rounding rounding) {
   if (kept == scale) return retype(binding[0], type);
   if (kept >= 0 && binding.type(0).precision() <= max_short_precision) {
     const auto unit = static_cast<std::int64_t>(powers_of_ten[scale - kept]);
-    return apply_to_bits(binding, scalar([=](std::int64_t digits) { return rounded_quotient(digits, unit, rounding); }),
-                         type);
+    const auto round = [=, divisor = Divisor(unit)](std::int64_t digits) {
+      return round_quotient(divisor.divide(digits), digits, unit, rounding);
+    };
+    return apply_to_bits(binding, dense(round), type);
   }
   return apply(binding, scalar([=](Call& call, Int128 digits) -> std::optional<Int128> {
                  const Int128 multiples = rescale({digits, scale}, max_decimal_precision, kept, rounding).value_or(0);

@@ -42,10 +42,10 @@ Mask compare_numbers(Arena& arena, const Vector& left, const Vector& right, std:
                                            : !(value <= bound)) ^
              negated;
     };
-    return bound == bound ? tabulate(out, left.size, test)
+    return bound == bound ? tabulate<T>(out, left.size, test)
                           : compare_numbers<relation, T>(arena, left, expand(arena, right), negated);
   } else {
-    return tabulate(out, left.size, [=](Index row) { return holds<relation>(lefts[row], bound) ^ negated; });
+    return tabulate<T>(out, left.size, [=](Index row) { return holds<relation>(lefts[row], bound) ^ negated; });
   }
 }
 

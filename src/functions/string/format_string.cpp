@@ -26,7 +26,7 @@ struct Specifier {
   char conversion = 0;  // in lower case
   bool upper = false;
 
-  [[nodiscard]] bool has(char flag) const { return flags.find(flag) != std::string::npos; }
+  [[nodiscard]] bool has(char flag) const { return std::ranges::find(flags, flag) != flags.end(); }
 };
 
 struct Conversion {
@@ -168,12 +168,12 @@ std::optional<std::string> convert(Call& call, const Specifier& spec) {
   if (letter == 'b') return !value.is_null() && (!type.is(Kind::boolean) || value.as<bool>()) ? "true" : "false";
   if (value.is_null()) return "null";
   if (auto text = letter == 's' ? plain_text(value, type) : std::nullopt) return text;
-  if (string_view("shat").find(letter) != string_view::npos) {
+  const auto is_one_of = [letter](string_view letters) { return std::ranges::count(letters, letter) != 0; };
+  if (is_one_of("shat")) {
     throw not_implemented(fmt::format("the format %{} for {}", letter, type.to_sql()));
   }
-  if (string_view("dox").find(letter) != string_view::npos && is_stored_as_integer(type))
-    return format_integer(spec, value);
-  if (string_view("efg").find(letter) != string_view::npos && type.is_floating()) {
+  if (is_one_of("dox") && is_stored_as_integer(type)) return format_integer(spec, value);
+  if (is_one_of("efg") && type.is_floating()) {
     return format_floating(spec, type.is(Kind::float32) ? value.as<float>() : value.as<double>());
   }
   if (letter == 'c' && is_stored_as_integer(type) && value.vector->storage != Storage::int64) {

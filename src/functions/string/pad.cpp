@@ -10,6 +10,8 @@ using std::string_view;
 
 /// Fills `size` bytes with copies of a pattern that is not empty.
 void fill_with(string_view pattern, char* out, std::size_t size) {
+  constexpr std::size_t few = 64;
+  if (pattern.size() == 1 && size <= few) return void(std::fill_n(out, size, pattern.front()));
   std::size_t filled = copy_text(pattern.substr(0, size), out) - out;
   while (filled < size) filled = checked_copy(out, std::min(filled, size - filled), out + filled) - out;
 }
@@ -29,9 +31,9 @@ Overload pad(bool on_left) {
     const std::size_t wanted = std::max(length, 0);
     const std::size_t own = Units<Text>::count(text);
     if (own >= wanted || pattern.empty()) return Text{text.substr(0, Units<Text>::prefix(text, wanted))};
-    const std::size_t period = pattern.size() == 1 ? 1 : Units<Text>::count(pattern);
-    const std::size_t missing = wanted - own;
-    const std::size_t added = missing / period * pattern.size() + Units<Text>::prefix(pattern, missing % period);
+    std::size_t added = wanted - own;
+    if (const std::size_t period = Units<Text>::count(pattern); period != pattern.size())
+      added = added / period * pattern.size() + Units<Text>::prefix(pattern, added % period);
     char* out = call.arena().allocate_text(added + text.size());
     fill_with(pattern, on_left ? out : out + text.size(), added);
     copy_text(text, on_left ? out + added : out);

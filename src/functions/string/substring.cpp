@@ -91,6 +91,8 @@ std::optional<string_view> nth_part(Call& call, string_view text, string_view de
   const auto end_of_part = [&](std::size_t start) {
     return delimiter.empty() ? string_view::npos : find_text(text, delimiter, start);
   };
+  // A delimiter of one byte cannot overlap another, so a search from the end finds the same ones.
+  if (number == -1 && delimiter.size() == 1) return text.substr(text.rfind(delimiter.front()) + 1);
   int64_t before = number - int64_t{1};
   if (number < 0) {
     before = int64_t{number} + 1;
