@@ -1,14 +1,13 @@
 # The development environment; ./dev creates it in build/env.
 channels: [conda-forge, nodefaults]
 dependencies:
-  # A library built by a newer compiler does not link under Debian 12's g++.
-  - gcc=12
-  - gxx=12
-  - cmake
+  - gcc=16
+  - gxx=16
+  - cmake>=4.4
   - ninja
   - ccache
   - pkg-config
-  - antlr=4.13.1
+  - antlr=4.13.1  # as its runtime
   - antlr-cpp-runtime=4.13.1
   - cli11
   - fmt
@@ -25,14 +24,14 @@ dependencies:
   - libedit
   - tzdata
   - libarrow=25  # as in pyproject.toml
-  - libparquet=25  # ./dev then swaps its Snappy for a quicker build
-  - gtest=1.17
+  - libparquet=25
+  - gtest=1.17  # the latest that rapidcheck takes
   - rapidcheck
   - benchmark
-  - clang-18  # the built-in headers that clang-tidy needs
-  - clang-format=18
-  - clang-tools=18
-  - python=3.12
+  - clang-22  # the built-in headers that clang-tidy needs
+  - clang-format=22
+  - clang-tools=22
+  - python=3.12  # the oldest that the wheel serves
   - nanobind
   - scikit-build-core
   - pip

@@ -1,5 +1,5 @@
 # Fails where a file under `root` includes a later one of the `layers`, or a later one of the `families` of functions.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 # Sets `rank` to a number that grows with a path's layer, and within functions/ with its family.
 function(rank_of path)

@@ -2,6 +2,13 @@
 add_library(iskra_engine INTERFACE)
 set(layers "")
 
+# The layers share one precompiled header. It has a target of its own, since no layer's own macros may go into it.
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(iskra_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(iskra_precompiled PRIVATE fmt::fmt Threads::Threads)
+target_precompile_headers(iskra_precompiled PRIVATE <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory>
+                                                <optional> <span> <variant> <vector> <fmt/format.h>)
+
 # iskra_layer(<folder> [<library>...])
 macro(iskra_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -12,6 +19,7 @@ macro(iskra_layer folder)
   target_link_libraries(iskra_${folder} PUBLIC fmt::fmt Threads::Threads ${lower_layers} PRIVATE ${ARGN})
   target_link_libraries(iskra_engine INTERFACE iskra_${folder})
   target_sources(iskra_engine INTERFACE $<TARGET_OBJECTS:iskra_${folder}>)
+  target_precompile_headers(iskra_${folder} REUSE_FROM iskra_precompiled)
   list(APPEND layers ${folder})
 endmacro()
 

@@ -126,7 +126,7 @@ class GuardedBatches final : public arrow::RecordBatchReader {
 
 /// Tells one version of a file from another.
 auto stamp_of(const arrow::io::ReadableFile& file) {
-  struct stat status {};
+  struct stat status{};
   ::fstat(file.file_descriptor(), &status);
   return std::tuple(status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }

@@ -19,6 +19,8 @@ if(SKBUILD)
   foreach(binary iskra_python iskra_program iskra_parquet)
     if(TARGET ${binary})
       set_target_properties(${binary} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+      # A manylinux host's C++ runtime is older than the compiler, so each binary has a hidden one of its own.
+      target_link_options(${binary} PRIVATE -static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
       install(TARGETS ${binary} DESTINATION iskra)
     endif()
   endforeach()

@@ -147,7 +147,7 @@ struct Compiled {
       : cancel(std::move(token)), conversion(std::move(rules)), native(compiled) {
     const Schema inputs = native.inputs();
     for (const Field& column : native.schema()) {
-      keys.push_back(std::ranges::find(inputs, column) == inputs.end() ? nb::object() : nb::str(column.name.c_str()));
+      keys.push_back(std::ranges::contains(inputs, column) ? nb::str(column.name.c_str()) : nb::object());
     }
   }
 

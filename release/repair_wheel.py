@@ -34,7 +34,7 @@ def needed_libraries(module: Path) -> list[Path]:
 def lower_runtime(library: Path) -> None:
     """Lets a library that GCC 14 built run on GCC 12's C++ runtime.
 
-    A wheel must use its host's runtime, since a process can have only one. GCC 14 calls `__cxa_call_terminate` where
+    A bundled library uses its host's runtime, since a process can load only one. GCC 14 calls `__cxa_call_terminate` where
     GCC 12 calls `std::terminate`, and that function is the whole of the version CXXABI_1.3.15 that ICU needs.
     """
     symbols = re.findall(r"(\S+)@CXXABI_1\.3\.15", run("nm", "--dynamic", "--undefined-only", library))

@@ -78,7 +78,7 @@ void show_tables(Shell& shell, std::string_view /*argument*/) {
 
 void load_table(Shell& shell, std::string_view argument) {
   const std::vector<std::string> words = words_of(argument);
-  const auto is_option = [](const std::string& word) { return word.find('=') != std::string::npos; };
+  const auto is_option = [](const std::string& word) { return word.contains('='); };
   if (words.size() < 2 || !std::all_of(words.begin() + 2, words.end(), is_option)) {
     refuse("Write .load NAME PATH [KEY=VALUE...], with quotes around a word that has spaces.");
   }

@@ -51,7 +51,7 @@ Names sql_names(const Session& session, std::string_view word, bool follows_dot)
   }
   if (follows_dot) return names;
   for (const Names& more : {session.table_names(), session.function_names(), builtins().names()}) {
-    names.insert(names.end(), more.begin(), more.end());
+    names.append_range(more);
   }
   const bool is_upper = word != ascii_lower(word);
   for (const std::string_view keyword : keywords)

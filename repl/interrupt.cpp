@@ -15,7 +15,7 @@ std::atomic<const char*> doomed_path = nullptr;
 
 InterruptGuard::InterruptGuard(const CancelToken& token) : previous_token_(current_token.exchange(&token)) {
   if (previous_token_ == nullptr) token.reset();
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { current_token.load()->cancel(); };
   sigaction(SIGINT, &action, &previous_);
 }
@@ -27,7 +27,7 @@ InterruptGuard::~InterruptGuard() {
 
 TerminationGuard::TerminationGuard(std::string path) : path_(std::move(path)) {
   doomed_path = path_.c_str();
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int number) {
     unlink(doomed_path);
     std::signal(number, SIG_DFL);

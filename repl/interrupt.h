@@ -18,7 +18,7 @@ class InterruptGuard {
   ~InterruptGuard();
 
  private:
-  struct sigaction previous_ {};
+  struct sigaction previous_{};
   const CancelToken* previous_token_;
 };
 

@@ -27,7 +27,7 @@ void run_scripts(Shell& shell, const Arguments& arguments) {
 
 int run(Arguments arguments) {
   if (arguments.scripts.empty() && !arguments.test &&
-      std::ranges::count(arguments.tables, "-", &TableArgument::path) != 0) {
+      std::ranges::contains(arguments.tables, "-", &TableArgument::path)) {
     complain("Standard input holds a table, so the statements must come from -e or -f.");
     return exit_wrong_usage;
   }

@@ -38,7 +38,8 @@ add_library(iskra::iskra ALIAS iskra_library)
 target_link_libraries(iskra_library PRIVATE iskra_engine)
 target_include_directories(iskra_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                    $<INSTALL_INTERFACE:include>)
-target_compile_features(iskra_library PUBLIC cxx_std_20)
+# The public headers ask less of a host than the engine does.
+target_compile_features(iskra_library INTERFACE cxx_std_20)
 target_link_options(iskra_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map
                                           LINKER:-Bsymbolic-functions)
 # conda-forge's linker does not follow a library's own search path.

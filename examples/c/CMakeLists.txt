@@ -1,11 +1,12 @@
 # A C program that serves a request. Set CMAKE_PREFIX_PATH to an installed iskra.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(serve LANGUAGES C CXX)
 
 find_package(iskra REQUIRED)
 
 add_executable(serve serve.c)
-target_compile_options(serve PRIVATE -std=c99 -Wall -Wextra -Wpedantic -Werror)
+target_compile_features(serve PRIVATE c_std_23)
+target_compile_options(serve PRIVATE -Wall -Wextra -Wpedantic -Werror)
 target_link_libraries(serve PRIVATE iskra::iskra)
 
 enable_testing()

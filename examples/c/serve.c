@@ -11,7 +11,7 @@ static const char* const list =
     "total > 5 AS is_large";
 
 static void check(iskra_error* error) {
-  if (error == NULL) return;
+  if (error == nullptr) return;
   fprintf(stderr, "%s\n", iskra_error_message(error));
   iskra_error_free(error);
   exit(EXIT_FAILURE);
@@ -57,7 +57,7 @@ int main(int count, char** arguments) {
   iskra_context* context;
   iskra_set* features;
   check(iskra_context_new(options, 1, &context));
-  check(iskra_set_compile_list(context, list, schema, NULL, &features));
+  check(iskra_set_compile_list(context, list, schema, nullptr, &features));
   iskra_context_free(context);
 
   for (int i = 1; i < count; ++i) serve(features, arguments[i]);

@@ -1,5 +1,5 @@
 # A program that embeds iskra. Set CMAKE_PREFIX_PATH to an installed iskra, or ISKRA_SOURCE to a checkout.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(embed LANGUAGES CXX)
 
 if(ISKRA_SOURCE)

@@ -78,7 +78,7 @@ TestFile read_answers(const std::filesystem::path& path) {
   };
   std::size_t at = next_mark(0);
   TestFile file{path, text.substr(0, at)};
-  if (file.header.find("-- !query") != std::string_view::npos) {
+  if (file.header.contains("-- !query")) {
     throw Error("FAILED_READ_FILE",
                 fmt::format("The first `-- !query` of {} is not a line of its own.", path.native()));
   }

@@ -15,7 +15,7 @@ std::string escaped(std::string_view text) {
   constexpr std::string_view special = "<>&\"\n";
   std::string out;
   for (const char c : printable_lines(text)) {
-    out += special.find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", static_cast<int>(c));
+    out += special.contains(c) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
   // XML forbids these two characters, even as references.
   for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) {

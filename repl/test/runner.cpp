@@ -97,8 +97,7 @@ void print_fault(const fs::path& path, const Replay& replay, const Outcome& outc
   say(printable_lines(fmt::format("{}:{}: {}{}{}\n{}\n", path.native(), outcome.line,
                                   replay.name == replays[0].name ? "" : fmt::format("[{}] ", replay.name),
                                   cut_to_width(query.substr(0, query.find('\n')), 120),
-                                  query.find('\n') == std::string_view::npos ? "" : " …",
-                                  indented(outcome.fault.value_or("")))));
+                                  query.contains('\n') ? " …" : "", indented(outcome.fault.value_or("")))));
 }
 
 /// A further figure in the summary, unless it is zero.
@@ -155,7 +154,7 @@ class Runner {
 
  private:
   [[nodiscard]] bool matches(std::string_view text) const {
-    return ascii_lower(text).find(ascii_lower(arguments_.filter)) != std::string::npos;
+    return ascii_lower(text).contains(ascii_lower(arguments_.filter));
   }
 
   void run(const fs::path& path, TestFile& file, const Replay& replay) {

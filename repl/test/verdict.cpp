@@ -24,7 +24,7 @@ bool calls_inexact_function(std::string_view query) {
   static constexpr auto families = std::to_array<std::string_view>({"stddev", "var_", "covar_", "regr_"});
   const auto is_inexact_call = [](std::string_view token, std::string_view next) {
     const std::string name = ascii_lower(token);
-    return next == "(" && (std::ranges::count(names, name) > 0 ||
+    return next == "(" && (std::ranges::contains(names, name) ||
                            std::ranges::any_of(families, [&name](auto family) { return name.starts_with(family); }));
   };
   const std::vector<std::string_view> tokens = token_texts(query);
@@ -50,8 +50,7 @@ bool is_near(std::string_view expected, std::string_view actual) {
   const double left = parse_double(expected).value_or(NAN);
   const double right = parse_double(actual).value_or(NAN);
   // Another spelling of the same double is a fault of printing, not of rounding.
-  return left != right &&
-         (expected.find('E') == std::string_view::npos) == (actual.find('E') == std::string_view::npos) &&
+  return left != right && expected.contains('E') == actual.contains('E') &&
          std::abs(left - right) <= tolerance * std::max(std::abs(left), std::abs(right));
 }
 
@@ -76,7 +75,7 @@ std::size_t length_of_type(std::string_view text) {
   static constexpr auto sized = std::to_array<std::string_view>({"decimal", "char", "varchar", "time"});
   const std::string_view word = text.substr(0, text.find_first_of("<>(,"));
   const std::string_view rest = text.substr(word.size());
-  if (std::ranges::count(sized, word) > 0 && rest.starts_with('(')) return text.find(')') + 1;
+  if (std::ranges::contains(sized, word) && rest.starts_with('(')) return text.find(')') + 1;
   if ((word == "array" || word == "map" || word == "struct") && rest.starts_with('<')) {
     int depth = 0;
     for (std::size_t at = word.size(); at < text.size(); ++at) {
@@ -85,7 +84,7 @@ std::size_t length_of_type(std::string_view text) {
     }
   }
   const bool has_more_words = word.starts_with("interval ") || word.starts_with("string collate ");
-  return std::ranges::count(flat, word) > 0 || has_more_words ? word.size() : 0;
+  return std::ranges::contains(flat, word) || has_more_words ? word.size() : 0;
 }
 
 /// The columns of `struct<name:type,...>`. Names are not quoted there, and may hold any character.
@@ -133,8 +132,7 @@ std::optional<std::string> find_fault(const TestCase& recorded, const Answer& ac
     std::ranges::sort(expected_rows);
     std::ranges::sort(actual_rows);
   }
-  const bool is_inexact =
-      expected.schema.find("double") != std::string_view::npos && calls_inexact_function(recorded.query);
+  const bool is_inexact = expected.schema.contains("double") && calls_inexact_function(recorded.query);
   const auto same = [is_inexact](std::string_view left, std::string_view right) {
     return left == right || (is_inexact && nearly_same(left, right));
   };

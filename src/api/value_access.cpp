@@ -98,7 +98,7 @@ Error in_column(const Error& error, const Field& column) {
 }
 
 std::size_t position_of(std::string_view name, std::span<const Field> fields, std::string_view condition) {
-  const bool is_spelt_so = std::ranges::find(fields, name, &Field::name) != fields.end();
+  const bool is_spelt_so = std::ranges::contains(fields, name, &Field::name);
   const auto is_meant = [&](const Field& field) {
     return is_spelt_so ? field.name == name : same_name(field.name, name);
   };

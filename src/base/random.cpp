@@ -14,7 +14,7 @@ namespace {
 
 /// MurmurHash3 of the value's eight bytes, the highest first.
 std::uint32_t murmur3(std::int64_t value, std::uint32_t hash) {
-  const std::uint64_t bytes = __builtin_bswap64(static_cast<std::uint64_t>(value));
+  const std::uint64_t bytes = std::byteswap(static_cast<std::uint64_t>(value));
   for (const auto word : {static_cast<std::uint32_t>(bytes), static_cast<std::uint32_t>(bytes >> 32)}) {
     hash = std::rotl(hash ^ (std::rotl(word * 0xCC9E2D51, 15) * 0x1B873593), 13) * 5 + 0xE6546B64;
   }

@@ -61,13 +61,13 @@ using Lengths = std::map<Index, std::int32_t>;
 NodePtr padded_comparison(Binder& binder, const Node& node, const Lengths& lengths) {
   if (node.meaning() < Meaning::equal || node.meaning() > Meaning::membership) return nullptr;
   std::vector<NodePtr> sides = node.arguments;
-  sides.insert(sides.end(), node.consumed.begin(), node.consumed.end());
+  sides.append_range(node.consumed);
   std::int32_t longest = 0;
   for (const NodePtr& side : sides) {
     const bool is_char = is_column(*side) && lengths.contains(id_of(side));
     if (!side->type.is(Kind::string) || !(is_char || side->is_foldable()) || node.is_foldable()) return nullptr;
-    const NodePtr length = is_char ? make_literal(lengths.at(id_of(side)))
-                                   : compute_constant(binder.call("length", {{side}}, node.span), binder.context());
+    const NodePtr measured = is_char ? make_literal(lengths.at(id_of(side))) : binder.call("length", std::vector{side});
+    const NodePtr length = compute_constant(measured, binder.context());
     if (!length->is_null()) longest = std::max(longest, length->constant().as<std::int32_t>());
   }
   std::vector<Bound> padded;

@@ -23,7 +23,7 @@ constexpr std::string_view hive_grouping_id = "grouping__id";
                                 std::string_view last_part) {
   constexpr std::size_t listed = 10;
   std::string hint = suggestion(last_part, candidates);
-  if (name != last_part && std::ranges::count(candidates, name) != 0)
+  if (name != last_part && std::ranges::contains(candidates, name))
     hint = " A name with a dot in it needs `backticks`.";
   if (hint.empty() && !candidates.empty()) {
     hint = fmt::format(" In reach: `{}`{}.",
@@ -73,7 +73,7 @@ Bound ExpressionBinder::bind_form(const ast::Name& name, const Span& span) {
   if (!node) {
     const std::string lower = ascii_lower(name.parts.front());
     if (name.parts.size() == 1 && lower == hive_grouping_id) return {call("grouping_id", {}, span).node, lower, lower};
-    if (name.parts.size() > 1 || std::ranges::count(bare_functions, lower) == 0) refuse_name(name);
+    if (name.parts.size() > 1 || !std::ranges::contains(bare_functions, lower)) refuse_name(name);
     return call(lower, {}, span);
   }
   if (const auto fault = binder_.unreadable.find(node); fault != binder_.unreadable.end()) throw Error(fault->second);

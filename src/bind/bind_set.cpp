@@ -49,7 +49,7 @@ class FreeNames {
     for (const ast::NamedArgument& argument : call.named_arguments) add(argument.value);
   }
   void add_form(const ast::Lambda& lambda) {
-    variables_.insert(variables_.end(), lambda.parameters.begin(), lambda.parameters.end());
+    variables_.append_range(lambda.parameters);
     add(lambda.body);
     variables_.resize(variables_.size() - lambda.parameters.size());
   }
@@ -101,7 +101,7 @@ class SetBinder {
     for (const auto& [name, text] : texts) declare(name, text);
     for (Index member = 0; member < std::ssize(members_); ++member) find_reads(member);
     std::vector<Index> all(members_.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     for (const Index member : in_dependency_order(members_, all, [this](auto cycle) { refuse_cycle(cycle); }))
       attempt(member, [&] { bind_member(members_[member], syntax_[member]); });
     report_faults();

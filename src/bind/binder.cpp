@@ -92,7 +92,7 @@ NodePtr Binder::find_variable(std::string_view name) {
 }
 
 Binder::OpenFunction::OpenFunction(Binder& binder, const SqlFunction& function) : binder_(binder) {
-  if (std::ranges::count(binder.open_functions_, function.place) != 0) {
+  if (std::ranges::contains(binder.open_functions_, function.place)) {
     throw Error("CYCLIC_FUNCTION_REFERENCE", fmt::format("`{}` would call itself.", function.name));
   }
   binder.open_functions_.push_back(function.place);

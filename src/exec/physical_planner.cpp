@@ -286,7 +286,7 @@ PhysicalPlanner::FragmentPtr PhysicalPlanner::add(const Plan& plan, const logica
   Columns input = live(fragment->layout().columns());
   Columns output = input;
   input.push_back(generate.array);
-  output.insert(output.end(), generate.fields.columns.begin(), generate.fields.columns.end());
+  output.append_range(generate.fields.columns);
   fragment->add_stage(input, exec::generate(generate.fields.positions, generate.outer), output);
   return fragment;
 }

@@ -73,7 +73,7 @@ class PhysicalPlanner::JoinPlanner {
     for (const NodePtr& column : left_output) probe.left_output.push_back(input.place(column));
     probe.right_output = right_layout_.positions(right_output);
     Columns output = left_output;
-    output.insert(output.end(), right_output.begin(), right_output.end());
+    output.append_range(right_output);
     if (join_.mark) output.push_back(join_.mark);
 
     const auto join = std::make_shared<HashJoin>(std::move(right_), std::move(index_), std::move(probe),
@@ -118,7 +118,7 @@ class PhysicalPlanner::JoinPlanner {
         return !is_right(column) && !(join_.mark && id_of(column) == id_of(join_.mark));
       });
     }
-    const auto across = [this](const RuntimeFilters& own, NodePtr Comparison::*from, NodePtr Comparison::*to) {
+    const auto across = [this](const RuntimeFilters& own, NodePtr Comparison::* from, NodePtr Comparison::* to) {
       RuntimeFilters others;
       for (const Comparison& key : keys_) {
         if (!is_column(*key.left) || !is_column(*key.right)) continue;

@@ -111,7 +111,7 @@ Type Binding::unify(std::span<const std::size_t> positions, bool promote_strings
 
 Type Binding::unify(bool promote_strings) {
   std::vector<std::size_t> positions(count());
-  std::iota(positions.begin(), positions.end(), 0);
+  std::ranges::iota(positions, 0);
   return unify(positions, promote_strings);
 }
 
@@ -122,8 +122,7 @@ void Binding::refuse(std::string_view condition, std::string_view message) const
 void Binding::refuse_type(std::size_t argument, std::string_view expected) const {
   const std::string_view text =
       span_.source ? std::string_view(*span_.source).substr(span_.begin, span_.end - span_.begin) : "";
-  const bool may_mean_column =
-      arguments[argument].is_literal && type(argument).is(Kind::string) && text.find('"') != std::string_view::npos;
+  const bool may_mean_column = arguments[argument].is_literal && type(argument).is(Kind::string) && text.contains('"');
   refuse(
       "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
       fmt::format("Argument {} of `{}` must be {}, not {}.{}", argument + 1, name_, expected, type(argument).to_sql(),

@@ -146,7 +146,7 @@ Function& FunctionRegistry::define(std::string_view name, std::string_view descr
 
 Function& FunctionRegistry::defined(std::string_view name) {
   const auto found = std::ranges::find_if(functions_, [name](const Function& function) {
-    return function.name == name || std::ranges::count(function.aliases, name) > 0;
+    return function.name == name || std::ranges::contains(function.aliases, name);
   });
   if (found == functions_.end()) throw std::logic_error(fmt::format("`{}` is not defined.", name));
   return *found;

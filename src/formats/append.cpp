@@ -36,7 +36,7 @@ bool append_integer(Builder& out, std::string_view text, Kind kind) {
 
 bool append_parsed_decimal(Builder& out, std::string_view text, const Type& type) {
   std::string without_commas;
-  if (text.find(',') != std::string_view::npos) {
+  if (text.contains(',')) {
     std::erase(without_commas = text, ',');
     text = without_commas;
   }

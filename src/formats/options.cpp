@@ -94,7 +94,7 @@ void check_shared_options(const FormatOptions& options) {
   constexpr auto codecs =
       std::to_array<std::string_view>({"none", "uncompressed", "bzip2", "deflate", "gzip", "lz4", "snappy"});
   const std::string codec = options.text("compression", "none");
-  if (std::ranges::count(codecs, ascii_lower(codec)) == 0 && !codec.starts_with("org.apache.hadoop.io.compress.")) {
+  if (!std::ranges::contains(codecs, ascii_lower(codec)) && !codec.starts_with("org.apache.hadoop.io.compress.")) {
     throw Error("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION",
                 fmt::format("There is no compression {}.", excerpt(codec)));
   }

@@ -22,7 +22,7 @@ bool is_unsupported_function(std::string_view name) {
       "theta_sketch_agg", "theta_sketch_estimate", "theta_union", "theta_union_agg", "to_avro", "to_protobuf",
       "try_reflect"});
   // clang-format on
-  return std::ranges::find(names, name) != names.end();
+  return std::ranges::contains(names, name);
 }
 
 }  // namespace iskra::inline functions

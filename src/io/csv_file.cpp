@@ -191,7 +191,7 @@ class Survey {
   void add(CsvRecords& records, const TextInput& input) {
     if (guesses_.empty()) guesses_.resize(records.fields.size());
     if (rules_.friendly && records.stray_quote != nullptr) {
-      needs_backslash = may_change_escape_ && records.text.find("\\\"") != std::string_view::npos;
+      needs_backslash = may_change_escape_ && records.text.contains("\\\"");
       if (is_strict_ && !needs_backslash) refuse_record(input, records.stray_quote, stray_quote_fault);
     }
     if (is_strict_ && !needs_backslash) check_width(records, input);

@@ -66,7 +66,7 @@ void CsvRecords::drop_empty_fields(std::size_t width) {
 void CsvRecords::normalise_breaks(Arena& arena) {
   if (line_break_ == "\n") return;
   for (CsvField& field : fields) {
-    if (!field.is_quoted || field.text.find(line_break_) == std::string_view::npos) continue;
+    if (!field.is_quoted || !field.text.contains(line_break_)) continue;
     std::string lines;
     for (std::string_view rest = field.text; !rest.empty();) {
       const bool breaks = rest.starts_with(line_break_);

@@ -102,7 +102,7 @@ bool is_file_format(std::string_view format) { return find_format(format) != nul
 std::string_view format_of_extension(const std::filesystem::path& path) {
   const std::string extension = ascii_lower(path.extension().native());
   for (const Format& format : formats) {
-    if (!extension.empty() && std::ranges::count(format.extensions, extension) > 0) return format.name;
+    if (!extension.empty() && std::ranges::contains(format.extensions, extension)) return format.name;
   }
   return {};
 }

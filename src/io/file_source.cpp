@@ -20,7 +20,7 @@ std::string in_uri(std::string_view path) {
   std::string text;
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = byte > ' ' && std::string_view("\"#%<>?[\\]^`{|}\x7F").find(c) == std::string_view::npos;
+    const bool is_plain = byte > ' ' && !std::string_view("\"#%<>?[\\]^`{|}\x7F").contains(c);
     text += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
   return text;
@@ -28,7 +28,7 @@ std::string in_uri(std::string_view path) {
 
 /// One row, whose row index is 0.
 Vector describe_part(Arena& arena, const std::filesystem::path& part, const Type& type) {
-  struct stat status {};
+  struct stat status{};
   ::stat(part.c_str(), &status);
   const std::int64_t size = status.st_size;
   const std::int64_t millis = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000;

@@ -23,11 +23,10 @@ namespace fs = std::filesystem;
 /// Spark keeps its own notes, such as `_SUCCESS` and checksums, under these names, and Hadoop a copy in progress.
 bool is_hidden(const fs::path& path) {
   const std::string name = path.filename();
-  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos) ||
-         name.ends_with("._COPYING_");
+  return name.starts_with('.') || (name.starts_with('_') && !name.contains('=')) || name.ends_with("._COPYING_");
 }
 
-bool is_partition_folder(const fs::path& folder) { return folder.filename().native().find('=') != std::string::npos; }
+bool is_partition_folder(const fs::path& folder) { return folder.filename().native().contains('='); }
 
 /// An absolute path with no slash at its end.
 fs::path normal_folder(const fs::path& folder) {
@@ -73,7 +72,7 @@ bool is_iceberg_table(const fs::path& folder) {
   std::error_code missing;
   const fs::directory_iterator entries(folder / "metadata", missing);
   return std::any_of(fs::begin(entries), fs::end(entries), [](const fs::directory_entry& entry) {
-    return entry.path().filename().native().find(".metadata.json") != std::string::npos;
+    return entry.path().filename().native().contains(".metadata.json");
   });
 }
 

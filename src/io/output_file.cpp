@@ -70,7 +70,7 @@ void write_fully(int descriptor, std::string_view bytes, std::string_view name) 
 }
 
 OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)), target_(path_) {
-  struct stat old {};
+  struct stat old{};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);

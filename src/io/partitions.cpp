@@ -40,7 +40,7 @@ std::string escaped(std::string_view text) {
   std::string name;
   for (const char c : text) {
     const auto code = static_cast<unsigned char>(c);
-    const bool is_plain = code >= ' ' && std::string_view("\"#%'*/:=?\\[]^{\x7F").find(c) == std::string_view::npos;
+    const bool is_plain = code >= ' ' && !std::string_view("\"#%'*/:=?\\[]^{\x7F").contains(c);
     name += is_plain ? std::string(1, c) : fmt::format("%{:02X}", code);
   }
   return name;

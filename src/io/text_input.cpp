@@ -41,9 +41,9 @@ TextInput::TextInput(std::filesystem::path path, const FormatOptions& options, Q
     : path_(std::move(path)), context_(context), bytes_(path_, encoding_of(options)) {
   extend();
   const std::string_view text = window();
-  if (text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos) line_break_ = '\r';
+  if (!text.contains('\n') && text.contains('\r')) line_break_ = '\r';
   // UTF-16 text in Latin letters is valid UTF-8, but half of it is zeros.
-  if (text.substr(0, 2).find('\0') != std::string_view::npos) {
+  if (text.substr(0, 2).contains('\0')) {
     refuse(start_, "The file is not UTF-8. Name its encoding in the option `encoding`, such as UTF-16LE.");
   }
   if (!text.starts_with(byte_order_mark)) return;

@@ -70,7 +70,7 @@ void add_columns(const Plan& plan, Columns& columns) {
     return;
   }
   if (const auto* aggregate = plan.as<logical::Aggregate>()) {
-    columns.insert(columns.end(), aggregate->keys.begin(), aggregate->keys.end());
+    columns.append_range(aggregate->keys);
   } else if (plan.inputs.size() == 1 && !plan.is<Union>()) {
     add_columns(*plan.input(), columns);
   }

@@ -35,7 +35,7 @@ void Statement::alter(TableEntry& table, const Alter::DropColumns& drop) {
     };
     if (drop.if_exists && std::ranges::none_of(table.columns, is_meant)) continue;
     const auto position = static_cast<std::ptrdiff_t>(position_of(table, name));
-    if (values.size() == 1 || std::ranges::count(table.partition_columns, table.columns[position].field.name) != 0) {
+    if (values.size() == 1 || std::ranges::contains(table.partition_columns, table.columns[position].field.name)) {
       throw Error("UNSUPPORTED_FEATURE.TABLE_OPERATION",
                   fmt::format("`{}` is a partition column or the last column.", name));
     }

@@ -63,8 +63,7 @@ Schema description_columns() {
 std::string escaped(std::string_view text) {
   std::string out;
   for (const char c : text) {
-    const bool is_special = static_cast<unsigned char>(c) < ' ' ||
-                            std::string_view("\"#%'*/:=?\\\x7F{[]^").find(c) != std::string_view::npos;
+    const bool is_special = static_cast<unsigned char>(c) < ' ' || std::string_view("\"#%'*/:=?\\\x7F{[]^").contains(c);
     out += is_special ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
   }
   return out;

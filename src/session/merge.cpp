@@ -23,7 +23,7 @@ class Statement::MergeBinder {
   using Clause = ast::Merge::Clause;
   using Rows = Clause::Rows;
 
-  [[nodiscard]] bool has(Rows rows) const { return std::ranges::count(merge_.clauses, rows, &Clause::rows) != 0; }
+  [[nodiscard]] bool has(Rows rows) const { return std::ranges::contains(merge_.clauses, rows, &Clause::rows); }
 
   /// Two queries read the source, and must see the same rows. A last column is true in each.
   void read_source() {
@@ -156,7 +156,7 @@ class Statement::MergeBinder {
       }
       query_.join_on(target, source, join, *merge_.condition);
       plan = make_plan(std::move(join), {target.plan, source.plan});
-      both.insert(both.end(), source.columns.begin(), source.columns.end());
+      both.append_range(source.columns);
     }
     std::vector<Outcome> outcomes;
     for (const Clause& clause : merge_.clauses) {

@@ -46,7 +46,7 @@ constexpr Setting choice(std::string_view key) {
           }};
 }
 
-template <std::int64_t Settings::*count>
+template <std::int64_t Settings::* count>
 constexpr Setting count_setting(std::string_view key) {
   return {key, [](const Settings& settings) { return fmt::to_string(settings.*count); },
           [](Settings& settings, std::string_view value) {

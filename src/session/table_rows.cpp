@@ -47,7 +47,7 @@ NodePtr Statement::stored(const NodePtr& value, const TableEntry& table, std::si
   result = assign(binder, result, type, span_);
   // A folder's name cannot tell an empty text from NULL.
   const bool names_folder =
-      type.is(Kind::string) && !table.is_transactional() && std::ranges::count(table.partition_columns, name) != 0;
+      type.is(Kind::string) && !table.is_transactional() && std::ranges::contains(table.partition_columns, name);
   return names_folder ? binder.call("nullif", {result, make_literal<std::string_view>("")}) : result;
 }
 

@@ -46,7 +46,7 @@ Stream Statement::operator()(const ast::SetVariables& set) {
     const auto found = catalog_.variables.find(key);
     if (found == catalog_.variables.end())
       throw Error("UNRESOLVED_VARIABLE", fmt::format("There is no variable `{}`.", key));
-    if (std::ranges::count(variables, &found->second) != 0)
+    if (std::ranges::contains(variables, &found->second))
       throw Error("DUPLICATE_ASSIGNMENTS", fmt::format("`{}` is set twice.", key));
     variables.push_back(&found->second);
     defaults.push_back(found->second.fallback);
@@ -105,7 +105,7 @@ Stream Statement::operator()(const ast::ExecuteImmediate& execute) {
   const std::optional<std::string> text = text_of(code);
   if (!text) throw Error("NULL_QUERY_STRING_EXECUTE_IMMEDIATE", "The statement is NULL.", execute.text->span);
   const std::vector<std::string_view> tokens = token_texts(*text);
-  const bool has_positions = std::ranges::count(tokens, "?") != 0;
+  const bool has_positions = std::ranges::contains(tokens, "?");
   // A marker's colon follows a space or a symbol, and that of a path or a field's type follows a name.
   const bool has_names = std::ranges::adjacent_find(tokens, [](std::string_view before, std::string_view token) {
                            return token == ":" && (before.data() + before.size() != token.data() ||

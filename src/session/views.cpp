@@ -60,9 +60,9 @@ void expect_aliases(const ast::Query& query) {
   if (select == nullptr) return;
   for (const ast::ExpressionPtr& item : select->items) {
     const auto* call = item->as<ast::Call>();
-    const bool generates = call != nullptr && (call->function.find("explode") != std::string::npos ||
-                                               call->function.starts_with("inline") || call->function == "stack" ||
-                                               call->function == "json_tuple");
+    const bool generates =
+        call != nullptr && (call->function.contains("explode") || call->function.starts_with("inline") ||
+                            call->function == "stack" || call->function == "json_tuple");
     if (item->as<ast::Chain>() == nullptr && (call == nullptr || generates)) continue;
     throw Error("CREATE_PERMANENT_VIEW_WITHOUT_ALIAS", "In a view that is not TEMPORARY, this needs an alias.",
                 item->span);

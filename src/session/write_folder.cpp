@@ -99,7 +99,7 @@ FormatOptions write_options(const std::string& format, const ast::Properties& pr
   for (const auto* key : {"encoding", "charset"}) options.allow_only(key, {"UTF-8"});
   const std::string path = options.text("path", "");
   if (path.empty()) throw Error("INVALID_SQL_SYNTAX", "The directory needs a path.");
-  if (path.find(":/") != std::string::npos) throw not_implemented("writing to a URL");
+  if (path.contains(":/")) throw not_implemented("writing to a URL");
   return options;
 }
 

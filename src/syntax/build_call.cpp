@@ -71,7 +71,7 @@ void resolve_unit(ast::Call& call) {
   if (entry == unit_functions.end() || call.arguments.size() != 3) return;
   const ast::Expression& unit = *call.arguments.front();
   const std::string* word = bare_word(unit);
-  if (word != nullptr && std::ranges::find(units, ascii_lower(*word)) != units.end()) {
+  if (word != nullptr && std::ranges::contains(units, ascii_lower(*word))) {
     call.function = entry->second;
     call.arguments.front() = word_as_string(unit);
   } else if (unit.as<ast::Literal>() != nullptr || call.function == entry->second) {

@@ -185,7 +185,7 @@ ExpressionPtr AstBuilder::variant_path(ExpressionPtr base, std::span<SqlParser::
       if (index && text(step->index->start).starts_with('"'))
         refuse("Spark takes a key only in single quotes.", span(step));
       last_key = index ? literal->text : name(step->member);
-      const char quote = last_key.find('\'') == std::string::npos ? '\'' : '"';
+      const char quote = last_key.contains('\'') ? '"' : '\'';
       const bool is_plain = !index && last_key.find_first_of(".[") == std::string::npos;
       path += is_plain ? '.' + last_key : fmt::format("[{0}{1}{0}]", quote, last_key);
     } else {

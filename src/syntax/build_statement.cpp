@@ -115,7 +115,7 @@ AstBuilder::Form AstBuilder::describe(SqlParser::DescribeContext* describe) {
   constexpr std::array<std::string_view, 6> others = {"schema",  "database", "namespace",
                                                       "catalog", "history",  "detail"};
   if (describe->detail != nullptr ||
-      (describe->label != nullptr && std::ranges::count(others, lower(describe->table->stop)) != 0)) {
+      (describe->label != nullptr && std::ranges::contains(others, lower(describe->table->stop)))) {
     throw not_implemented("this form of DESCRIBE", span(describe));
   }
   return ast::DescribeTable{qualified(describe->table), describe->label != nullptr ? name(describe->label) : ""};

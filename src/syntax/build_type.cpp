@@ -27,7 +27,7 @@ constexpr auto plain_types = std::to_array<std::pair<std::string_view, Kind>>({
 constexpr std::array<std::string_view, 6> unit_names = {"year", "month", "day", "hour", "minute", "second"};
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::contains(words, word);
 }
 
 Type sized_type(const std::string& word, std::span<const int> sizes) {

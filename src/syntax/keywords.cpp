@@ -45,7 +45,7 @@ class Neighbours {
   [[nodiscard]] bool has(int distance, std::initializer_list<std::size_t> types) const {
     const std::size_t at = position_ + static_cast<std::size_t>(distance);
     const std::size_t type = at < tokens_.size() ? tokens_[at]->getType() : Token::EOF;
-    return std::ranges::find(types, type) != types.end();
+    return std::ranges::contains(types, type);
   }
 
   [[nodiscard]] bool before_end_of_operand() const { return ends_operand(1); }
@@ -246,7 +246,7 @@ bool starts_statement(std::string_view word) {
        SqlLexer::DELETE,  SqlLexer::EXECUTE, SqlLexer::MERGE,    SqlLexer::MSCK,     SqlLexer::OPTIMIZE,
        SqlLexer::REFRESH, SqlLexer::REPAIR,  SqlLexer::REPLACE,  SqlLexer::TRUNCATE, SqlLexer::UNCACHE,
        SqlLexer::UPDATE,  SqlLexer::USE,     SqlLexer::VACUUM});
-  return std::ranges::find(starters, keyword_type(word)) != starters.end();
+  return std::ranges::contains(starters, keyword_type(word));
 }
 
 void mark_keywords(std::string_view text, std::span<Token* const> tokens) {

@@ -22,7 +22,7 @@ bool is_in_unicode_space(std::string_view text, std::size_t position) {
                                                        "\u200A", "\u2028", "\u202F", "\u205F", "\u3000"};
   std::size_t lead = position;
   while (lead > 0 && position - lead < 2 && U8_IS_TRAIL(text[lead])) --lead;
-  if (std::string_view("\xC2\xE1\xE2\xE3").find(text[lead]) == std::string_view::npos) return false;
+  if (!std::string_view("\xC2\xE1\xE2\xE3").contains(text[lead])) return false;
   return std::ranges::any_of(spaces, [&](std::string_view space) {
     return position - lead < space.size() && text.substr(lead).starts_with(space);
   });

@@ -46,7 +46,7 @@ std::optional<Rules> read_name(std::string_view name) {
   const std::string upper = ascii_upper(name);
   std::string_view rest = upper;
   std::vector<std::string_view> modifiers;
-  const auto has = [&](std::string_view modifier) { return std::ranges::count(modifiers, modifier) > 0; };
+  const auto has = [&](std::string_view modifier) { return std::ranges::contains(modifiers, modifier); };
   for (std::size_t last = 0; (last = rest.rfind('_')) != std::string_view::npos; rest = rest.substr(0, last)) {
     const std::string_view word = rest.substr(last + 1);
     if (word != "CI" && word != "CS" && word != "AI" && word != "AS" && word != "RTRIM") break;

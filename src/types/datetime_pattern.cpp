@@ -47,8 +47,8 @@ constexpr std::array<Letters, 14> known_letters = {{
 }};
 
 const Letters* describe(char letter) {
-  const auto* found = std::ranges::find_if(
-      known_letters, [letter](const Letters& known) { return known.letters.find(letter) != std::string_view::npos; });
+  const auto* found =
+      std::ranges::find_if(known_letters, [letter](const Letters& known) { return known.letters.contains(letter); });
   return found == known_letters.end() ? nullptr : found;
 }
 
@@ -65,7 +65,7 @@ std::optional<std::vector<Piece>> split(std::string_view pattern) {
       pieces.back().literal += pattern[at++];
     } else if (c == '\'') {
       quoted = !quoted;
-    } else if (quoted || !(is_letter(c) || std::string_view("[]{}#").find(c) != std::string_view::npos)) {
+    } else if (quoted || !(is_letter(c) || std::string_view("[]{}#").contains(c))) {
       pieces.back().literal += c;
     } else {
       const std::size_t end = is_letter(c) ? std::min(pattern.find_first_not_of(c, at), pattern.size()) : at + 1;
@@ -89,7 +89,7 @@ std::optional<std::string> find_fault(const std::vector<Piece>& pieces, Datetime
     const Letters* known = describe(piece.letter);
     if (known == nullptr)
       return fmt::format("`{}` is no pattern letter; put plain text in single quotes", piece.letter);
-    if (known->counts.find(static_cast<char>('0' + piece.count)) == std::string_view::npos) {
+    if (!known->counts.contains(static_cast<char>('0' + piece.count))) {
       return fmt::format("`{}` cannot be written {} in a row", piece.letter, piece.count == 1 ? "once" : "so often");
     }
     if (use == DatetimePattern::Use::parsing && !known->parses) return fmt::format("`{}` only formats", piece.letter);
@@ -99,7 +99,7 @@ std::optional<std::string> find_fault(const std::vector<Piece>& pieces, Datetime
 
 /// Spark tells apart the patterns that its version 2 took.
 bool was_valid(const std::vector<Piece>& pieces) {
-  const auto is_one_of = [](std::string_view letters, char c) { return letters.find(c) != std::string_view::npos; };
+  const auto is_one_of = [](std::string_view letters, char c) { return letters.contains(c); };
   return std::ranges::any_of(pieces, [&](const Piece& piece) { return is_one_of("ec", piece.letter); }) ||
          std::ranges::all_of(pieces, [&](const Piece& piece) {
            return !is_letter(piece.letter) || is_one_of("GyMdkHmsSEDFwWahKzZYuL", piece.letter) ||
@@ -110,7 +110,7 @@ bool was_valid(const std::vector<Piece>& pieces) {
 bool is_number(const Piece& piece) {
   if (piece.letter == 'M' || piece.letter == 'L') return piece.count <= 2;
   if (piece.letter == 'S') return piece.count == 1;
-  return std::string_view("yudDHhKkms").find(piece.letter) != std::string_view::npos;
+  return std::string_view("yudDHhKkms").contains(piece.letter);
 }
 
 bool has_fixed_width(const Piece& piece) { return piece.letter == 'S' || piece.count == (piece.letter == 'D' ? 3 : 2); }
@@ -208,14 +208,14 @@ DatetimePattern::DatetimePattern(std::string_view pattern, Use use) {
     throw Error(pieces && was_valid(*pieces) ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
                                              : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
                 fmt::format("The pattern {} is not valid: {}.{}", excerpt(pattern), *fault,
-                            pattern.find("YY") == std::string_view::npos ? "" : " For the year, write `yyyy`."));
+                            pattern.contains("YY") ? " For the year, write `yyyy`." : ""));
   }
   pieces_ = std::move(*pieces);
   link_pieces();
 }
 
 void DatetimePattern::link_pieces() {
-  const bool has_era = std::ranges::find(pieces_, 'G', &Piece::letter) != pieces_.end();
+  const bool has_era = std::ranges::contains(pieces_, 'G', &Piece::letter);
   std::vector<Piece*> sections;
   Piece* first_number = nullptr;
   for (Piece& piece : pieces_) {

@@ -242,8 +242,7 @@ std::optional<TimestampNtz> DatetimePattern::parse_timestamp_ntz(std::string_vie
 
 std::optional<Time> DatetimePattern::parse_time(std::string_view text) const {
   const auto has_letter = [this](std::string_view letters) {
-    return std::ranges::any_of(
-        pieces_, [=](const Piece& piece) { return letters.find(piece.letter) != std::string_view::npos; });
+    return std::ranges::any_of(pieces_, [=](const Piece& piece) { return letters.contains(piece.letter); });
   };
   Said said;
   WallClock wall{};

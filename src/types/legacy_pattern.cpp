@@ -149,8 +149,7 @@ std::optional<Timestamp> instant_of(const Fields& fields, const TimeZone& zone) 
 }  // namespace
 
 bool LegacyPattern::Piece::is_number() const {
-  return count > 0 && std::string_view("aEGXZz").find(letter) == std::string_view::npos &&
-         ((letter != 'M' && letter != 'L') || count < 3);
+  return count > 0 && !std::string_view("aEGXZz").contains(letter) && ((letter != 'M' && letter != 'L') || count < 3);
 }
 
 LegacyPattern::LegacyPattern(std::string_view letters, std::shared_ptr<const TimeZone> zone)
@@ -165,7 +164,7 @@ LegacyPattern::LegacyPattern(std::string_view letters, std::shared_ptr<const Tim
       is_quoted = !is_quoted;
     } else if (is_quoted || (c | ' ') < 'a' || (c | ' ') > 'z') {
       pieces_.push_back({c, 0});
-    } else if (std::string_view("GyYMLdDwWFuEaHkKhmsSXZz").find(c) == std::string_view::npos) {
+    } else if (!std::string_view("GyYMLdDwWFuEaHkKhmsSXZz").contains(c)) {
       throw Error("INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
                   fmt::format("The letter `{}` means nothing under timeParserPolicy=LEGACY.", c));
     } else if (at > 0 && letters[at - 1] == c) {
@@ -214,7 +213,7 @@ std::optional<Timestamp> LegacyPattern::parse(std::string_view text) const {
       text.remove_prefix(1);
       continue;
     }
-    if (std::string_view("YwWF").find(letter) != std::string_view::npos) {
+    if (std::string_view("YwWF").contains(letter)) {
       throw not_implemented(fmt::format("parsing the pattern letter `{}` under timeParserPolicy=LEGACY", letter));
     }
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
@@ -222,7 +221,7 @@ std::optional<Timestamp> LegacyPattern::parse(std::string_view text) const {
     // Only a number that another follows at once has a fixed width.
     const bool is_fixed = i + 1 < pieces_.size() && pieces_[i + 1].is_number();
     const auto value = pieces_[i].is_number()           ? take_number(text, is_fixed ? count : text.size())
-                                 : letter == 'M' || letter == 'L' ? take_name(text, month_names)
+                       : letter == 'M' || letter == 'L' ? take_name(text, month_names)
                        : letter == 'E'                  ? take_name(text, weekday_names)
                        : letter == 'a'                  ? take_name(text, halves)
                        : letter == 'G'                  ? take_name(text, eras)

@@ -67,7 +67,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 28> short_id
 std::optional<std::int32_t> parse_offset(std::string_view text) {
   if (!text.starts_with('+') && !text.starts_with('-')) return std::nullopt;
   Scanner scanner(text.substr(1));
-  const bool colons = text.find(':') != std::string_view::npos;
+  const bool colons = text.contains(':');
   const bool has_seconds = std::ranges::count(text, ':') == 2;
   const auto next = [&](std::size_t least) -> std::optional<std::int64_t> {
     if (scanner.done()) return 0;

@@ -50,7 +50,8 @@ Names load_names(const std::string& region) {
 }
 
 /// Only regions come here, so there are a few hundred at most.
-const Names& names_of(const std::string& region) {
+const Names& names_of(std::string_view name) {
+  const std::string region(name);
   static std::mutex mutex;
   static std::map<std::string, Names> loaded;
   const std::scoped_lock lock(mutex);
@@ -116,7 +117,7 @@ template <class Regions>
 NamedZone find_by_name(const Regions& regions, const Scanner& scanner, bool full) {
   NamedZone best;
   for (const std::string_view region : regions) {
-    const Names& names = names_of(std::string(region));
+    const Names& names = names_of(region);
     for (const std::string& name : names.texts[full ? 1 : 0]) {
       if (name.size() > best.name_size && Scanner(scanner).skip_word(name)) best = {region, name.size()};
     }
@@ -127,7 +128,7 @@ NamedZone find_by_name(const Regions& regions, const Scanner& scanner, bool full
 }  // namespace
 
 std::string_view zone_display_name(const TimeZone& zone, Timestamp instant, bool full) {
-  if (zone.id().find(':') != std::string::npos || zone.id() == "Z") return zone.id();
+  if (zone.id().contains(':') || zone.id() == "Z") return zone.id();
   const Names& names = names_of(zone.id());
   std::int32_t standard = 0;
   std::int32_t saving = 0;

@@ -24,7 +24,7 @@ std::uint64_t code_of(const T& value, std::size_t level) {
     if (level == 0) return (value.eight_after(0) & seven_bytes) | std::min(left, text_goes_on);
     // The load ends within the text, and the shift drops the bytes of the word before.
     const std::size_t lacking = text_goes_on - std::min(left, text_goes_on);
-    const std::uint64_t bytes = __builtin_bswap64(load_word<std::uint64_t>(value.view().data() + 7 * level - lacking));
+    const std::uint64_t bytes = std::byteswap(load_word<std::uint64_t>(value.view().data() + 7 * level - lacking));
     return (bytes << (8 * lacking) & seven_bytes) | (text_goes_on - lacking);
   } else if constexpr (std::is_floating_point_v<T>) {
     const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);

@@ -68,7 +68,7 @@ class TextView {
   /// The other bytes of a short text, or the address of a long one.
   [[nodiscard]] std::uint64_t tail() const { return tail_; }
   /// The first four bytes, padded with zeros, as a number that is in the order of the texts.
-  [[nodiscard]] std::uint32_t first_four() const { return __builtin_bswap32(static_cast<std::uint32_t>(head_ >> 32)); }
+  [[nodiscard]] std::uint32_t first_four() const { return std::byteswap(static_cast<std::uint32_t>(head_ >> 32)); }
   /// The same for the eight bytes after the first `skipped`, which the text has.
   [[nodiscard]] std::uint64_t eight_after(std::size_t skipped) const {
     const std::size_t place = std::min(skipped, std::max(size(), longest_inline) - 8);
@@ -149,7 +149,7 @@ class TextView {
   }
 
   [[nodiscard]] std::uint64_t word_at(std::size_t place) const {
-    return __builtin_bswap64(load_word<std::uint64_t>(data() + place));
+    return std::byteswap(load_word<std::uint64_t>(data() + place));
   }
 
   /// Two numbers that compare as the texts do.

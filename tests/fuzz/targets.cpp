@@ -121,7 +121,7 @@ void fuzz(std::string_view target, std::string_view input) {
   static std::map<std::string_view, Expression> compiled;
   for (const std::string_view text : expressions().at(target)) {
     const auto compile = [&] { return context.compile(text, "a STRING, b STRING", {{"b", b}}); };
-    if (text.find(":b") != std::string_view::npos) {
+    if (text.contains(":b")) {
       attempt([&] { static_cast<void>(compile().evaluate({a, b})); });
       continue;
     }

@@ -180,7 +180,7 @@ TEST(ArrowImport, SharesValuesAndOffsets) {
 /// One long batch, and then an error.
 class Numbers final : public BatchStream {
  public:
-  Numbers() : numbers_(10'000) { std::iota(numbers_.begin(), numbers_.end(), 0); }
+  Numbers() : numbers_(10'000) { std::ranges::iota(numbers_, 0); }
 
   [[nodiscard]] const Schema& schema() const override { return schema_; }
   std::optional<Batch> next() override {

@@ -99,7 +99,7 @@ TEST(Sorter, SortsStablyByEachKeyInTurn) {
     Sorter sorter(context, row_count);
     for (const Vector& column : keys.columns) sorter.refine(column, direction);
     std::vector<Index> expected(row_count);
-    std::iota(expected.begin(), expected.end(), 0);
+    std::ranges::iota(expected, 0);
     std::ranges::stable_sort(expected, [&](Index left, Index right) { return keys.order(left, right, direction) < 0; });
     RC_ASSERT(std::ranges::equal(sorter.order(), expected));
   });

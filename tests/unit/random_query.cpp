@@ -92,8 +92,7 @@ class Generator {
     const Names own = {new_name()};
     std::string rest = " FROM " + table(0) + " " + own[0];
     if (pick_(4) > 0) rest += " WHERE " + link(own, outer);
-    if (rest.find("WHERE") != std::string::npos && depth > 0 && pick_(4) == 0)
-      rest += " AND " + condition(own, depth - 1);
+    if (rest.contains("WHERE") && depth > 0 && pick_(4) == 0) rest += " AND " + condition(own, depth - 1);
     const std::string value = number(own);
     if (is_scalar || pick_(4) == 0)
       return "(SELECT " + one_of({"count", "max", "min"}) + "(" + value + ")" + rest + ")";

@@ -127,7 +127,7 @@ void QueryBinder::extend(Relation& rows, const ast::Join& written) try {
 [[gnu::noinline]] void QueryBinder::join_on(Relation& left, Relation& right, logical::Join& join,
                                             const ast::Expression& condition) {
   ColumnBindings both = left.columns;
-  both.insert(both.end(), right.columns.begin(), right.columns.end());
+  both.append_range(right.columns);
   const ColumnSet right_columns = set_of(columns_of(*right.plan));
   std::array<JoinedSubqueries, 2> joined;
   // A subquery is joined to the side that it reads.

@@ -32,7 +32,7 @@ class QueryBinder::PipeBinder {
     Relation added = rows;
     bind_select(query_, added, select, {});
     rows.plan = added.plan;
-    rows.columns.insert(rows.columns.end(), added.columns.begin(), added.columns.end());
+    rows.columns.append_range(added.columns);
   }
 
   void operator()(const ast::Pipe::Set& set) {

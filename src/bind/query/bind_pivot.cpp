@@ -106,7 +106,7 @@ class PivotBinder {
       }
     }
     finish(groups, results);
-    rows_.columns.insert(rows_.columns.end(), columns.begin(), columns.end());
+    rows_.columns.append_range(columns);
   }
 
   NodePtr constant(const ast::Expression& written) {
@@ -192,7 +192,7 @@ void QueryBinder::extend(Relation& rows, const ast::Unpivot& unpivot) {
   }
   std::erase_if(rows.columns,
                 [&](const ColumnBinding& column) { return column.is_hidden || read.contains(id_of(column.node)); });
-  rows.columns.insert(rows.columns.end(), added.begin(), added.end());
+  rows.columns.append_range(added);
   if (!unpivot.alias.empty()) rows.qualify({unpivot.alias});
 }
 

@@ -194,7 +194,7 @@ Relation QueryBinder::view(const ObjectName& name, const View& view, bool is_new
   const ast::NamedQuery& definition = view.definition;
   std::vector<ObjectName> open_views = open_views_;
   open_views.push_back(name);
-  if (std::ranges::count(open_views_, open_views.back()) != 0) {
+  if (std::ranges::contains(open_views_, open_views.back())) {
     throw Error("RECURSIVE_VIEW", fmt::format("The view `{}` would read itself.", definition.name));
   }
   const Scoped opened(open_views_, std::move(open_views));

@@ -40,7 +40,7 @@ class SelectBinder {
     if (select_.where) add_where();
     add_time_window();
     bind_list();
-    rows_.columns.insert(rows_.columns.end(), window_column_.begin(), window_column_.end());
+    rows_.columns.append_range(window_column_);
     const auto aggregates = [](const Item& item) {
       return find_form<AggregateCall>(*item.value) != nullptr || find_form<GroupingCall>(*item.value) != nullptr;
     };

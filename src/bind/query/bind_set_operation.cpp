@@ -97,7 +97,7 @@ class SetBinder {
     rows_.plan = make_project(rows_.plan, std::move(negation));
     query_.make_distinct(rows_, span_);
     logical::Aggregate groups = *rows_.plan->as<logical::Aggregate>();
-    groups.calls.insert(groups.calls.end(), counts.begin(), counts.end());
+    groups.calls.append_range(counts);
     rows_.plan = make_plan(std::move(groups), rows_.plan->inputs);
 
     const NodePtr& left = counts[0].column;

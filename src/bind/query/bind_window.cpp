@@ -188,7 +188,7 @@ Bound bind_window(Binder& binder, const Bound& plain, const ast::Window& window,
   }
   if (!order.empty()) display += fmt::format("ORDER BY {} ", display_of(order));
   display += check_function(*call, window, bind_frame(binder, window, order, bind, *call, node));
-  node.arguments.insert(node.arguments.end(), keys.begin(), keys.end());
+  node.arguments.append_range(keys);
   return {finish(std::move(node)), fmt::format("{} OVER ({})", plain.display, display)};
 }
 

@@ -32,7 +32,7 @@ Sets sets_of(const ast::GroupingElement& element, const AddKey& add_key) {
   for (const ast::GroupingElement& part : element.parts) {
     const Sets own = sets_of(part, add_key);
     if (element.form == GroupingForm::sets) {
-      sets.insert(sets.end(), own.begin(), own.end());
+      sets.append_range(own);
     } else if (element.form == GroupingForm::cube) {
       sets = product(sets, {own.front(), {}});
     } else {

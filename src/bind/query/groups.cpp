@@ -102,7 +102,7 @@ void Groups::expand(PlanPtr& plan) {
     Builder& row = array.elements();
     std::uint64_t left_out = 0;
     for (std::size_t key = 0; key < values_.size(); ++key) {
-      const bool is_in_set = std::ranges::count(set, key) != 0;
+      const bool is_in_set = std::ranges::contains(set, key);
       row.field(2 + key).append(is_in_set);
       left_out = left_out << 1 | (is_in_set ? 0 : 1);
     }

@@ -42,7 +42,7 @@ JsonDialect JsonDialect::of(const FormatOptions& options) {
 
 bool names_non_number(std::string_view text) {
   constexpr auto names = std::to_array<std::string_view>({"NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF"});
-  return std::ranges::count(names, text) > 0;
+  return std::ranges::contains(names, text);
 }
 
 double JsonToken::to_double() const { return parse_double(raw()).value_or(NAN); }
@@ -125,9 +125,7 @@ JsonToken JsonCursor::word() {
 
 JsonToken JsonCursor::rare_name() {
   if (peek() == '\'' && dialect_.single_quotes) return string('\'');
-  const auto is_in_name = [](char c) {
-    return is_in_word(c) || std::string_view("$@#*+-").find(c) != std::string_view::npos;
-  };
+  const auto is_in_name = [](char c) { return is_in_word(c) || std::string_view("$@#*+-").contains(c); };
   const std::string_view raw(at_, dialect_.bare_names ? std::find_if_not(at_, end_, is_in_name) : at_);
   at_ += raw.size();
   if (raw.empty()) fail("a name in quotes");
@@ -144,8 +142,8 @@ JsonToken JsonCursor::rare_string(char quote) {
       continue;
     }
     has_escapes = true;
-    const bool is_known = escape_letters.find(at_[1]) != std::string_view::npos || dialect_.any_escape ||
-                          (at_[1] == '\'' && dialect_.single_quotes);
+    const bool is_known =
+        escape_letters.contains(at_[1]) || dialect_.any_escape || (at_[1] == '\'' && dialect_.single_quotes);
     if (at_[1] == 'u' ? !escaped_unit({at_, end_}) : !is_known) {
       fail("one of JSON's escapes");
       return {};

@@ -76,8 +76,8 @@ class Normaliser {
     for (pugi::xml_attribute attribute : element.attributes()) {
       names_.emplace_back(attribute.name());
       const std::string_view value = attribute.value();
-      if (value.find('<') != std::string_view::npos) return "an attribute holds a <";
-      if (value.find('&') == std::string_view::npos) continue;
+      if (value.contains('<')) return "an attribute holds a <";
+      if (!value.contains('&')) continue;
       text_.clear();
       if (Fault fault = append_resolved(text_, value)) return fault;
       attribute.set_value(text_.c_str());

@@ -104,7 +104,7 @@ Type XmlInference::merged(const Type& left, const Type& right) const {
   if (right.is(Kind::structure)) return merged(right, left);
   if (!left.is(Kind::structure)) return common_inferred_type(left, right).value_or(Kind::string);
   // A plain value joins an element with attributes as its text.
-  if (std::ranges::count(left.fields(), dialect_.value_tag, &Field::name) == 0) return Kind::string;
+  if (!std::ranges::contains(left.fields(), dialect_.value_tag, &Field::name)) return Kind::string;
   return merged(left, Type::structure({{dialect_.value_tag, right}}));
 }
 

@@ -1,5 +1,6 @@
 // Joining and reversing, which work on texts as on arrays.
 #include <algorithm>
+#include <bit>
 
 #include "base/utf8.h"
 #include "expr/scalar.h"
@@ -104,7 +105,7 @@ std::string_view reverse_text(Call& call, std::string_view text) {
   if (text.size() >= sizeof(std::uint64_t) && is_ascii(text)) {
     // The last word overlaps the one before it.
     for (const std::size_t last = text.size() - 8; at < text.size(); at += 8, poller.step()) {
-      const std::uint64_t word = __builtin_bswap64(load_word<std::uint64_t>(text.data() + std::min(at, last)));
+      const std::uint64_t word = std::byteswap(load_word<std::uint64_t>(text.data() + std::min(at, last)));
       std::memcpy(start + last - std::min(at, last), &word, sizeof word);
     }
   }

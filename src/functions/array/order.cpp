@@ -129,13 +129,13 @@ const std::int32_t* narrow_keys(Arena& arena, const std::int64_t* keys, const Ve
     return std::pair(std::min(low, high), high);
   });
   // The distance is taken without a sign, since it may pass the greatest integer.
-  const auto distance = [least = least](std::int64_t key) {
+  const auto distance = [least](std::int64_t key) {
     return static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(least);
   };
   const int shift = std::max(0, static_cast<int>(std::bit_width(distance(greatest))) - 30);
   // Fractions seldom tie in their first bits, where integers and texts often do.
   if (shift > 0 && values.storage != Storage::float64) return nullptr;
-  return tabulate(arena.allocate_padded<std::int32_t>(size), size, [=, least = least, greatest = greatest](Index i) {
+  return tabulate(arena.allocate_padded<std::int32_t>(size), size, [=](Index i) {
     const auto scaled = static_cast<std::int64_t>(distance(keys[i]) >> shift);
     return keys[i] < least ? -1 : keys[i] > greatest ? std::numeric_limits<std::int32_t>::max() : scaled;
   });

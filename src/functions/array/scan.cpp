@@ -342,7 +342,7 @@ Mask lists_without_nulls(Arena& arena, const Vector& lists) {
   });
   const Bits present(arena, lists.elements().valid + first, last - first);
   return tabulate(arena.allocate<std::uint8_t>(size), size,
-                  [present, first = first, starts = lists.starts(), ends = lists.ends](Index row) {
+                  [present, first, starts = lists.starts(), ends = lists.ends](Index row) {
                     return present.rank(ends[row] - first) - present.rank(starts[row] - first) ==
                            ends[row] - starts[row];
                   });

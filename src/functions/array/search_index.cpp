@@ -28,7 +28,7 @@ Vector build_index(Call& call) {
   Arena& arena = call.arena();
   const auto [segments, all] = flatten(arena, call[0], call.live());
   const Vector& keys = call.type(0).is(Kind::map) ? all.field(0) : all;
-  const Segments tables = make_segments(arena, call.size(), [&segments = segments](Index row) {
+  const Segments tables = make_segments(arena, call.size(), [&segments](Index row) {
     return static_cast<std::int64_t>(std::bit_ceil(2 * static_cast<std::uint64_t>(segments.length(row)) + 1));
   });
   auto* places = arena.allocate<Index>(tables.total());

@@ -239,7 +239,7 @@ void define_comparing(FunctionRegistry& registry) {
         [](Bind bind) { return picking_by_keys(std::move(bind), true); });
   amend({"array_min", "array_max"}, [](Bind bind) { return picking_by_keys(std::move(bind), false); });
   for (const auto& [name, extreme] : {std::pair("least", "array_min"), std::pair("greatest", "array_max")}) {
-    instead(name, [extreme = extreme](Binding& binding) {
+    instead(name, [extreme](Binding& binding) {
       binding.unify(false);
       return binding.call(extreme, {binding.call("array", binding.arguments)});
     });

@@ -57,8 +57,7 @@ inline Interval as_interval(Cell value, const Type& type) {
 
 /// Whether `names`, each in upper case with a space on either side, has this one.
 inline bool lists(std::string_view names, std::string_view name) {
-  return name.find(' ') == std::string_view::npos &&
-         names.find(' ' + ascii_upper(name) + ' ') != std::string_view::npos;
+  return !name.contains(' ') && names.contains(' ' + ascii_upper(name) + ' ');
 }
 
 /// What a string argument means. For a constant it is looked up once.

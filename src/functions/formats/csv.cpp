@@ -27,7 +27,7 @@ NodePtr bind_from_csv(Binding& binding) {
   }
   expect_text(binding, 0);
   std::vector<Index> positions(type.fields().size());
-  std::iota(positions.begin(), positions.end(), 0);
+  std::ranges::iota(positions, 0);
   const auto reader = std::make_shared<const CsvReader>(Schema(type.fields().begin(), type.fields().end()), positions,
                                                         options, CsvValues(options, binding.settings()));
   const auto splitter = std::make_shared<const CsvSplitter>(options, CsvSplitter::Breaks::none);
@@ -119,7 +119,7 @@ class LineWriter {
 
   void append_field(std::string& out, std::string_view text, bool is_first) const {
     const auto forces_quotes = [this](char c) { return c == '\n' || c == '\r' || (c == quote_ && quotes_quotes_); };
-    if (!quotes_all_ && std::ranges::none_of(text, forces_quotes) && text.find(separator_) == std::string_view::npos &&
+    if (!quotes_all_ && std::ranges::none_of(text, forces_quotes) && !text.contains(separator_) &&
         !text.starts_with(quote_) && !(is_first && text.starts_with(comment_))) {
       out += text;
       return;

@@ -28,7 +28,7 @@ class XPath {
     }
     std::string packed = text;
     std::erase(packed, ' ');
-    const auto has = [&packed](std::string_view part) { return packed.find(part) != std::string::npos; };
+    const auto has = [&packed](std::string_view part) { return packed.contains(part); };
     counts_characters_ = has("string-length(") || has("substring(") || has("translate(");
     lists_attributes_ = has("@*") || has("attribute::");
     is_ascii_ = is_ascii(text);
@@ -50,12 +50,12 @@ class XPath {
       return false;
     }
     // pugixml counts bytes where XPath counts characters.
-    if (counts_characters_ && (!is_ascii_ || !is_ascii(text) || text.find("&#") != std::string_view::npos)) {
+    if (counts_characters_ && (!is_ascii_ || !is_ascii(text) || text.contains("&#"))) {
       throw not_implemented("XPath's string-length, substring and translate beyond ASCII");
     }
     // Spark's parser keeps them in the order of their names.
     if (lists_attributes_) document.sort_attributes();
-    if (text.find(':') == std::string_view::npos && text.find("xmlns") == std::string_view::npos) return true;
+    if (!text.contains(':') && !text.contains("xmlns")) return true;
     if (document.drop_namespaces() && reads_prefixes_) {
       throw not_implemented("XPath's name() in a document with namespaces", {}, "local-name() works.");
     }

@@ -1,6 +1,7 @@
 // Values that differ from row to row whatever the input.
 #include <array>
 #include <atomic>
+#include <bit>
 
 #include "base/hex.h"
 #include "base/random.h"
@@ -18,7 +19,7 @@ NodePtr bind_uuid(Binding& binding) {
                      [](MersenneTwister& random) { return std::array{random.next_long(), random.next_long()}; });
                  const std::uint64_t high = (first & ~0xF000ULL) | 0x4000;  // version 4
                  const std::uint64_t low = (second & ~0ULL >> 2) | 1ULL << 63;
-                 const std::array words = {__builtin_bswap64(high), __builtin_bswap64(low)};
+                 const std::array words = {std::byteswap(high), std::byteswap(low)};
                  const auto* bytes = reinterpret_cast<const char*>(words.data());
                  char* text = call.arena().allocate_text(size + 1);
                  for (char* next = text; const std::size_t group : {4, 2, 2, 2, 6}) {

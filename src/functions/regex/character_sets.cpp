@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "base/names.h"
 
@@ -86,7 +87,7 @@ std::optional<CharacterSet> shorthand_set(char letter, bool unicode) {
 
 std::optional<CharacterSet> property_set(string_view name, bool unicode) {
   if (name.find_first_of("[]:^\\") != string_view::npos) return std::nullopt;
-  if (name.find('=') != string_view::npos) return parse_set(fmt::format("[:{}:]", name));
+  if (name.contains('=')) return parse_set(fmt::format("[:{}:]", name));
   if (name.starts_with("In")) return parse_set(fmt::format("[:Block={}:]", name.substr(2)));
   if (name.starts_with("Is")) {
     const auto set = named_set(name.substr(2), true);
@@ -126,9 +127,8 @@ std::string to_pcre(CharacterSet set, bool ascii) {
     if (set.getRangeEnd(i) != set.getRangeStart(i)) append_code(members += '-', set.getRangeEnd(i));
   }
   if (members.empty()) return negated ? "[\\s\\S]" : "[^\\s\\S]";
-  return set.size() == 1 && !negated && members.find("\\p") == std::string::npos
-             ? members
-             : fmt::format("[{}{}]", negated ? "^" : "", members);
+  return set.size() == 1 && !negated && !members.contains("\\p") ? members
+                                                                 : fmt::format("[{}{}]", negated ? "^" : "", members);
 }
 
 }  // namespace iskra::inline functions

@@ -21,7 +21,7 @@ std::optional<std::string> literal_of(string_view pattern) {
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     if (pattern[at] == '\\') {
       if (++at == pattern.size() || digit_value(pattern[at]) < 36) return std::nullopt;
-    } else if (string_view("^$.|?*+()[{").find(pattern[at]) != string_view::npos) {
+    } else if (string_view("^$.|?*+()[{").contains(pattern[at])) {
       return std::nullopt;
     }
     text += pattern[at];

@@ -89,7 +89,7 @@ class Translator {
 
   [[nodiscard]] bool flag(char letter) const { return (flags_ >> flag_letters.find(letter) & 1) != 0; }
   [[nodiscard]] bool next_is_one_of(string_view characters) const {
-    return !in_.done() && characters.find(in_.rest().front()) != string_view::npos;
+    return !in_.done() && characters.contains(in_.rest().front());
   }
   bool skip(string_view text) { return in_.rest().starts_with(text) && !in_.take(text.size()).empty(); }
   void emit(string_view text) { result_.pattern += text; }

@@ -57,7 +57,7 @@ struct NumberPattern {
   std::string take_affix(Scanner& scanner) {
     std::string affix;
     bool quoted = false;
-    while (!scanner.done() && (quoted || string_view("#0,.;").find(scanner.rest().front()) == string_view::npos)) {
+    while (!scanner.done() && (quoted || !string_view("#0,.;").contains(scanner.rest().front()))) {
       if (scanner.skip('\'')) {
         scanner.skip('\'') ? void(affix += '\'') : void(quoted = !quoted);
       } else if (!quoted && scanner.skip_word("¤")) {
@@ -82,14 +82,14 @@ struct NumberPattern {
     most_whole = least_whole + std::ranges::count(whole, '#');
     least_fraction = std::ranges::count(fraction, '0');
     most_fraction = fraction.size();
-    group = whole.find(',') == string_view::npos ? 0 : whole.size() - 1 - whole.rfind(',');
+    group = whole.contains(',') ? whole.size() - 1 - whole.rfind(',') : 0;
     always_shows_point = has_point && (most_whole == 0 || fraction.empty());
     // Java reads #.## as 0.## and .## as .0#.
     if (has_point && least_whole + least_fraction == 0 && most_whole + most_fraction > 0) {
       (most_whole > 0 ? least_whole : least_fraction) = 1;
     }
     is_valid = is_valid && whole.find('#', whole.find('0')) == string_view::npos && !whole.ends_with(',') &&
-               fraction.find("#0") == string_view::npos && has_exponent == (exponent_digits > 0);
+               !fraction.contains("#0") && has_exponent == (exponent_digits > 0);
   }
 };
 

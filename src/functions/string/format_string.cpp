@@ -26,7 +26,7 @@ struct Specifier {
   char conversion = 0;  // in lower case
   bool upper = false;
 
-  [[nodiscard]] bool has(char flag) const { return std::ranges::find(flags, flag) != flags.end(); }
+  [[nodiscard]] bool has(char flag) const { return std::ranges::contains(flags, flag); }
 };
 
 struct Conversion {
@@ -168,7 +168,7 @@ std::optional<std::string> convert(Call& call, const Specifier& spec) {
   if (letter == 'b') return !value.is_null() && (!type.is(Kind::boolean) || value.as<bool>()) ? "true" : "false";
   if (value.is_null()) return "null";
   if (auto text = letter == 's' ? plain_text(value, type) : std::nullopt) return text;
-  const auto is_one_of = [letter](string_view letters) { return std::ranges::count(letters, letter) != 0; };
+  const auto is_one_of = [letter](string_view letters) { return std::ranges::contains(letters, letter); };
   if (is_one_of("shat")) {
     throw not_implemented(fmt::format("the format %{} for {}", letter, type.to_sql()));
   }

@@ -33,7 +33,7 @@ std::string take_digits(Scanner& scanner) {
 
 /// A leading sign stays next to the number.
 void append_blank(std::string& out) {
-  const bool after_sign = !out.empty() && string_view("+-<").find(out.back()) != string_view::npos;
+  const bool after_sign = !out.empty() && string_view("+-<").contains(out.back());
   out.insert(out.size() - (after_sign ? 1 : 0), 1, ' ');
 }
 
@@ -61,7 +61,7 @@ NumberPicture::NumberPicture(string_view format) {
   for (std::size_t i = 1; i < whole_.size(); ++i) {
     if (whole_[i] != ',' && whole_[i - 1] != ',') whole_[i] = whole_[i - 1];
   }
-  const bool commas_fit = !whole_.starts_with(',') && !whole_.ends_with(',') && whole_.find(",,") == std::string::npos;
+  const bool commas_fit = !whole_.starts_with(',') && !whole_.ends_with(',') && !whole_.contains(",,");
   const bool signs_fit = leading_sign_ != 'P' && (leading_sign_ == 0 || leading_sign_ != trailing_sign_);
   if (scanner.done() && commas_fit && signs_fit && whole_digits_ + fraction_digits_ > 0) return;
   throw Error("INVALID_FORMAT.UNEXPECTED_TOKEN",
@@ -96,7 +96,7 @@ std::optional<Int128> NumberPicture::read(string_view text) const {
   std::string fraction = has_point_ && scanner.skip('.') && fraction_digits_ > 0 ? take_digits(scanner) : "";
   negative = negative != take_minus(scanner, trailing_sign_);
   if ((in_brackets && !scanner.skip('>')) || !scanner.done() || !fits_groups(digits) ||
-      std::ssize(fraction) > fraction_digits_ || fraction.find(',') != std::string::npos) {
+      std::ssize(fraction) > fraction_digits_ || fraction.contains(',')) {
     return std::nullopt;
   }
   std::erase(digits, ',');

@@ -72,7 +72,7 @@ string_view trim_characters(string_view text, string_view characters, Ends ends)
   InterruptPoller poller;
   const auto is_trimmed = [&](string_view character) {
     poller.step(characters.size());
-    return characters.find(character) != string_view::npos;
+    return characters.contains(character);
   };
   if (ends.leading) {
     while (!text.empty()) {

@@ -29,8 +29,7 @@ bool is_made_of(string_view part, string_view others) {
         return false;
     } else if (c == '%') {
       if (part.size() < 2 || digit_value(part[0]) >= 16 || digit_value(part[1]) >= 16) return false;
-    } else if (!is_alphanumeric(c) && string_view("_-!.~'()*;:&=+$,").find(c) == string_view::npos &&
-               others.find(c) == string_view::npos) {
+    } else if (!is_alphanumeric(c) && !string_view("_-!.~'()*;:&=+$,").contains(c) && !others.contains(c)) {
       return false;
     }
   }
@@ -57,9 +56,8 @@ bool is_host_name(string_view host) {
   const auto is_allowed = [](char c) { return is_alphanumeric(c) || c == '-' || c == '.'; };
   if (host.empty() || !is_alphanumeric(host.front()) || !is_alphanumeric(host.back())) return false;
   const std::size_t last_dot = host.rfind('.');
-  return std::ranges::all_of(host, is_allowed) && host.find("..") == string_view::npos &&
-         host.find(".-") == string_view::npos && host.find("-.") == string_view::npos &&
-         (last_dot == string_view::npos || is_letter(host[last_dot + 1]));
+  return std::ranges::all_of(host, is_allowed) && !host.contains("..") && !host.contains(".-") &&
+         !host.contains("-.") && (last_dot == string_view::npos || is_letter(host[last_dot + 1]));
 }
 
 /// An authority that is not `user@host:port` may still be valid, but has no such parts.

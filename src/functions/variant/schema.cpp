@@ -22,7 +22,7 @@ Type merged_objects(std::span<const Field> left, std::span<const Field> right) {
     fields.push_back({field.name, is_shared ? merged(left.front().type, field.type) : field.type});
     if (is_shared) left = left.subspan(1);
   }
-  fields.insert(fields.end(), left.begin(), left.end());
+  fields.append_range(left);
   return Type::structure(std::move(fields));
 }
 

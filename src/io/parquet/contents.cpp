@@ -80,7 +80,7 @@ Type as_stored(const Type& type) {
 bool tells_more(std::string_view spark_json) {
   constexpr auto marks =
       std::to_array<std::string_view>({R"(:"interval )", R"(:"variant")", R"(:"time()", R"("__COLLATIONS")"});
-  return std::ranges::any_of(marks, [=](auto mark) { return spark_json.find(mark) != std::string_view::npos; });
+  return std::ranges::any_of(marks, [=](auto mark) { return spark_json.contains(mark); });
 }
 
 ParquetContents contents_of(const std::filesystem::path& path, const Settings& settings) {

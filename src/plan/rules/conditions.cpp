@@ -34,7 +34,7 @@ void add_factors(const NodePtr& condition, const PlanContext& context, Condition
     return !std::ranges::all_of(branches, [&](const Conditions& branch) { return contains(branch, part); });
   });
   if (common.empty()) return factors.push_back(condition);
-  factors.insert(factors.end(), common.begin(), common.end());
+  factors.append_range(common);
   for (Conditions& branch : branches)
     std::erase_if(branch, [&](const NodePtr& part) { return contains(common, part); });
   if (std::ranges::none_of(branches, &Conditions::empty)) factors.push_back(any_branch(branches, context));

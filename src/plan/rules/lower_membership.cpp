@@ -37,7 +37,7 @@ class MembershipLowering {
     const Query candidates = context_.scan_common_table(table_);
     const Substitution renamed = substitution_of(context_.common_tables[table_].output, candidates.output);
     logical::Join join{JoinType::mark, join_.conditions, context_.new_column({"found", Kind::boolean})};
-    join.conditions.insert(join.conditions.end(), conditions.begin(), conditions.end());
+    join.conditions.append_range(conditions);
     for (NodePtr& condition : join.conditions) condition = substitute(condition, renamed);
     plan_ = make_plan(join, {plan_, candidates.plan});
     return join.mark;

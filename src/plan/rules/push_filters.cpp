@@ -73,7 +73,7 @@ class JoinConditions {
     narrow_type(incoming);
     Conditions own = normalize(std::exchange(join.conditions, {}), context);
     if (join.type == JoinType::inner && std::ranges::none_of(own, is_volatile)) {
-      own.insert(own.end(), incoming.begin(), incoming.end());
+      own.append_range(incoming);
       incoming.clear();
     }
     for (const NodePtr& condition : own) add_own(condition);
@@ -173,7 +173,7 @@ struct Placement {
     placement->op = logical::Filter{{random, own.end()}};
     placement->below[0].assign(own.begin(), random);
     Conditions& later = random == own.end() ? placement->below[0] : placement->above;
-    later.insert(later.end(), conditions.begin(), conditions.end());
+    later.append_range(conditions);
   } else {
     const auto* project = plan.as<logical::Project>();
     for (const NodePtr& condition : conditions) {

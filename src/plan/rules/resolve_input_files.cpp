@@ -36,7 +36,7 @@ PlanPtr resolve_input_files(const PlanPtr& plan, PlanContext& context) {
     Columns sources;
     if (is_named) add_sources(*part, false, context, sources);
     if (sources.empty()) return part;
-    const bool has_all = std::ranges::count(sources, nullptr) == 0;
+    const bool has_all = !std::ranges::contains(sources, nullptr);
     if (sources.size() > 1 && has_all)
       throw Error("MULTI_SOURCES_UNSUPPORTED_FOR_EXPRESSION", "`input_file_name` needs rows of one table in files.");
     if (!has_all) {

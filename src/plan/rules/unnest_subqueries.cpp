@@ -79,7 +79,7 @@ class DomainPushdown {
       window->partition.insert(window->partition.begin(), domain.begin(), domain.end());
     } else if (auto* aggregate = std::get_if<logical::Aggregate>(&op)) {
       if (aggregate->keys.empty()) return aggregate_all(*aggregate, input);
-      aggregate->keys.insert(aggregate->keys.end(), domain.begin(), domain.end());
+      aggregate->keys.append_range(domain);
     }
     return {make_plan(std::move(op), {input.plan}), domain};
   }
@@ -125,11 +125,11 @@ class DomainPushdown {
       Columns& columns = result.branches.emplace_back();
       const Substitution values = substitution_of(parameters_, branch.output);
       for (const NodePtr& column : all.branches[i]) columns.push_back(substitute(column, values));
-      columns.insert(columns.end(), branch.output.begin(), branch.output.end());
+      columns.append_range(branch.output);
       branches.push_back(branch.plan);
     }
     const Columns domain = context_.new_columns_like(parameters_);
-    result.columns.insert(result.columns.end(), domain.begin(), domain.end());
+    result.columns.append_range(domain);
     return {make_plan(std::move(result), std::move(branches)), domain};
   }
 

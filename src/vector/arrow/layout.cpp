@@ -120,7 +120,7 @@ bool is_marked_as_variant(const ArrowSchema& schema) {
 void refuse_extension(const ArrowLayout& layout, const char* metadata) {
   constexpr auto same_as_storage = std::to_array<std::string_view>({"", "arrow.json", "arrow.uuid", variant_extension});
   const std::string_view name = extension_name(metadata);
-  if (std::ranges::count(same_as_storage, name) > 0) return;
+  if (std::ranges::contains(same_as_storage, name)) return;
   throw Error(unsupported_type, fmt::format("`{}` has the Arrow extension type {}, for which iskra has no SQL type.",
                                             layout.field.name, excerpt(name)));
 }
