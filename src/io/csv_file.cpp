@@ -225,7 +225,8 @@ class Survey {
 
 Names first_header(CsvRules rules, const PartRequest& request) {
   rules.header.clear();
-  for (const fs::path& part : rules.options.flag("header", false) ? request.parts : std::vector<fs::path>()) {
+  if (!rules.options.flag("header", false)) return {};
+  for (const fs::path& part : request.parts) {
     TextInput input(part, rules.options, request.context);
     CsvRecords records(input, rules.options);
     if (Names names = rules.start(records, input); !names.empty()) return names;

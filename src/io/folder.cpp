@@ -118,7 +118,8 @@ std::vector<Found> find_files(const fs::path& path) {
   if (!is_pattern && !fs::is_directory(path)) return {{path, normal_folder(path.parent_path())}};
   std::vector<Found> found;
   fs::path checked;
-  for (const fs::path& match : is_pattern ? matches_of(path) : std::vector{path}) {
+  const std::vector<fs::path> matches = is_pattern ? matches_of(path) : std::vector{path};
+  for (const fs::path& match : matches) {
     const fs::path root = normal_folder(fs::is_directory(match) ? match : match.parent_path());
     fs::path table = root;
     while (is_partition_folder(table)) table = table.parent_path();

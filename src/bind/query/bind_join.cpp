@@ -41,7 +41,7 @@ ColumnBinding take_key(Relation& side, const std::string& name, std::string_view
     throw Error("UNRESOLVED_USING_COLUMN_FOR_JOIN",
                 fmt::format("The {} side of the join has no column `{}`.", which, name));
   }
-  const ColumnBinding key = *found;
+  ColumnBinding key = *found;
   found->is_hidden = true;
   return key;
 }
@@ -141,7 +141,9 @@ void QueryBinder::extend(Relation& rows, const ast::Join& written) try {
     throw unsupported_subquery("UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
                                "A subquery in ON may read only one side of the join.", node->span);
   };
-  for (const NodePtr& part : bind_conditions(condition, scope({std::move(both)}))) {
+  // GCC 16 would leak the braced list if this threw in the loop's own header.
+  const Conditions parts = bind_conditions(condition, scope({std::move(both)}));
+  for (const NodePtr& part : parts) {
     refuse_relational(*part, "ON");
     if (!part->type.is(Kind::boolean)) {
       throw Error("JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE",
