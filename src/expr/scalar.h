@@ -90,7 +90,7 @@ Vector compute_rows(Call& call, const Body& body, Readers... readers) {
     if (row % rows_between_checks == rows_between_checks - 1) check_interrupt();
     call.row = row;
     if constexpr (Unwrap<Result>::optional) {
-      if (const Result value = body(call, readers[row]...)) {
+      if (Result value = body(call, readers[row]...)) {
         out[row] = store(*value);
       } else {
         call.give_null();

@@ -28,7 +28,7 @@ std::optional<std::int64_t> parse_bare_integer(std::string_view text) {
 }
 
 bool append_integer(Builder& out, std::string_view text, Kind kind) {
-  const auto value = parse_bare_integer(text);
+  auto value = parse_bare_integer(text);
   if (kind == Kind::int64) return append_if_any(out, value);
   if (kind == Kind::int32) return append_narrowed<std::int32_t>(out, value);
   return kind == Kind::int16 ? append_narrowed<std::int16_t>(out, value) : append_narrowed<std::int8_t>(out, value);
@@ -40,7 +40,7 @@ bool append_parsed_decimal(Builder& out, std::string_view text, const Type& type
     std::erase(without_commas = text, ',');
     text = without_commas;
   }
-  const auto number = parse_decimal(text);
+  auto number = parse_decimal(text);
   return number && append_if_any(out, number->digits(type.precision(), type.scale()));
 }
 
@@ -51,7 +51,7 @@ bool append_time(Builder& out, std::string_view text, const Type& type, const Ti
   if (type.is(Kind::timestamp)) return append_if_any(out, times.timestamp(text));
   if (type.is(Kind::timestamp_ntz)) return append_if_any(out, times.timestamp_ntz(text));
   if (type.is(Kind::interval)) return append_if_any(out, parse_interval(text));
-  const auto count = parse_interval(text, type);
+  auto count = parse_interval(text, type);
   return type.is(Kind::day_time) ? append_if_any(out, count) : append_narrowed<std::int32_t>(out, count);
 }
 

@@ -1,7 +1,8 @@
 // The proleptic Gregorian calendar, in no zone.
 //
 // GCC returns a small std::optional through a stalled store, which costs more than any function here. So those that
-// run for each row are always inlined, in the other headers of scalar rules too.
+// run for each row are always inlined, in the other headers of scalar rules too. A variable that takes such a result is
+// not const, or GCC would keep it in memory and stall all the same.
 #pragma once
 
 #include <cstdint>
@@ -122,7 +123,7 @@ constexpr WallClock to_wall_clock(std::int64_t micros, std::int32_t offset = 0) 
 }
 
 [[gnu::always_inline]] constexpr std::optional<TimestampNtz> to_timestamp_ntz(WallClock wall) {
-  const auto micros = to_micros(wall);
+  auto micros = to_micros(wall);
   return micros ? std::optional(TimestampNtz{*micros}) : std::nullopt;
 }
 

@@ -64,7 +64,7 @@ constexpr std::size_t any_width = 18;
 /// `cycle` turns the hour 12 or 24 into 0.
 bool read_number(Scanner& scanner, const Piece& piece, Said& said, Part part, int least, int most, int cycle = 0) {
   const std::size_t widest = piece.count == 1 ? any_width : part == Part::day_of_year ? 3 : 2;
-  const auto value = take_number(scanner, piece, piece.count, widest);
+  auto value = take_number(scanner, piece, piece.count, widest);
   if (!value) return false;
   said.out_of_range = said.out_of_range || *value < least || *value > most;
   return said.set(part, static_cast<std::int32_t>(*value == cycle ? 0 : *value));
@@ -73,14 +73,14 @@ bool read_number(Scanner& scanner, const Piece& piece, Said& said, Part part, in
 bool read_year(Scanner& scanner, const Piece& piece, Said& said) {
   const Part part = piece.letter == 'u' ? Part::year : Part::year_of_era;
   if (piece.count == 2) {
-    const auto year = scanner.take_number(2, 2);
+    auto year = scanner.take_number(2, 2);
     return year && said.set(part, static_cast<std::int32_t>(2000 + *year));
   }
   // From four letters on, a year with more digits than that has a sign, and no other has a plus.
   const bool plus = piece.count >= 4 && scanner.skip('+');
   const bool minus = !plus && scanner.skip('-');
   const std::size_t before = scanner.rest().size();
-  const auto year = take_number(scanner, piece, piece.count, any_width);
+  auto year = take_number(scanner, piece, piece.count, any_width);
   const bool is_long = before - scanner.rest().size() > static_cast<std::size_t>(piece.count);
   if (!year || *year > 999'999'999 || (minus && *year == 0) || (piece.count >= 4 && !minus && plus != is_long))
     return false;
@@ -229,7 +229,7 @@ std::optional<Timestamp> DatetimePattern::parse_timestamp(std::string_view text,
   if (!read_wall_clock(wall, text, pieces_, said)) return std::nullopt;
   if (said.zone) return said.zone->to_instant(wall);
   if (!said.has(Part::offset) && !zone.is_fixed()) return zone.to_instant(wall);
-  if (const auto micros = to_micros(wall, said.get(Part::offset, zone.offset_at({})))) return Timestamp{*micros};
+  if (auto micros = to_micros(wall, said.get(Part::offset, zone.offset_at({})))) return Timestamp{*micros};
   return std::nullopt;
 }
 

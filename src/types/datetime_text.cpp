@@ -25,9 +25,9 @@ std::optional<Date> take_date(Scanner& scanner, std::size_t most_year_digits) {
     if (scanner.done()) return 1;
     return scanner.skip('-') ? scanner.take_number(1, 2) : std::nullopt;
   };
-  const auto year = scanner.take_number(4, most_year_digits);
-  const auto month = next();
-  const auto day = next();
+  auto year = scanner.take_number(4, most_year_digits);
+  auto month = next();
+  auto day = next();
   if (!year || !month || !day) return std::nullopt;
   if (!scanner.done() && !scanner.rest().starts_with(' ') && !scanner.rest().starts_with('T')) return std::nullopt;
   return to_date(
@@ -40,9 +40,9 @@ std::optional<std::int64_t> take_time(Scanner& scanner) {
     if (scanner.done()) return 0;
     return scanner.skip(':') ? scanner.take_number(1, 2) : std::nullopt;
   };
-  const auto hour = scanner.take_number(1, 2);
-  const auto minute = next();
-  const auto second = next();
+  auto hour = scanner.take_number(1, 2);
+  auto minute = next();
+  auto second = next();
   if (!hour || !minute || !second || *hour > 23 || *minute > 59 || *second > 59) return std::nullopt;
   const std::int64_t micros = scanner.skip('.') ? fraction_to_micros(scanner.take_digits()) : 0;
   return *hour * micros_per_hour + *minute * micros_per_minute + *second * micros_per_second + micros;
@@ -96,12 +96,12 @@ std::optional<Time> parse_time(std::string_view text) {
   parsed.has_date = !(text.starts_with('T') && scanner.skip('T')) &&
                     !(trimmed.size() > 2 && (trimmed[1] == ':' || trimmed[2] == ':'));
   if (parsed.has_date) {
-    const auto date = take_date(scanner, 6);
+    auto date = take_date(scanner, 6);
     if (!date) return std::nullopt;
     parsed.wall.date = *date;
     if (scanner.take(1).empty()) return parsed;
   }
-  const auto time = take_time(scanner);
+  auto time = take_time(scanner);
   if (!time) return std::nullopt;
   parsed.wall.micros = *time;
   if (scanner.done()) return parsed;

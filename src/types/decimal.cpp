@@ -43,8 +43,8 @@ std::optional<Int128> rescale_wide(const Wide& value, int scale, const Type& typ
 template <class Operation>
 std::optional<Int128> aligned(Decimal left, Decimal right, const Type& type, Operation operation) {
   const int scale = std::max(left.scale, right.scale);
-  const auto first = shifted(left.digits, scale - left.scale);
-  const auto second = shifted(right.digits, scale - right.scale);
+  auto first = shifted(left.digits, scale - left.scale);
+  auto second = shifted(right.digits, scale - right.scale);
   if (first && second) return rescale({operation(*first, *second), scale}, type);
   return rescale_wide(operation(widened(left.digits, scale - left.scale), widened(right.digits, scale - right.scale)),
                       scale, type);
@@ -164,7 +164,7 @@ std::optional<Int128> DecimalText::digits(int precision, int scale) const {
   if (scanner.done()) return number;
   if (!scanner.skip_word("e")) return std::nullopt;
   const bool negative = scanner.take_minus();
-  const auto exponent = parse_integer(scanner.take_digits());
+  auto exponent = parse_integer(scanner.take_digits());
   if (!exponent || !scanner.done() || *exponent > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
   number.exponent = negative ? -*exponent : *exponent;
   return number;

@@ -35,7 +35,7 @@ int digit_count(Int128 digits);
 template <class Number>
 [[gnu::always_inline]] inline Number round_quotient(const Number& quotient, const Number& dividend,
                                                     const Number& divisor, Rounding rounding) {
-  const auto magnitude = [](const Number& value) { return value < 0 ? Number(-value) : value; };
+  auto magnitude = [](const Number& value) { return value < 0 ? Number(-value) : value; };
   const Number rest = magnitude(dividend - quotient * divisor);
   const Number lacking = magnitude(divisor) - rest;
   const bool negative = (dividend < 0) != (divisor < 0);

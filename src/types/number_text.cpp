@@ -50,7 +50,7 @@ template <class Float>
 ShortestDigits find_shortest(Float magnitude) {
   if (magnitude == 0) return {0, 0};
   // fmt's public interface gives these digits only as text, which would have to be read again.
-  const auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
+  auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
   if (digits >= 10 || std::isnormal(magnitude)) return {digits, exponent};
   // Java prints two digits at least, and takes the nearest two: 4.9E-324, not 5.0E-324.
   const double tenths = magnitude * 1e100 / std::pow(10.0, exponent + 99);
@@ -69,7 +69,7 @@ char* write_float(char* out, Float value) {
   if (std::isnan(value)) return write_text(out, "NaN");
   if (std::signbit(value)) *out++ = '-';
   if (std::isinf(value)) return write_text(out, "Infinity");
-  const auto [digits, exponent] = find_shortest(std::abs(value));
+  auto [digits, exponent] = find_shortest(std::abs(value));
   const int later_digits = count_digits(digits) - 1;
   const int magnitude = exponent + later_digits;
   if (magnitude >= -3 && magnitude < 7) return write_digits(out, digits, -exponent);
@@ -102,7 +102,7 @@ template <class Float>
   }
   if ((text.back() | ' ') == 'd' || (text.back() | ' ') == 'f') text.remove_suffix(1);
   if (text.starts_with("0x") || text.starts_with("0X")) {
-    const auto value = parse_hexadecimal<Float>(text.substr(2));
+    auto value = parse_hexadecimal<Float>(text.substr(2));
     return value ? std::optional(*value) : std::nullopt;
   }
   Float value = 0;  // set also where it is out of range
@@ -115,7 +115,7 @@ template <class Float>
   text = trim_blanks(text);
   Scanner scanner(text);
   const bool negative = scanner.take_minus();
-  if (const auto magnitude = parse_magnitude<Float>(scanner.rest())) return negative ? -*magnitude : *magnitude;
+  if (auto magnitude = parse_magnitude<Float>(scanner.rest())) return negative ? -*magnitude : *magnitude;
   if (scanner.rest() == "NaN" || is_word(text, "nan")) return std::numeric_limits<Float>::quiet_NaN();
   return std::nullopt;
 }
@@ -144,7 +144,7 @@ char* write_padded(char* out, std::uint64_t value, int width) {
 }
 
 char* write_with_point(char* out, std::uint64_t digits, int places) {
-  const auto unit = static_cast<std::uint64_t>(powers_of_ten[std::min(places, 19)]);
+  auto unit = static_cast<std::uint64_t>(powers_of_ten[std::min(places, 19)]);
   out = write_padded(out, digits / unit, 1);
   *out = '.';
   return places == 0 ? out : write_padded(out + 1, digits % unit, places);

@@ -7,7 +7,7 @@ namespace iskra::inline types {
   const auto move_date = [&](auto move) {
     const std::int32_t offset = zone.offset_at(*time);
     const WallClock wall = to_wall_clock(time->micros, offset);
-    const std::optional<Date> date = move(wall.date);
+    std::optional<Date> date = move(wall.date);
     time = date ? zone.to_instant({*date, wall.micros}, offset) : std::nullopt;
   };
   if (interval.months != 0) move_date([&](Date date) { return add_months(date, interval.months); });

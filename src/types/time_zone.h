@@ -49,7 +49,7 @@ class TimeZone {
   /// twice is the earlier instant, unless the later one has the `preferred_offset`.
   [[nodiscard, gnu::always_inline]] std::optional<Timestamp> to_instant(
       WallClock wall, std::optional<std::int32_t> preferred_offset = {}) const {
-    const auto micros = to_micros(wall, is_fixed() ? first_offset_ : offset_for(wall, preferred_offset));
+    auto micros = to_micros(wall, is_fixed() ? first_offset_ : offset_for(wall, preferred_offset));
     return micros ? std::optional(Timestamp{*micros}) : std::nullopt;
   }
 

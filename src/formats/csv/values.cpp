@@ -167,7 +167,7 @@ bool CsvValues::add_number(NumberGuess& guess, std::string_view text) const {
     guess.add_integer(text);
     return true;
   }
-  const auto number = parse_decimal(text);
+  auto number = parse_decimal(text);
   if (number && number->scale() == 0) return guess.add_decimal(text);
   if (!read_float<double>(text)) return false;
   guess.add_double();

@@ -11,7 +11,7 @@ JsonOutline::JsonOutline(std::string_view text, const char* marked) : rest_(text
 void JsonOutline::add(JsonCursor& json, const char* marked) {
   json.peek();
   const char* start = json.position();
-  const JsonToken token = json.value();
+  JsonToken token = json.value();
   if (!token.opens()) {
     slots_.push_back({{rest_.data(), start}, token.kind(), token.raw().data() == marked});
     rest_.remove_prefix(static_cast<std::size_t>(json.position() - rest_.data()));
@@ -28,7 +28,7 @@ bool JsonOutline::matches(std::string_view text, JsonToken& marked) const {
   JsonCursor json = JsonCursor::inside(text);
   for (const Slot& slot : slots_) {
     if (!json.take_exactly(slot.before)) return false;
-    const JsonToken token = json.value();
+    JsonToken token = json.value();
     if (token.kind() != slot.kind) return false;
     if (slot.is_marked) marked = token;
   }

@@ -86,7 +86,7 @@ class Search {
     bool is_found = false;
     for (bool more = json.enter(object); more; more = json.advance(object)) {
       const bool matches = json.name().text(scratch_) == steps.front().name;
-      const JsonToken token = json.value();
+      JsonToken token = json.value();
       if (matches && !is_found && token.kind() != JsonKind::null) {
         is_found = follow(token, steps.subspan(1), place);
       } else {
@@ -101,7 +101,7 @@ class Search {
     bool is_found = false;
     std::int64_t index = 0;
     for (bool more = json.enter(array); more; more = json.advance(array)) {
-      const JsonToken token = json.value();
+      JsonToken token = json.value();
       if (index++ == steps.front().index) {
         is_found = follow(token, steps.subspan(1), place);
       } else {

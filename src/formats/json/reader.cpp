@@ -38,7 +38,7 @@ class JsonReader::Pass {
   Pass(const JsonReader& reader, JsonCursor& json) : reader_(reader), json_(json) {}
 
   bool read_root(Builder& out, const Shape& shape) {
-    const JsonToken token = json_.value();
+    JsonToken token = json_.value();
     if (shape.type.is(Kind::variant)) return read_variant(out, token);
     if (reader_.is_one_variant_ && shape.children.empty()) json_.finish(token);
     if (reader_.is_one_variant_) return shape.children.empty() || read_variant(out.field(0), token);
@@ -93,7 +93,7 @@ class JsonReader::Pass {
     std::size_t likely = 0;
     for (bool more = json_.enter(object); more; more = json_.advance(object)) {
       const std::size_t position = shape.find(json_.name().text(scratch_), likely);
-      const JsonToken token = json_.value();
+      JsonToken token = json_.value();
       if (position == nowhere) {
         json_.finish(token);
         continue;
@@ -148,7 +148,7 @@ class JsonReader::Pass {
   static bool read_integer(Builder& out, std::string_view digits, Kind kind) {
     if (kind != Kind::int8) return append_integer(out, digits, kind);
     // Spark also takes an unsigned byte.
-    const auto value = parse_bare_integer(digits);
+    auto value = parse_bare_integer(digits);
     if (!value || *value < -128 || *value > 255) return false;
     out.append(static_cast<std::int8_t>(*value));
     return true;

@@ -43,7 +43,7 @@ Overload integer_bytes(std::size_t width) {
 }
 
 [[gnu::always_inline]] inline std::optional<Int128> fit(Call& call, Decimal value) {
-  if (const auto digits = rescale(value, call.type())) return *digits;
+  if (auto digits = rescale(value, call.type())) return *digits;
   return fail_out_of_range(call);
 }
 

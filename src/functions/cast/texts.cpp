@@ -69,7 +69,7 @@ Overload any_writer(TextStyle style, std::shared_ptr<const TimeZone> zone) {
 template <class Parse>
 Overload parser(Parse parse, std::string_view condition = "CAST_INVALID_INPUT") {
   return scalar([parse, condition](Call& call, std::string_view text) {
-    const auto value = parse(call, text);
+    auto value = parse(call, text);
     return value ? std::optional(*value) : fail_malformed(call, text, condition);
   });
 }
@@ -77,19 +77,19 @@ Overload parser(Parse parse, std::string_view condition = "CAST_INVALID_INPUT") 
 template <class Integer>
 Overload integer_parser(bool drop_fraction) {
   return parser([drop_fraction](Call&, std::string_view text) {
-    const auto value = parse_integer(text, drop_fraction);
+    auto value = parse_integer(text, drop_fraction);
     return value && *value == static_cast<Integer>(*value) ? std::optional(static_cast<Integer>(*value)) : std::nullopt;
   });
 }
 
 Overload decimal_parser() {
   return scalar([](Call& call, std::string_view text) -> std::optional<Int128> {
-    const auto number = parse_decimal(trim_blanks(text));
+    auto number = parse_decimal(trim_blanks(text));
     if (!number) return fail_malformed(call, text);
     if (number->precision() - number->scale() > max_decimal_precision) {
       return fail_malformed(call, text, "NUMERIC_OUT_OF_SUPPORTED_RANGE");
     }
-    const auto digits = number->digits(call.type().precision(), call.type().scale());
+    auto digits = number->digits(call.type().precision(), call.type().scale());
     return digits ? std::optional(*digits) : fail_out_of_range(call);
   });
 }
@@ -98,7 +98,7 @@ template <class Count>
 Overload interval_parser() {
   return parser(
       [](Call& call, std::string_view text) {
-        const auto count = parse_interval(text, call.type());
+        auto count = parse_interval(text, call.type());
         return count ? std::optional(static_cast<Count>(*count)) : std::nullopt;
       },
       "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING");

@@ -12,8 +12,8 @@ namespace {
 
 [[gnu::always_inline]] inline std::int64_t instant_of(Call& call, WallClock wall, const TimeZone& zone) {
   if (!zone.is_fixed()) {
-    if (const auto instant = zone.to_instant(wall)) return instant->micros;
-  } else if (const auto micros = to_micros(wall, zone.offset_at({}))) {
+    if (auto instant = zone.to_instant(wall)) return instant->micros;
+  } else if (auto micros = to_micros(wall, zone.offset_at({}))) {
     return *micros;
   }
   fail_out_of_range(call);
@@ -49,7 +49,7 @@ Overload integer_to_timestamp() {
 template <class Count>
 Overload decimal_to_interval(int scale, std::int64_t size) {
   return scalar([scale, size, whole = Type::decimal(19, 0)](Call& call, Int128 digits) -> std::optional<Count> {
-    const auto count = multiply({digits, scale}, {size, 0}, whole);
+    auto count = multiply({digits, scale}, {size, 0}, whole);
     if (!count || *count != static_cast<Count>(*count)) return fail_out_of_range(call);
     return static_cast<Count>(*count);
   });

@@ -106,11 +106,11 @@ class ScalarCast {
     if (type_.is(Kind::float64)) return put(to_double(decimal));
     if (type_.is(Kind::float32)) return put(to_float(decimal));
     if (type_.is(Kind::decimal)) {
-      const std::optional<Int128> digits = rescale(decimal, type_);
+      std::optional<Int128> digits = rescale(decimal, type_);
       return digits ? builder(finished).append(*digits) : refuse();
     }
     const bool is_instant = type_.is(Kind::timestamp);
-    const auto whole = rescale(decimal, max_decimal_precision, is_instant ? 6 : 0, Rounding::toward_zero);
+    auto whole = rescale(decimal, max_decimal_precision, is_instant ? 6 : 0, Rounding::toward_zero);
     if (!whole || *whole != static_cast<std::int64_t>(*whole)) return refuse();
     is_instant ? put(Timestamp{static_cast<std::int64_t>(*whole)}) : put(static_cast<std::int64_t>(*whole));
   }

@@ -65,8 +65,8 @@ NodePtr bind_make_timestamp(Binding& binding, Kind kind) {
                scalar([read = ZoneArgument(binding, 6)](Call& call, std::int32_t year, std::int32_t month,
                                                         std::int32_t day, std::int32_t hour, std::int32_t minute,
                                                         Int128 micros, std::string_view zone_name) {
-                 const auto time = make_time(call, hour, minute, micros);
-                 const auto date = time ? make_date(call, year, month, day) : std::nullopt;
+                 auto time = make_time(call, hour, minute, micros);
+                 auto date = time ? make_date(call, year, month, day) : std::nullopt;
                  if (!date) return std::optional<Timestamp>();
                  return read(call, zone_name,
                              [&](const TimeZone& zone) { return or_overflow(call, zone.to_instant({*date, *time})); });
@@ -111,7 +111,7 @@ NodePtr bind_make_ym_interval(Binding& binding) {
 void define_timestamp_makers(FunctionRegistry& registry) {
   constexpr std::string_view with_zone = "years, months?, days?, hours?, mins?, secs?, timezone?";
   constexpr std::string_view without_zone = "years, months, days?, hours?, mins?, secs?";
-  const auto instant = [](Binding& binding) {
+  auto instant = [](Binding& binding) {
     return bind_make_timestamp(
         binding, binding.name().ends_with("_ltz") ? Kind::timestamp : binding.settings().timestamp_kind());
   };

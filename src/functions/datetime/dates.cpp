@@ -129,10 +129,10 @@ Overload truncate_dates(Interval unit) {
 
 NodePtr bind_trunc(Binding& binding) {
   const auto name = binding.type(1).is(Kind::string) ? binding.constant<std::string_view>(1) : std::nullopt;
-  if (const auto unit = name ? find_unit(*name) : std::nullopt; unit && is_week_or_more(*unit))
+  if (auto unit = name ? find_unit(*name) : std::nullopt; unit && is_week_or_more(*unit))
     return apply(binding, truncate_dates(*unit));
   return apply(binding, scalar([read = LookedUp(binding, 1, find_unit)](Date date, std::string_view name) {
-                 const auto unit = read(name);
+                 auto unit = read(name);
                  return unit && is_week_or_more(*unit) ? std::optional(truncate_date(date, *unit)) : std::nullopt;
                }));
 }
@@ -155,7 +155,7 @@ NodePtr bind_date_trunc(Binding& binding) {
   }
   return apply(binding, scalar([read = LookedUp(binding, 0, find_unit), zone = binding.settings().zone](
                                    Call& call, std::string_view name, Timestamp time) {
-                 const auto unit = read(name);
+                 auto unit = read(name);
                  return unit ? or_overflow(call, truncate_timestamp(time, *unit, *zone)) : std::nullopt;
                }));
 }
@@ -163,7 +163,7 @@ NodePtr bind_date_trunc(Binding& binding) {
 /// The parser gives the unit as a string.
 Interval take_unit(Binding& binding) {
   const auto name = binding.type(0).is(Kind::string) ? binding.constant<std::string_view>(0) : std::nullopt;
-  const auto unit = name ? find_unit(same_name(*name, "DAYOFYEAR") ? "DAY" : *name) : std::nullopt;
+  auto unit = name ? find_unit(same_name(*name, "DAYOFYEAR") ? "DAY" : *name) : std::nullopt;
   if (!unit) binding.refuse("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "The first argument must be a unit such as DAY.");
   binding.consume(0);
   return *unit;

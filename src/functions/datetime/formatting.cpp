@@ -55,7 +55,7 @@ NodePtr apply_format(Binding& binding, Locate locate) {
   return apply(binding, scalar([locate, read = PatternArgument(binding, DatetimePattern::Use::formatting),
                                 zone = binding.settings().zone](Call& call, Value value, std::string_view text) {
                  return read(call, text, [&](const DatetimePattern& pattern) {
-                   const auto [wall, offset] = locate(value, *zone);
+                   auto [wall, offset] = locate(value, *zone);
                    char* out = call.arena().allocate_text(pattern.max_size());
                    return std::string_view(out, pattern.write(out, wall, *zone, offset));
                  });
@@ -118,7 +118,7 @@ NodePtr apply_parser(Binding& binding, Parse parse) {
   return apply(binding, scalar([parse, read = PatternArgument(binding, DatetimePattern::Use::parsing)](
                                    Call& call, std::string_view text, std::string_view letters) {
                  return read(call, letters, [&](const DatetimePattern& pattern) {
-                   const auto time = parse(pattern, text);
+                   auto time = parse(pattern, text);
                    if (!time) fail_to_parse(call, text, letters);
                    return time.value_or(typename decltype(time)::value_type{});
                  });
@@ -140,7 +140,7 @@ NodePtr bind_parse(Binding& binding, Kind kind) {
   }
   if (binding.settings().has_legacy_time_patterns) {
     const auto parse = [](Call& call, const LegacyPattern& pattern, std::string_view text) {
-      const std::optional<Timestamp> time = pattern.parse(text);
+      std::optional<Timestamp> time = pattern.parse(text);
       if (!time) fail_to_parse(call, text, pattern.letters());
       return time.value_or(Timestamp{});
     };

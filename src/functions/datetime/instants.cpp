@@ -48,7 +48,7 @@ NodePtr bind_from_seconds(Binding& binding) {
   }
   return apply(binding, scalar([scale = type.scale()](Call& call, Int128 digits) {
                  const bool is_exact = scale <= 6 || digits % powers_of_ten[scale - 6] == 0;
-                 const auto micros = is_exact ? rescale({digits, scale}, max_decimal_precision, 6) : std::nullopt;
+                 auto micros = is_exact ? rescale({digits, scale}, max_decimal_precision, 6) : std::nullopt;
                  return or_overflow(call, micros ? narrowed<std::int64_t>(*micros) : std::nullopt);
                }),
                Kind::timestamp);
@@ -57,10 +57,9 @@ NodePtr bind_from_seconds(Binding& binding) {
 /// The wall clock in `to` when that in `from` shows `wall`. Both are held as instants in UTC.
 [[gnu::always_inline]] inline std::optional<Timestamp> convert_zone(Call& call, Timestamp wall, const TimeZone& from,
                                                                     const TimeZone& to) {
-  const auto instant = from.to_instant(to_wall_clock(wall.micros));
-  const auto micros = instant
-                          ? narrowed<std::int64_t>(Int128{instant->micros} + to.offset_at(*instant) * micros_per_second)
-                          : std::nullopt;
+  auto instant = from.to_instant(to_wall_clock(wall.micros));
+  auto micros = instant ? narrowed<std::int64_t>(Int128{instant->micros} + to.offset_at(*instant) * micros_per_second)
+                        : std::nullopt;
   return or_overflow(call, micros ? std::optional(Timestamp{*micros}) : std::nullopt);
 }
 

@@ -33,15 +33,15 @@ Overload timestamp_shift(Kind interval, const ZonePtr& zone) {
 Overload date_shift(bool legacy, const ZonePtr& zone) {
   return scalar([=](Call& call, Date start, Interval by) -> std::optional<Date> {
     if (by.micros == 0) {
-      const auto date = add_months(start, by.months);
+      auto date = add_months(start, by.months);
       return or_overflow(call, date ? date_from_days(std::int64_t{date->days} + by.days) : date);
     }
     if (!legacy) {
       return call.fail("INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION",
                        "A DATE cannot move by hours, minutes or seconds. Cast it to TIMESTAMP first.");
     }
-    const auto midnight = zone->to_instant({start});
-    const auto time = or_overflow(call, midnight ? add_interval(*midnight, by, *zone) : midnight);
+    auto midnight = zone->to_instant({start});
+    auto time = or_overflow(call, midnight ? add_interval(*midnight, by, *zone) : midnight);
     return time ? std::optional(zone->to_wall_clock(*time).date) : std::nullopt;
   });
 }
