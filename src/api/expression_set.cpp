@@ -31,7 +31,7 @@ class MemberValues {
     const std::span roots = set.program.roots();
     for (std::size_t step = 0; step < roots.size(); ++step) {
       SharedValue& known = eval.shared[set.steps[step]];
-      __builtin_prefetch(roots[std::min(step + 1, roots.size() - 1)].get());
+      prefetch(*roots[std::min(step + 1, roots.size() - 1)]);
       new (&known.value) Vector(evaluate(*roots[step], eval, nullptr));
       known.is_known = true;
       if (eval.failures == nullptr) [[likely]]

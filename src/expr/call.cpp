@@ -149,7 +149,9 @@ Vector evaluate_call(const Node& node, EvalContext& eval, Mask active) {
   const std::size_t count = call.operand_count;
   auto* values = arena.allocate<Vector>(count);
   Mask present = nullptr;
-  for (const Operand& operand : std::span(call.operands).subspan(1)) __builtin_prefetch(operand.node);
+  for (const Operand& operand : std::span(call.operands).subspan(1)) {
+    if (operand.node != nullptr) prefetch(*operand.node);
+  }
 
   for (std::size_t step = 0; step < count; ++step) {
     using Form = Operand::Form;

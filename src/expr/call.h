@@ -54,6 +54,12 @@ struct EvalContext {
 /// A variable may be a dictionary, but neither the result nor a kernel's argument is one.
 Vector evaluate(const Node& node, EvalContext& eval, Mask active);
 
+/// Asks for the cache lines that the evaluator reads of a node.
+inline void prefetch(const Node& node) {
+  __builtin_prefetch(&node);
+  __builtin_prefetch(&node.first);
+}
+
 class Call {
  public:
   Call(const Node& node, EvalContext& eval, Mask active) : node_(node), eval_(eval), active_(active) {}

@@ -212,7 +212,8 @@ const Index* sort_rows(Arena& arena, const Flattened& lists, ElementOrder direct
 
   auto* tied = arena.allocate<Index>(rows.size());
   std::copy_n(rows.begin(), long_rows, tied);
-  const std::size_t count = vectorized(lists.elements.size, [=] {
+  // Even one short row is ranked in whole blocks.
+  const std::size_t count = vectorized(short_row<Key>, [=] {
     std::size_t found = long_rows;
     for (const Index row : rows.subspan(long_rows)) {
       tied[found] = row;

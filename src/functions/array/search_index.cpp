@@ -38,7 +38,6 @@ Vector build_index(Call& call) {
     const std::span table(places + tables.offsets[row], tables.length(row));
     const Index first = segments.offsets[row];
     checked_loop(first, segments.offsets[row + 1], [&](Index slot) {
-      if (keys.is_null(slot)) return;
       Index& entry = table[place_in(table, {&keys, first}, {&keys, slot}, hashes[slot])];
       if (entry < 0) entry = slot - first;
     });

@@ -13,7 +13,8 @@ bool add_search_index(Binding& binding, std::size_t collection, std::size_t soug
 /// The call's index, where it has one and so many searches in these lists pay for it.
 std::optional<Vector> search_index(Call& call, const Vector& lists, Index searches);
 
-/// For each value, its first position in the list of the same row, or -1. `index` is that of the lists.
+/// For each value, its first position in the list of the same row, or -1. A NULL finds a NULL. `index` is that of the
+/// lists.
 const Index* look_up(Arena& arena, const Vector& lists, const Vector& index, const Vector& values, Mask rows);
 
 }  // namespace iskra::inline functions

@@ -1,6 +1,7 @@
 // Arrays as sets. Results keep the order of first occurrence.
 #include "functions/array/arguments.h"
 #include "functions/array/duplicates.h"
+#include "functions/array/order.h"
 #include "functions/array/scan.h"
 #include "functions/array/search_index.h"
 
@@ -38,36 +39,52 @@ Vector by_element(Arena& arena, const Vector& by_row, Segments segments) {
   return expand(arena, spread(arena, by_row, segments));
 }
 
-/// The elements, other than NULLs, that their row's indexed list holds.
-Mask indexed_elements(Arena& arena, const Flattened& sought, const Vector& lists, const Vector& index) {
+/// For each of the `wanted` elements, its first position in its row's indexed list, or -1.
+const Index* positions_in(Arena& arena, const Vector& lists, const Vector& index, const Flattened& sought,
+                          Mask wanted) {
   const auto& [segments, values] = sought;
-  const Index* found =
-      look_up(arena, by_element(arena, lists, segments), by_element(arena, index, segments), values, values.valid);
-  return tabulate(arena.allocate<std::uint8_t>(values.size), values.size, [found](Index i) { return found[i] >= 0; });
+  return look_up(arena, by_element(arena, lists, segments), by_element(arena, index, segments), values, wanted);
+}
+
+Mask are_found(Arena& arena, const Index* positions, Index size) {
+  return tabulate(arena.allocate<std::uint8_t>(size), size, [positions](Index i) { return positions[i] >= 0; });
 }
 
 /// The distinct elements of the left array that the right one has or, without `shared`, lacks.
-Vector keep_distinct(Call& call, bool shared) {
+Vector keep_distinct(Call& call, bool shared, const std::optional<Vector>& right_index) {
   Arena& arena = call.arena();
   const auto keep = [&](const Flattened& lists, Mask firsts, Mask in_right) {
     const Index size = lists.elements.size;
     return keep_elements(arena, lists,
                          shared ? both(arena, firsts, in_right, size) : without(arena, firsts, in_right, size));
   };
-  const auto index = search_index(call, call[1], call.size());
-  if (!index) {
+  if (!right_index) {
     const Comparison sides = compare_arguments(call, Zeros::distinct);
     return keep(sides.joined, sides.left, sides.shared);
   }
   const Flattened left = flatten(arena, call[0], call.live());
   const Index size = left.elements.size;
-  Mask in_right = indexed_elements(arena, left, call[1], *index);
-  if (const Mask whole = left.elements.valid == nullptr ? nullptr : lists_without_nulls(arena, call[1])) {
-    const Mask right_is_whole = by_element(arena, flat_vector(whole, call.size()), left.segments).values<bool>();
-    const Mask shared_nulls = without(arena, without(arena, nullptr, left.elements.valid, size), right_is_whole, size);
-    in_right = either(arena, in_right, shared_nulls, size);
-  }
-  return keep(left, first_occurrences(arena, first_equals(arena, left, Zeros::distinct), size), in_right);
+  return keep(left, first_occurrences(arena, first_equals(arena, left, Zeros::distinct), size),
+              are_found(arena, positions_in(arena, call[1], *right_index, left, nullptr), size));
+}
+
+/// Where the left array has an index, the right one's elements are looked up, and put in the order of their places.
+Vector intersect_by_left(Call& call) {
+  const auto index = search_index(call, call[0], call.size());
+  if (!index) return keep_distinct(call, true, std::nullopt);
+  Arena& arena = call.arena();
+  const Flattened right = flatten(arena, call[1], call.live());
+  const Index size = right.elements.size;
+  const Index* found = positions_in(arena, call[0], *index, right, nullptr);
+  const Index* starts = by_element(arena, call[0], right.segments).starts();
+  const Index* places = tabulate(arena.allocate<Index>(size), size, [=](Index i) { return starts[i] + found[i]; });
+  const Flattened slots{right.segments, flat_vector(places, size)};
+  const Mask firsts = first_occurrences(arena, first_equals(arena, slots, Zeros::equal), size);
+  const Flattened kept =
+      flatten(arena, keep_elements(arena, slots, both(arena, firsts, are_found(arena, found, size), size)), nullptr);
+  const Vector sorted = gather(arena, kept.elements, sorted_order(arena, kept, {}));
+  return list_of(arena, kept.segments,
+                 gather(arena, call[0].elements(), std::span(sorted.values<Index>(), sorted.size)));
 }
 
 /// An index takes the two zeros for equal, which these functions do not.
@@ -76,8 +93,10 @@ bool may_index(const Type& array) { return !array.element().is_floating(); }
 Function::Bind bind_keep_distinct(bool shared) {
   return [shared](Binding& binding) {
     const Type array = unify_arrays(binding);
+    if (shared && may_index(array) && add_search_index(binding, 0, 1)) return binding.make(array, intersect_by_left);
     if (may_index(array)) add_search_index(binding, 1, 0);
-    return binding.make(array, [shared](Call& call) { return keep_distinct(call, shared); });
+    return binding.make(
+        array, [shared](Call& call) { return keep_distinct(call, shared, search_index(call, call[1], call.size())); });
   };
 }
 
@@ -86,7 +105,8 @@ Mask overlapping_rows(Call& call, std::size_t indexed) {
   Arena& arena = call.arena();
   if (const auto index = search_index(call, call[indexed], call.size())) {
     const Flattened sought = flatten(arena, call[1 - indexed], call.live());
-    return any_element(arena, sought.segments, indexed_elements(arena, sought, call[indexed], *index));
+    const Index* positions = positions_in(arena, call[indexed], *index, sought, sought.elements.valid);
+    return any_element(arena, sought.segments, are_found(arena, positions, sought.elements.size));
   }
   const Comparison sides =
       compare_arguments(call, call.type(0).element().is_floating() ? Zeros::distinct : Zeros::equal);

@@ -83,9 +83,9 @@ NodePtr bind_make_interval(Binding& binding) {
   return apply(
       binding, scalar([](Call& call, std::int32_t years, std::int32_t months, std::int32_t weeks, std::int32_t days,
                          std::int32_t hours, std::int32_t minutes, Int128 micros) -> std::optional<Interval> {
-        const auto all_months = narrowed<std::int32_t>(Int128{years} * 12 + months);
-        const auto all_days = narrowed<std::int32_t>(Int128{weeks} * 7 + days);
-        const auto all_micros = narrowed<std::int64_t>(total_micros(hours, minutes, micros));
+        auto all_months = narrowed<std::int32_t>(Int128{years} * 12 + months);
+        auto all_days = narrowed<std::int32_t>(Int128{weeks} * 7 + days);
+        auto all_micros = narrowed<std::int64_t>(total_micros(hours, minutes, micros));
         if (all_months && all_days && all_micros) return Interval{*all_months, *all_days, *all_micros};
         return call.fail("ARITHMETIC_OVERFLOW", "The interval is too long. `try_make_interval` gives NULL instead.");
       }));

@@ -108,11 +108,13 @@ Date truncate_date(Date date, Interval unit) {
 
 bool is_week_or_more(Interval unit) { return unit.months > 0 || unit.days > 1; }
 
-std::optional<Timestamp> truncate_timestamp(Timestamp time, Interval unit, const TimeZone& zone) {
+[[gnu::always_inline]] inline std::optional<Timestamp> truncate_timestamp(Timestamp time, Interval unit,
+                                                                          const TimeZone& zone) {
   const std::int32_t offset = zone.offset_at(time);
-  const WallClock wall = to_wall_clock(time.micros, offset);
-  if (is_week_or_more(unit)) return zone.to_instant({truncate_date(wall.date, unit)});
-  return zone.to_instant({wall.date, unit.days == 1 ? 0 : wall.micros - wall.micros % unit.micros}, offset);
+  WallClock wall = to_wall_clock(time.micros, offset);
+  if (is_week_or_more(unit)) wall.date = truncate_date(wall.date, unit);
+  wall.micros = unit.micros == 0 ? 0 : wall.micros - wall.micros % unit.micros;
+  return is_week_or_more(unit) ? zone.to_instant(wall) : zone.to_instant(wall, offset);
 }
 
 /// The loop vectorises where the compiler knows the unit.
@@ -154,9 +156,11 @@ NodePtr bind_date_trunc(Binding& binding) {
     return apply(binding, truncate_evenly(*fixed, binding.settings().zone->offset_at({})));
   }
   return apply(binding, scalar([read = LookedUp(binding, 0, find_unit), zone = binding.settings().zone](
-                                   Call& call, std::string_view name, Timestamp time) {
+                                   Call& call, std::string_view name, Timestamp time) -> std::optional<Timestamp> {
                  auto unit = read(name);
-                 return unit ? or_overflow(call, truncate_timestamp(time, *unit, *zone)) : std::nullopt;
+                 if (!unit) return std::nullopt;
+                 if (auto start = truncate_timestamp(time, *unit, *zone)) return *start;
+                 return fail_overflow(call);
                }));
 }
 

@@ -18,6 +18,8 @@ SELECT id, hash(transform(sequence(-5, 600), x -> string(array_contains(a, nulli
 SELECT id, hash(transform(sequence(-5, 600), x -> string(arrays_overlap(array(x, x + 250), a)))) FROM long;
 SELECT id, md5(to_json(transform(sequence(-5, 600), x -> array_intersect(array(x, nullif(x % 7, 0), x + 250, x), a)))) FROM long;
 SELECT id, md5(to_json(transform(sequence(-5, 600), x -> array_except(array(x, nullif(x % 7, 0), x + 250, x), a)))) FROM long;
+SELECT id, md5(to_json(transform(sequence(-5, 600), x -> array_intersect(a, array(x + 250, nullif(x % 7, 0), x, 0, x))))) FROM long;
+SELECT id, array_intersect(array_append(sequence(99L, 1L), NULL), array(NULL, id, 70)) FROM range(3);
 SELECT id, array_except(array(id, NULL, 70), sequence(1L, 99L)), array_intersect(array(id, NULL), array_append(sequence(1L, 99L), NULL))
 FROM range(3);
 SELECT id, size(filter(sequence(0, 600), x -> array_contains(b, 'a text of some length ' || x)))
