@@ -110,10 +110,35 @@ Vector reduce_in_steps(Call& call, const Flattened& lists, const Vector& start) 
   return gather(arena, run_steps(steps, start, order), {places, order.size()});
 }
 
+/// Integers that are too small for any partial sum to overflow add up in any order, and so in lanes. False for others.
+template <class T>
+bool add_small_integers(Segments segments, const T* starts, const T* terms, T* sums) {
+  return vectorized(segments.total(), [=] {
+    bool are_small = true;
+    for (Index row = 0; row < segments.rows; ++row) {
+      const auto magnitude = [](T value) { return value ^ value >> (8 * sizeof(T) - 1); };  // less one, if negative
+      auto sum = static_cast<std::make_unsigned_t<T>>(starts[row]);
+      T bits = magnitude(starts[row]);
+      for (const T term : std::span(terms + segments.offsets[row], segments.length(row))) {
+        sum += term;
+        bits |= magnitude(term);
+      }
+      sums[row] = static_cast<T>(sum);
+      are_small &= (Int128{bits} + 1) * (segments.length(row) + Int128{1}) <= std::numeric_limits<T>::max();
+    }
+    return are_small;
+  });
+}
+
 /// Each row's start plus its terms, in order; nothing if an integer overflows.
 template <class T>
 std::optional<Vector> add_up(Arena& arena, Segments segments, const T* starts, const T* terms) {
   T* sums = arena.allocate<T>(segments.rows);
+  if constexpr (std::is_integral_v<T>) {
+    constexpr Index long_rows = 48;
+    if (segments.total() / long_rows >= segments.rows && add_small_integers(segments, starts, terms, sums))
+      return flat_vector(sums, segments.rows);
+  }
   bool overflows = false;
   const auto add = [&overflows](T& sum, T term) {
     if constexpr (std::is_integral_v<T>) {

@@ -36,6 +36,11 @@ SELECT count_if(array_contains(sequence(0, 3000, 3), id)), sum(array_position(se
 -- These numbers have the same prints as a NULL, and as a number of the row before.
 SELECT array_distinct(a) FROM VALUES (array(NULL, -1513906665, NULL)), (array(5)), (array(1640531540, 5, 5)) AS t(a);
 
+-- Long sums of integers: small ones, large ones that cancel, and ones that overflow only on the way.
+SELECT id, aggregate(a, int(id) - 7, (sum, x) -> sum + int(coalesce(x, 0)) * -3), aggregate(a, 0L, (sum, x) -> sum + x) FROM long;
+SELECT aggregate(sequence(1, int(id)), 0, (sum, x) -> sum + if(x % 2 = 0, 2000000000, -2000000000)) FROM range(99, 101);
+SELECT aggregate(sequence(1, int(id)), 0, (sum, x) -> sum + if(x <= 50, 50000000, -50000000)) FROM range(100, 101);
+
 -- Dates over whole cycles of leap years.
 SELECT sum(hash(dayofyear(d), weekofyear(d), trunc(d, 'year'), trunc(d, 'quarter'), trunc(d, 'mm'), trunc(d, 'week')))
 FROM (SELECT date_add(DATE '1599-01-01', int(id)) AS d FROM range(-700000, 300000, 3));
