@@ -23,6 +23,13 @@ extern std::atomic<bool> use_avx2;
 #define ISKRA_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+// Clang refuses to flatten a function that calls one for another instruction set.
+#if defined(__clang__)
+#define ISKRA_FLATTEN
+#else
+#define ISKRA_FLATTEN __attribute__((flatten))
+#endif
+
 template <class Work>
 ISKRA_AVX2 __attribute__((flatten, noinline)) auto run_with_avx2(Work work) {
   return work();
@@ -30,7 +37,7 @@ ISKRA_AVX2 __attribute__((flatten, noinline)) auto run_with_avx2(Work work) {
 
 /// Runs `work()`, a loop over about `size` values. It should capture by value, so that no store can alias a capture.
 template <class Work>
-__attribute__((flatten)) auto vectorized(std::int32_t size, Work work) {
+ISKRA_FLATTEN auto vectorized(std::int32_t size, Work work) {
   constexpr std::int32_t worth_a_call = 16;
   if (size >= worth_a_call && use_avx2.load(std::memory_order_relaxed)) return run_with_avx2(Work(work));
   return work();
