@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/names.h"
 #include "bind/query/query_binder.h"
@@ -15,11 +14,9 @@ namespace {
               fmt::format("`{}` takes no {}.", call.function, clause));
 }
 
-const ast::Window& find_window(const ast::Window& written, std::span<const ast::NamedWindows* const> in_reach) {
+const ast::Window& find_window(const ast::Window& written, std::span<const ast::NamedWindows::value_type> clause) {
   std::vector<const ast::NamedWindows::value_type*> unused;
-  for (const ast::NamedWindows* windows : std::views::reverse(in_reach)) {
-    for (const auto& entry : *windows) unused.push_back(&entry);
-  }
+  for (const auto& entry : clause) unused.push_back(&entry);
   const ast::Window* window = &written;
   while (!window->name.empty()) {
     const auto found =

@@ -22,6 +22,7 @@ class QueryBinder::PipeBinder {
       : rows(std::move(first)), query_(query), span_(span) {}
 
   void operator()(const ast::Select& select) {
+    const auto windows = query_.use_windows(select.windows);
     refuse_aggregates(select);
     bind_select(query_, rows, select, {});
   }
@@ -108,8 +109,6 @@ class QueryBinder::PipeBinder {
   }
 
   void refuse_aggregates(const ast::Select& select) {
-    const Scoped windows(query_.windows, query_.windows);
-    query_.windows.push_back(&select.windows);
     for (const ast::ExpressionPtr& item : select.items) {
       for (const Bound& bound : bind_to_inspect(*item)) {
         if (const Node* call = find_form<AggregateCall>(*bound.node)) {

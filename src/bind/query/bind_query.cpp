@@ -118,15 +118,11 @@ Relation QueryBinder::query(const ast::Query& query) {
   struct Leave {
     QueryBinder& binder;
     std::size_t common_queries;
-    std::size_t windows;
 
-    ~Leave() {
-      binder.common_queries_.resize(common_queries);
-      binder.windows.resize(windows);
-    }
-  } const leave{*this, common_queries_.size(), windows.size()};
+    ~Leave() { binder.common_queries_.resize(common_queries); }
+  } const leave{*this, common_queries_.size()};
   if (!query.with.empty()) define(query);
-  if (!query.clauses.windows.empty()) windows.push_back(&query.clauses.windows);
+  const auto own_windows = use_windows(query.clauses.windows);
   Relation rows = body(query);
   add_limit(rows, query.clauses, query.span);
   rows.drop_hidden();
@@ -135,6 +131,7 @@ Relation QueryBinder::query(const ast::Query& query) {
 
 Relation QueryBinder::body(const ast::Query& query) {
   if (const ast::Select* select = plain_select(query)) {
+    const auto own_windows = use_windows(select->windows);
     Relation rows = select->from ? from(*select->from) : Relation{one_row()};
     bind_select(*this, rows, *select, query.clauses);
     return rows;

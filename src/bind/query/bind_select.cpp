@@ -36,7 +36,6 @@ class SelectBinder {
       : query_(query), binder_(query.binder()), rows_(rows), select_(select), time_window_(query, rows) {}
 
   void bind(const ast::Organization& clauses) {
-    if (!select_.windows.empty()) query_.windows.push_back(&select_.windows);
     if (select_.where) add_where();
     add_time_window();
     bind_list();
@@ -61,7 +60,6 @@ class SelectBinder {
       rows_.columns = list_->outputs;
     }
     add_sort(order);
-    if (!select_.windows.empty()) query_.windows.pop_back();
   }
 
  private:

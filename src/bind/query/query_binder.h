@@ -97,8 +97,12 @@ class QueryBinder {
   /// Whether the statement reads a file.
   [[nodiscard]] bool reads_files() const { return reads_files_; }
 
-  /// The named windows in reach, the innermost last.
-  std::vector<const ast::NamedWindows*> windows;
+  /// The innermost WINDOW clause. As in Spark, it hides all of those around it.
+  std::span<const ast::NamedWindows::value_type> windows;
+  /// Puts a WINDOW clause in reach, unless it is empty, for as long as the result lives.
+  [[nodiscard]] Scoped<decltype(windows)> use_windows(const ast::NamedWindows& clause) {
+    return {windows, clause.empty() ? windows : std::span(clause)};
+  }
   /// Where it is set, an aggregate's arguments are bound in this scope and not in that of the call.
   const Scope* aggregate_scope = nullptr;
   /// Whether an aggregate of outer columns alone may belong to the query around, as it may in WHERE and HAVING.
